@@ -1,0 +1,74 @@
+// Installs and builds whatever is missing or out of date. Plain JavaScript: it runs before anything is installed.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
+
+// Prisma downloads its schema engine unless it is told of one; `generate` never runs it.
+const env = { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' };
+
+function run(command, args) {
+  const shell = command === 'npm' && process.platform === 'win32';
+  const { status } = spawnSync(command, args, { env, shell, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const tool = (path, ...args) => run(process.execPath, [join('node_modules', path), ...args]);
+
+function filesOf(path) {
+  if (!existsSync(path)) return [];
+  if (!statSync(path).isDirectory()) return [path];
+  return readdirSync(path)
+    .sort()
+    .flatMap((name) => filesOf(join(path, name)));
+}
+
+function step({ title, inputs, stamp, force = false, work }) {
+  const hash = createHash('sha256');
+  for (const file of inputs.flatMap(filesOf)) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  if (!force && existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  console.error(`${title}…`);
+  work();
+  writeFileSync(stamp, digest);
+}
+
+const lockedPackages = () => Object.entries(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages);
+
+function isInstalled([path, { version, optional }]) {
+  if (path === '' || optional) return true;
+  const manifest = join(path, 'package.json');
+  return existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version;
+}
+
+if (!lockedPackages().every(isInstalled)) {
+  console.error('Installing packages…');
+  run('npm', ['ci', '--ignore-scripts', '--include=dev', '--loglevel=error']);
+}
+
+const force = process.argv.includes('--force');
+step({
+  title: 'Generating the database client',
+  inputs: ['prisma/schema.prisma', 'package-lock.json'],
+  stamp: 'libs/ledger/src/generated/.stamp',
+  work: () => tool('prisma/build/index.js', 'generate', '--no-hints'),
+});
+step({
+  title: 'Compiling',
+  inputs: ['apps/server', 'apps/cli', 'libs', 'bench', 'examples', 'tsconfig.json', 'package-lock.json'],
+  stamp: 'dist/.stamp',
+  force,
+  work() {
+    tool('@nestjs/cli/bin/nest.js', 'build');
+    chmodSync('dist/apps/cli/src/main.js', 0o755);
+  },
+});
+step({
+  title: 'Bundling GraphiQL',
+  inputs: ['apps/web', 'package-lock.json'],
+  stamp: 'dist/web/.stamp',
+  work: () => tool('vite/bin/vite.js', 'build', '--config', 'apps/web/vite.config.js', '--logLevel', 'error'),
+});
