@@ -1,0 +1,97 @@
+import type { Aspect } from './aspects.js';
+import type { Fact } from './claim.js';
+import type { Flow } from './flow.js';
+import { isJob } from './node.js';
+import { count } from './text.js';
+
+/** Gives the name to show for the id of a node, field or party. */
+export type Labels = (id: string) => string;
+
+const LISTED = 6;
+
+/** The ids whose names `describeFact` asks for. */
+export function idsShownBy(fact: Fact): string[] {
+  const ids = [fact.subject];
+  describeFact(fact, (id) => String(ids.push(id)));
+  return ids;
+}
+
+/** Aspects whose subject is a party, a term, a policy or a model rather than a node. */
+export const DEFINING_ASPECTS: readonly Aspect[] = ['party', 'term', 'policy', 'model', 'naming'];
+
+/** What a fact says of its subject, in a line for people. */
+export function describeFact(fact: Fact, label: Labels): string {
+  switch (fact.aspect) {
+    case 'flow':
+      return describeFlow(fact.value, label);
+    case 'schema':
+      return `schema: ${list(
+        fact.value.fields.map(({ name, type }) => (type ? `${name} ${type}` : name)),
+        12,
+      )}`;
+    case 'field':
+      return `field ${fact.value.name}${fact.value.type ? ` ${fact.value.type}` : ''}`;
+    case 'type':
+      return `type ${fact.value.type}`;
+    case 'system':
+      return `system ${fact.value.system}`;
+    case 'description':
+      return `described as "${fact.value.description}"`;
+    case 'tags':
+      return `tags: ${list(fact.value.tags.map(({ key, value }) => `${key}=${value}`))}`;
+    case 'contacts':
+      return `owners named by the producer: ${list(fact.value.contacts.map(({ handle }) => handle))}`;
+    case 'origin':
+      return 'is an origin of data';
+    case 'alias':
+      return `same as ${label(fact.value.node)}`;
+    case 'parent':
+      return `runs under ${label(fact.value.job)}`;
+    case 'owner':
+      return `${fact.value.role} ${label(fact.value.party)}`;
+    case 'termLink':
+      return `term ${fact.value.term}`;
+    case 'policyLink':
+      return `policy ${fact.value.policy}`;
+    case 'retired':
+      return 'retired';
+    case 'resumed':
+      return `ran again after ${label(fact.value.node)} was retired`;
+    case 'suppressedEdge':
+      return `edge from ${label(fact.value.from)} suppressed: ${fact.value.reason}`;
+    case 'suppressedAlias':
+      return `alias ${label(fact.value.node)} suppressed: ${fact.value.reason}`;
+    case 'runs':
+      return `runs ${fact.value.mode}`;
+    case 'naming':
+      return count(fact.value.rules.length, 'naming rule');
+    case 'model':
+      return `model ${fact.value.name}, kept in ${fact.value.keptIn === 'APP' ? 'the app' : 'files'}`;
+    case 'party':
+      return `${fact.value.kind} ${fact.value.handle}: ${fact.value.fullName}`;
+    case 'term':
+      return `term ${fact.value.id}: ${fact.value.name}, "${fact.value.definition}"`;
+    case 'policy':
+      return `policy ${fact.value.id}: ${fact.value.name}`;
+  }
+}
+
+function describeFlow(flow: Flow, label: Labels): string {
+  const names = (ids: readonly string[]): string => list(ids.map(label).sort());
+  const links = flow.links.map(({ from, to }) => {
+    if (to.length === 1 && to.every(isJob) && !from.some(isJob)) return `reads ${names(from)}`;
+    if (from.length === 1 && from.every(isJob) && !to.some(isJob)) return `writes ${names(to)}`;
+    return `${names(from)} → ${names(to)}`;
+  });
+  const mappings = (flow.fields ?? []).reduce((sum, link) => sum + link.mappings.length, 0);
+  const notes = [
+    mappings > 0 ? count(mappings, 'field edge') : [],
+    flow.provisional ? 'provisional' : [],
+  ].flat();
+  return list(links.sort(), LISTED, '; ') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+}
+
+function list(items: readonly string[], most = LISTED, separator = ', '): string {
+  const shown = items.slice(0, most).join(separator) || 'none';
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}

@@ -1,0 +1,177 @@
+import { byText, getOrCreate, groupBy, memoize, sortedUnique, uniqueBy } from './collections.js';
+import { canonicalJson } from './digest.js';
+import { isDataset, type NodeId } from './node.js';
+
+/** An edge from every `from` to every `to`. A job stands on one side of what it only reads or only writes. */
+export interface Link {
+  readonly from: readonly NodeId[];
+  readonly to: readonly NodeId[];
+}
+
+export interface Transformation {
+  readonly direct: boolean;
+  readonly subtype?: string;
+  readonly masking?: true;
+  readonly description?: string;
+}
+
+export interface Mapping {
+  readonly from: string;
+  /** Null where the field bears on the whole dataset, as a filter or a join key does. */
+  readonly to: string | null;
+  readonly how: readonly Transformation[];
+  /** Worked out from SQL text rather than stated by the producer. */
+  readonly inferred?: true;
+}
+
+/** The field edges between two datasets. */
+export interface FieldLink {
+  readonly from: NodeId;
+  readonly to: NodeId;
+  readonly mappings: readonly Mapping[];
+}
+
+/** A set of edges. Always built by `flowOf`, so that equal sets are equal values. */
+export interface Flow {
+  readonly links: readonly Link[];
+  readonly fields?: readonly FieldLink[];
+  readonly provisional?: true;
+}
+
+/** A field edge implies the edge between its datasets. */
+export function flowOf(links: readonly Link[], fields: readonly FieldLink[] = []): Flow {
+  const merged = mergeFieldLinks(fields);
+  const all = mergeLinks([...links, ...merged.map(({ from, to }) => ({ from: [from], to: [to] }))]);
+  return merged.length > 0 ? { links: all, fields: merged } : { links: all };
+}
+
+/** Groups targets by their set of sources, without ever listing the pairs. */
+function mergeLinks(links: readonly Link[]): Link[] {
+  const linksInto = new Map<NodeId, number[]>();
+  for (const [index, link] of links.entries()) {
+    if (link.from.length === 0) continue;
+    for (const target of link.to) getOrCreate(linksInto, target, () => []).push(index);
+  }
+  const bySources = new Map<string, { from: NodeId[]; to: NodeId[] }>();
+  const byLinks = new Map<string, { from: NodeId[]; to: NodeId[] }>();
+  for (const target of [...linksInto.keys()].sort()) {
+    const indexes = linksInto.get(target) ?? [];
+    const group = getOrCreate(byLinks, indexes.join(), () => {
+      const from = sortedUnique(indexes.flatMap((index) => links[index]?.from ?? []));
+      return getOrCreate(bySources, from.join(), () => ({ from, to: [] }));
+    });
+    group.to.push(target);
+  }
+  return [...bySources.values()];
+}
+
+export function mergeFieldLinks(links: readonly FieldLink[]): FieldLink[] {
+  const pairs = groupBy(
+    links.filter((link) => link.mappings.length > 0),
+    (link) => link.to + link.from,
+  );
+  return inKeyOrder(pairs).map(([first, ...others]) => ({
+    from: first.from,
+    to: first.to,
+    mappings: mergeMappings([first, ...others].flatMap((link) => link.mappings)),
+  }));
+}
+
+function mergeMappings(mappings: readonly Mapping[]): Mapping[] {
+  return inKeyOrder(groupBy(mappings, mappingKey)).map((same) => {
+    const [first] = same;
+    if (same.length === 1 && first.how.length < 2) return first;
+    const how = groupBy(
+      same.flatMap((mapping) => mapping.how),
+      canonicalJson,
+    );
+    return {
+      from: first.from,
+      to: first.to,
+      how: inKeyOrder(how).map(([transformation]) => transformation),
+      ...(same.every((mapping) => mapping.inferred) && { inferred: true }),
+    };
+  });
+}
+
+function inKeyOrder<T>(groups: Map<string, T[]>): [T, ...T[]][] {
+  return [...groups].sort(([a], [b]) => byText(a, b)).map(([, group]) => group as [T, ...T[]]);
+}
+
+function mappingKey(mapping: Mapping): string {
+  return JSON.stringify([mapping.to, mapping.from]);
+}
+
+export function unionOf(flows: readonly Flow[]): Flow {
+  const distinct = uniqueBy(flows, (flow) => flow);
+  if (distinct.length === 1 && distinct[0]) return distinct[0];
+  return flowOf(
+    distinct.flatMap((flow) => flow.links),
+    distinct.flatMap((flow) => flow.fields ?? []),
+  );
+}
+
+export function hasEdges(flow: Flow): boolean {
+  return flow.links.length > 0;
+}
+
+/** The flow without its field edges: all that a walk over datasets needs. */
+export const outlineOf = memoize(({ fields, ...outline }: Flow): Flow => outline);
+
+/** The datasets that a flow reads. */
+export const inputsOf = memoize(
+  (flow: Flow): ReadonlySet<NodeId> => new Set(flow.links.flatMap((link) => link.from).filter(isDataset)),
+);
+
+/** The datasets that a flow writes. */
+export const outputsOf = memoize(
+  (flow: Flow): ReadonlySet<NodeId> => new Set(flow.links.flatMap((link) => link.to).filter(isDataset)),
+);
+
+export const datasetsOf = memoize(
+  (flow: Flow): ReadonlySet<NodeId> => new Set([...inputsOf(flow), ...outputsOf(flow)]),
+);
+
+/** For each node that an edge enters, the nodes that its edges come from. */
+export const sourcesIn = memoize(
+  (flow: Flow): ReadonlyMap<NodeId, readonly NodeId[]> =>
+    new Map(flow.links.flatMap(({ from, to }) => to.map((target) => [target, from] as const))),
+);
+
+/** For each node that an edge leaves, the links that it feeds. */
+export const linksOutOf = memoize((flow: Flow): ReadonlyMap<NodeId, readonly Link[]> => {
+  const links = new Map<NodeId, Link[]>();
+  for (const link of flow.links)
+    for (const source of link.from) getOrCreate(links, source, () => []).push(link);
+  return links;
+});
+
+/** The edges of a flow that none of the others has. */
+export function edgesNotIn(flow: Flow, others: readonly Flow[]): Flow {
+  const known = unionOf(others);
+  const links = flow.links.flatMap((link) =>
+    [...groupBy(link.to, (target) => sourcesIn(known).get(target))].map(([sources, to]) => {
+      const present = new Set(sources);
+      return { from: link.from.filter((source) => !present.has(source)), to };
+    }),
+  );
+  const knownFields = new Map(known.fields?.map((link) => [link.to + link.from, link.mappings]));
+  const fields = flow.fields?.map((link) => {
+    const present = new Set(knownFields.get(link.to + link.from)?.map(mappingKey));
+    return { ...link, mappings: link.mappings.filter((mapping) => !present.has(mappingKey(mapping))) };
+  });
+  return flowOf(links, fields);
+}
+
+export function withoutEdgesInto(flow: Flow, targets: ReadonlySet<NodeId>): Flow {
+  return flowOf(
+    flow.links.map(({ from, to }) => ({ from, to: to.filter((target) => !targets.has(target)) })),
+    flow.fields?.filter((link) => !targets.has(link.to)),
+  );
+}
+
+/** Every input to every output; a job that lacks one side takes its place. */
+export function allToAll(job: NodeId, inputs: readonly NodeId[], outputs: readonly NodeId[]): Link[] {
+  if (inputs.length + outputs.length === 0) return [];
+  return [{ from: inputs.length > 0 ? inputs : [job], to: outputs.length > 0 ? outputs : [job] }];
+}

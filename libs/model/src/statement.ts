@@ -1,0 +1,66 @@
+import type { Instant } from '#time';
+import type { Aspect } from './aspects.js';
+import type { Fact } from './claim.js';
+import type { FieldLink, Link } from './flow.js';
+import type { NamedNode, NodeId } from './node.js';
+
+/** In the order that settles a tie in time. The last two are the events that have no run. */
+export const EVENT_TYPES = [
+  'START',
+  'OTHER',
+  'RUNNING',
+  'COMPLETE',
+  'FAIL',
+  'ABORT',
+  'JOB',
+  'DATASET',
+] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+/** Withdraws every value of an aspect that the event's source has stated. */
+export interface Withdrawal {
+  readonly subject: NodeId;
+  readonly aspect: Aspect;
+  readonly value: null;
+}
+
+export interface Edges {
+  readonly links: readonly Link[];
+  readonly fields: readonly FieldLink[];
+}
+
+/**
+ * What an event says, less all that changes from run to run, under the names that it came with. Repeated runs
+ * make the same statements, so each is stored once, and it outlives the erasure of the event's body.
+ */
+export interface Statement {
+  /** The event's job, or a DatasetEvent's dataset. */
+  readonly subject: NodeId;
+  readonly nodes: readonly NamedNode[];
+  readonly inputs: readonly NodeId[];
+  readonly outputs: readonly NodeId[];
+  /** Outputs that the event drops, and those that it says it creates or changes. */
+  readonly dropped: readonly NodeId[];
+  readonly rebuilt: readonly NodeId[];
+  readonly renames: readonly Link[];
+  readonly columns: readonly FieldLink[];
+  /** From the `lineage` facet, which takes the place of the edges that would be assumed. */
+  readonly exact?: Edges;
+  readonly facts: readonly (Fact | Withdrawal)[];
+  /** A STREAMING or SERVICE job. */
+  readonly continuous?: true;
+  /** The producer could not work out all of the lineage. */
+  readonly incomplete?: true;
+}
+
+/** An event as consolidation sees it. */
+export interface Occurrence {
+  readonly at: Instant;
+  readonly type: EventType;
+  readonly statement: Statement;
+}
+
+export interface RunOccurrence extends Occurrence {
+  readonly runId: string;
+  readonly parentRunId: string | null;
+}

@@ -1,0 +1,95 @@
+import {
+  type Edges,
+  type FieldLink,
+  isDataset,
+  type Link,
+  mergeFieldLinks,
+  type NodeId,
+  type Transformation,
+} from '#model';
+import type { LineageEnd, LineageSources, SentTransformations } from './facet-schemas.js';
+import type { Names } from './names.js';
+import type { SentDataset } from './facets.js';
+
+/** The field edges of a `columnLineage` facet, in its old form or its new one. */
+export function columnLinks(output: SentDataset, names: Names): FieldLink[] {
+  const { columnLineage } = output.facets;
+  if (!columnLineage) return [];
+  const to = names.dataset(output);
+  const perField = Object.entries(columnLineage.fields ?? {}).flatMap(([field, entry]) => {
+    const { transformationType: type, transformationDescription: description } = entry;
+    const masking = type?.toUpperCase() === 'MASKED';
+    const direct = type?.toUpperCase() !== 'INDIRECT';
+    const subtype = masking || /^(IN)?DIRECT$/i.test(type ?? '') ? null : type;
+    const oldForm = [{ type: direct ? 'DIRECT' : 'INDIRECT', subtype, description, masking }];
+    return entry.inputFields.map((input) => {
+      const how = input.transformations?.length ? input.transformations : oldForm;
+      return fieldLink(names.dataset(input), input.field, to, field, how);
+    });
+  });
+  const wide = (columnLineage.dataset ?? []).map((input) =>
+    fieldLink(names.dataset(input), input.field, to, null, input.transformations),
+  );
+  return [...perField, ...wide];
+}
+
+/** The edges of a `lineage` facet. `job` is the event's own, which a DatasetEvent lacks. */
+export function exactEdges(
+  entries: readonly (LineageEnd & LineageSources)[],
+  job: NodeId | null,
+  names: Names,
+): Edges {
+  const idOf = ({ type, namespace, name }: LineageEnd): NodeId | null => {
+    if (namespace == null || name == null) return job;
+    return type === 'DATASET' ? names.dataset({ namespace, name }) : names.job({ namespace, name });
+  };
+  const links: Link[] = [];
+  const fields: FieldLink[] = [];
+  for (const entry of entries) {
+    const to = idOf(entry);
+    if (to === null) continue;
+    const sources = [
+      ...(entry.inputs ?? []).map((input) => ({ input, field: null })),
+      ...Object.entries(entry.fields ?? {}).flatMap(([field, { inputs }]) =>
+        inputs.map((input) => ({ input, field })),
+      ),
+    ];
+    const from: NodeId[] = [];
+    for (const { input, field } of sources) {
+      const source = idOf(input);
+      if (source === null) continue;
+      from.push(source);
+      if (input.field != null && isDataset(source) && isDataset(to)) {
+        fields.push(fieldLink(source, input.field, to, field, input.transformations));
+      }
+    }
+    // A target with no source is still written by the job.
+    if (from.length === 0 && job !== null && to !== job) from.push(job);
+    links.push({ from, to: [to] });
+  }
+  return { links, fields: mergeFieldLinks(fields) };
+}
+
+function fieldLink(
+  from: NodeId,
+  fromField: string,
+  to: NodeId,
+  toField: string | null,
+  sent: SentTransformations,
+): FieldLink {
+  // With nothing said, a column's source gives it its value, and a source of the whole dataset only shapes it.
+  const how = sent?.length ? sent.map(transformationOf) : [{ direct: toField !== null }];
+  return { from, to, mappings: [{ from: fromField, to: toField, how }] };
+}
+
+const DATE_LITERAL = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\b20\d\d[01]\d[0-3]\d\b/g;
+
+function transformationOf(sent: NonNullable<SentTransformations>[number]): Transformation {
+  return {
+    direct: sent.type.toUpperCase() !== 'INDIRECT',
+    ...(sent.subtype && { subtype: sent.subtype }),
+    ...(sent.masking && { masking: true }),
+    // A run's date in an expression would make each run a new version of the flow.
+    ...(sent.description && { description: sent.description.replace(DATE_LITERAL, '<date>') }),
+  };
+}

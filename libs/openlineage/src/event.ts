@@ -1,0 +1,159 @@
+import { z } from 'zod';
+import {
+  asUuid,
+  type EventType,
+  MAX_NAME_LENGTH,
+  messageOf,
+  sha256,
+  type Statement,
+  VarveError,
+} from '#model';
+import { type Instant, parseInstant } from '#time';
+import { DATASET_FACETS, INPUT_FACETS, JOB_FACETS, OUTPUT_FACETS, RUN_FACETS } from './facet-schemas.js';
+import { readFacets, type SentDataset } from './facets.js';
+import { describeIssue, isObject } from './issues.js';
+import { elementsOf, nestsDeeperThan } from './json-text.js';
+import { maskSecrets } from './secrets.js';
+import { datasetStatement, jobStatement } from './statement.js';
+
+export const MAX_NESTING = 500;
+export const MAX_DATASETS = 10_000;
+export const MAX_BATCH_EVENTS = 100_000;
+
+export interface LineageEvent {
+  readonly at: Instant;
+  readonly type: EventType;
+  /** Null for a JobEvent or a DatasetEvent. */
+  readonly runId: string | null;
+  readonly parentRunId: string | null;
+  readonly statement: Statement;
+  /** As received, but for masked secrets. */
+  readonly text: string;
+  /** The same for a resent event, however it is laid out. */
+  readonly fingerprint: string;
+  readonly warnings: readonly string[];
+}
+
+const name = z.string().max(MAX_NAME_LENGTH);
+const facets = z.unknown().optional();
+const dataset = z.object({ namespace: name, name, facets, inputFacets: facets, outputFacets: facets });
+const datasets = z.array(dataset).nullish();
+const jobEvent = z.object({
+  eventTime: z.string(),
+  job: z.object({ namespace: name, name, facets }),
+  inputs: datasets,
+  outputs: datasets,
+});
+const runEvent = jobEvent.extend({
+  eventType: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['START', 'RUNNING', 'COMPLETE', 'ABORT', 'FAIL', 'OTHER']))
+    .nullish(),
+  run: z.object({ runId: name.min(1), facets }),
+});
+const datasetEvent = z.object({ eventTime: z.string(), dataset });
+
+/** Reads an event of any kind, or refuses it with the field at fault. */
+export function readEvent(received: string): LineageEvent {
+  const sent = parseJson(received, MAX_NESTING);
+  if (!isObject(sent)) {
+    const hint = Array.isArray(sent) ? '; send a list to /api/v1/lineage/batch' : '';
+    throw refusal(`an event must be a JSON object${hint}`);
+  }
+  const text = maskSecrets(received.trim(), sent);
+  const warnings: string[] = [];
+  // The kind is told by shape, since `schemaURL` is often absent or wrong.
+  const read = sent.job == null && sent.dataset != null ? readDatasetEvent : readJobOrRunEvent;
+  return { ...read(sent, warnings), text, warnings, fingerprint: asUuid(sha256(JSON.stringify(sent))) };
+}
+
+/** The text of each event of a batch. */
+export function splitBatch(received: string): string[] {
+  if (!received.trimStart().startsWith('[')) {
+    throw refusal('a batch must be a JSON array of events; send one event to /api/v1/lineage');
+  }
+  const texts = elementsOf(received, MAX_BATCH_EVENTS + 1);
+  if (texts.length > MAX_BATCH_EVENTS) {
+    throw new VarveError('TOO_LARGE', `the batch is past the limit of ${MAX_BATCH_EVENTS} events`);
+  }
+  parseJson(received, 10 * MAX_NESTING);
+  return texts;
+}
+
+/** Why the text is not JSON that an event could be read from, or null if it is. */
+export function syntaxProblemIn(text: string): string | null {
+  try {
+    parseJson(text, MAX_NESTING);
+    return null;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+type Content = Omit<LineageEvent, 'text' | 'fingerprint' | 'warnings'>;
+
+function readDatasetEvent(sent: Record<string, unknown>, warnings: string[]): Content {
+  const event = check(datasetEvent, sent);
+  const statement = datasetStatement(readDataset(event.dataset, 'dataset', warnings));
+  return { at: readTime(event.eventTime), type: 'DATASET', runId: null, parentRunId: null, statement };
+}
+
+function readJobOrRunEvent(sent: Record<string, unknown>, warnings: string[]): Content {
+  const lengthOf = (list: unknown): number => (Array.isArray(list) ? list.length : 0);
+  if (lengthOf(sent.inputs) + lengthOf(sent.outputs) > MAX_DATASETS) {
+    throw refusal(`inputs and outputs are past the limit of ${MAX_DATASETS} datasets`);
+  }
+  const ofRun = sent.run == null ? null : check(runEvent, sent);
+  const { eventTime, job, inputs, outputs } = ofRun ?? check(jobEvent, sent);
+  const run = ofRun && readFacets(ofRun.run.facets, RUN_FACETS, 'run.facets', warnings);
+  return {
+    at: readTime(eventTime),
+    type: ofRun ? (ofRun.eventType ?? 'OTHER') : 'JOB',
+    runId: ofRun?.run.runId ?? null,
+    parentRunId: (run?.parent ?? run?.parentRun)?.run.runId ?? null,
+    statement: jobStatement({
+      job: { ...job, facets: readFacets(job.facets, JOB_FACETS, 'job.facets', warnings) },
+      run,
+      inputs: (inputs ?? []).map((input, index) => readDataset(input, `inputs[${index}]`, warnings)),
+      outputs: (outputs ?? []).map((output, index) => readDataset(output, `outputs[${index}]`, warnings)),
+    }),
+  };
+}
+
+function readDataset(sent: z.infer<typeof dataset>, path: string, warnings: string[]): SentDataset {
+  readFacets(sent.inputFacets, INPUT_FACETS, `${path}.inputFacets`, warnings);
+  readFacets(sent.outputFacets, OUTPUT_FACETS, `${path}.outputFacets`, warnings);
+  const read = readFacets(sent.facets, DATASET_FACETS, `${path}.facets`, warnings);
+  return { namespace: sent.namespace, name: sent.name, facets: read };
+}
+
+function parseJson(text: string, maxNesting: number): unknown {
+  if (nestsDeeperThan(text, maxNesting))
+    throw refusal(`the JSON nests past the limit of ${MAX_NESTING} levels`);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser quotes the text around the fault, which may be a secret.
+    const cause = messageOf(error).replace(/, (?:\.\.\.)?".*$/s, '');
+    throw refusal(text.trim() === '' ? 'the body is empty' : `malformed JSON: ${cause}`);
+  }
+}
+
+function check<S extends z.ZodType>(schema: S, sent: unknown): z.infer<S> {
+  const result = schema.safeParse(sent);
+  if (!result.success) throw refusal(describeIssue(result.error, sent));
+  return result.data;
+}
+
+function readTime(text: string): Instant {
+  try {
+    return parseInstant(text);
+  } catch (error) {
+    throw refusal(`eventTime ${messageOf(error)}`);
+  }
+}
+
+function refusal(message: string): VarveError {
+  return new VarveError('BAD_USER_INPUT', message);
+}

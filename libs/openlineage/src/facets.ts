@@ -1,0 +1,48 @@
+import type { z } from 'zod';
+import type { Name } from '#model';
+import type { DATASET_FACETS, JOB_FACETS, RUN_FACETS } from './facet-schemas.js';
+import { describeIssue, isObject } from './issues.js';
+
+type Schemas = Readonly<Record<string, z.ZodType>>;
+
+/** The well-formed standard facets of one entity. Null marks one that is `_deleted`. */
+export type Facets<S extends Schemas> = { [K in keyof S]?: z.infer<S[K]> | null };
+
+export type RunFacets = Facets<typeof RUN_FACETS>;
+export type JobFacets = Facets<typeof JOB_FACETS>;
+
+export interface SentDataset extends Name {
+  readonly facets: Facets<typeof DATASET_FACETS>;
+}
+
+const MAX_WARNINGS = 20;
+
+/** A malformed facet is left out and added to the warnings. It stays in the stored event. */
+export function readFacets<S extends Schemas>(
+  sent: unknown,
+  schemas: S,
+  path: string,
+  warnings: string[],
+): Facets<S> {
+  const facets: Record<string, unknown> = {};
+  const warn = (problem: string): void => {
+    if (warnings.length < MAX_WARNINGS) warnings.push(`${problem}; the facet is kept but not used`);
+  };
+  if (!isObject(sent)) {
+    if (sent != null) warn(`${path} must be an object`);
+    return {};
+  }
+  for (const [key, facet] of Object.entries(sent)) {
+    if (facet === null) continue;
+    const schema = Object.hasOwn(schemas, key) ? schemas[key] : undefined;
+    if (!isObject(facet)) warn(`${path}.${key.slice(0, 100)} must be an object`);
+    else if (!schema) continue;
+    else if (facet._deleted === true) facets[key] = null;
+    else {
+      const result = schema.safeParse(facet);
+      if (result.success) facets[key] = result.data;
+      else warn(describeIssue(result.error, facet, `${path}.${key}`));
+    }
+  }
+  return facets as Facets<S>;
+}

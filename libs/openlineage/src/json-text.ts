@@ -1,0 +1,49 @@
+const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
+
+/** The index just past the string whose opening quote is at `start`, or the text's length if it never closes. */
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let escapes = 0;
+    while (text.charCodeAt(quote - 1 - escapes) === BACKSLASH) escapes++;
+    if (escapes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}
+
+/** Calls back with each bracket and comma outside strings and the depth after it, until told to stop. */
+function scan(text: string, visit: (code: number, index: number, depth: number) => boolean): void {
+  let depth = 0;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE) index = endOfString(text, index) - 1;
+    else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
+      if (!visit(code, index, ++depth)) return;
+    } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
+      if (!visit(code, index, --depth)) return;
+    } else if (code === COMMA && !visit(code, index, depth)) return;
+  }
+}
+
+export function nestsDeeperThan(text: string, limit: number): boolean {
+  let deepest = 0;
+  scan(text, (_code, _index, depth) => (deepest = depth) <= limit);
+  return deepest > limit;
+}
+
+/**
+ * The text of each element of a JSON array, up to a limit. Parsing and printing them again would round 64-bit numbers,
+ * such as snapshot ids, and events are kept as they came.
+ */
+export function elementsOf(array: string, limit: number): string[] {
+  const elements: string[] = [];
+  let start = array.indexOf('[') + 1;
+  scan(array, (code, index, depth) => {
+    if (depth > 1 || (depth === 1 && code !== COMMA)) return true;
+    const element = array.slice(start, index).trim();
+    if (element !== '') elements.push(element);
+    start = index + 1;
+    return depth === 1 && elements.length < limit;
+  });
+  return elements;
+}

@@ -1,0 +1,63 @@
+import { isLosslessNumber, parse, stringify } from 'lossless-json';
+
+const MASK = '***';
+
+const SECRET_WORDS =
+  'pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|secret|sas)[_.-]?key|authorization';
+/** A name that ends in a secret word, or in one and "key": `DB_PASSWORD`, `fs.s3a.secret.key`, `apiKey`. */
+const SECRET_SETTING = new RegExp(`(?:${SECRET_WORDS})(?:[_.-]?key)?$`, 'i');
+/** Where a name is known to be a variable's or a parameter's, the word may stand anywhere in it. */
+const SECRET_VARIABLE = new RegExp(`${SECRET_WORDS}|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`, 'i');
+/** Shell variables that hold a folder. */
+const NOT_SECRET = /^(?:OLD)?PWD$/;
+
+const IN_URI: readonly RegExp[] = [
+  /(:\/\/[^\s:/]{0,256}:)[^\s/?#]{1,1024}(?=@)/g,
+  /(jdbc:oracle:\w+:[^\s/@:]{1,256}\/)[^\s@]{1,1024}(?=@)/gi,
+  new RegExp(
+    `([?&;:][\\w.-]{0,64}?(?:${SECRET_WORDS}|sig|signature)=)(?:\\{[^}]{0,1024}\\}|[^\\s&;"']+)`,
+    'gi',
+  ),
+];
+const MAY_HOLD_SECRET = new RegExp(
+  `${SECRET_WORDS}|sig(?:nature)?(?:=|\\\\u003d)|@|\\\\u0040|environment|executionParameters`,
+  'i',
+);
+
+/** The event's text with its secrets masked; the very same text where it holds none. */
+export function maskSecrets(text: string, parsed: unknown): string {
+  if (!MAY_HOLD_SECRET.test(text) || !mask(parsed, false)) return text;
+  // A second, slower parse keeps 64-bit numbers whole.
+  const exact = parse(text, null, { onDuplicateKey: ({ newValue }) => newValue });
+  mask(exact, false);
+  return stringify(exact) ?? text;
+}
+
+/** Masks in place, and tells whether anything changed. */
+function mask(value: unknown, inVariables: boolean): boolean {
+  if (typeof value !== 'object' || value === null || isLosslessNumber(value)) return false;
+  const members = value as Record<string, unknown>;
+  let changed = false;
+  for (const [key, member] of Object.entries(members)) {
+    if (typeof member === 'string') {
+      const masked = isSecret(key, members, inVariables) ? MASK : maskUris(member);
+      if (masked !== member) [members[key], changed] = [masked, true];
+    } else if (mask(member, inVariables || /^environment|^executionParameters$/.test(key))) changed = true;
+  }
+  return changed;
+}
+
+function isSecret(key: string, siblings: Record<string, unknown>, inVariables: boolean): boolean {
+  const looksSecret = (name: unknown): boolean =>
+    typeof name === 'string' &&
+    !NOT_SECRET.test(name) &&
+    (inVariables ? SECRET_VARIABLE : SECRET_SETTING).test(name);
+  return (
+    looksSecret(key) || (inVariables && key === 'value' && [siblings.name, siblings.key].some(looksSecret))
+  );
+}
+
+function maskUris(text: string): string {
+  if (!text.includes('://') && !text.includes('jdbc:')) return text;
+  return IN_URI.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+}

@@ -1,0 +1,71 @@
+import { mergeFieldLinks, type Name, type NodeId, sortedUnique, type Statement } from '#model';
+import { columnLinks, exactEdges } from './edges.js';
+import type { JobFacets, RunFacets, SentDataset } from './facets.js';
+import { datasetFacts, jobFacts, settle } from './facts.js';
+import { Names } from './names.js';
+
+interface SentJob {
+  readonly job: Name & { readonly facets: JobFacets };
+  /** Null for a JobEvent. */
+  readonly run: RunFacets | null;
+  readonly inputs: readonly SentDataset[];
+  readonly outputs: readonly SentDataset[];
+}
+
+export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement {
+  const names = new Names();
+  const subject = names.job(job);
+  const ids = (datasets: readonly SentDataset[]): NodeId[] =>
+    sortedUnique(datasets.map((dataset) => names.dataset(dataset)));
+  const written = outputs.filter((output) => !isDropped(output));
+  const { lineage, jobType } = job.facets;
+  const withdrawn = lineage === null && run === null && inputs.length + outputs.length === 0;
+  const failures = run?.extractionError;
+  const said = {
+    subject,
+    inputs: ids(inputs),
+    outputs: ids(written),
+    dropped: ids(outputs.filter(isDropped)),
+    rebuilt: ids(written.filter((output) => output.facets.lifecycleStateChange)),
+    renames: written.flatMap((output) => {
+      const change = output.facets.lifecycleStateChange;
+      const previous = change?.lifecycleStateChange.toUpperCase() === 'RENAME' && change.previousIdentifier;
+      return previous ? [{ from: [names.dataset(previous)], to: [names.dataset(output)] }] : [];
+    }),
+    columns: mergeFieldLinks(written.flatMap((output) => columnLinks(output, names))),
+    ...((lineage || withdrawn) && { exact: exactEdges(lineage?.entries ?? [], subject, names) }),
+    facts: settle([
+      ...jobFacts(subject, job.facets, run, names),
+      ...inputs.flatMap((input) => datasetFacts(input, 'read', names)),
+      // A dropped table comes with an empty schema, which says nothing of the table that will replace it.
+      ...outputs.flatMap((output) =>
+        datasetFacts(isDropped(output) ? symlinksOnly(output) : output, 'written', names),
+      ),
+    ]),
+    ...(/^(STREAMING|SERVICE)$/i.test(jobType?.processingType ?? '') && { continuous: true as const }),
+    ...((failures?.failedTasks ?? 0) + (failures?.errors?.length ?? 0) > 0 && { incomplete: true as const }),
+  };
+  return { ...said, nodes: names.all() };
+}
+
+export function datasetStatement(dataset: SentDataset): Statement {
+  const names = new Names();
+  const subject = names.dataset(dataset);
+  const { lineage, columnLineage } = dataset.facets;
+  const entry = { type: 'DATASET' as const, namespace: dataset.namespace, name: dataset.name, ...lineage };
+  const statesSources = lineage !== undefined || columnLineage !== undefined;
+  const exact = lineage
+    ? exactEdges([entry], null, names)
+    : { links: [], fields: columnLinks(dataset, names) };
+  const facts = settle(datasetFacts(dataset, 'written', names));
+  const nothing = { inputs: [], outputs: [], dropped: [], rebuilt: [], renames: [], columns: [] };
+  return { subject, ...nothing, ...(statesSources && { exact }), facts, nodes: names.all() };
+}
+
+function isDropped(dataset: SentDataset): boolean {
+  return dataset.facets.lifecycleStateChange?.lifecycleStateChange.toUpperCase() === 'DROP';
+}
+
+function symlinksOnly(dataset: SentDataset): SentDataset {
+  return { ...dataset, facets: { symlinks: dataset.facets.symlinks } };
+}
