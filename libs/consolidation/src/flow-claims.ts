@@ -1,0 +1,15 @@
+import { type Fact, fingerprint, type Flow, type NodeId, type Source } from '#model';
+import type { Period } from '#time';
+import type { ClaimQuery } from './history.js';
+
+/** A job's observed flows come about in three ways, each with keys of its own. */
+export type FlowKind = 'executed' | 'stand-in' | 'continuous';
+
+export function observedFlow(job: NodeId, kind: FlowKind, flow: Flow): Fact<'flow'> & Source {
+  const key = `${kind}:${fingerprint(flow)}`;
+  return { origin: 'OBSERVED', source: job, subject: job, aspect: 'flow', key, value: flow };
+}
+
+export function observedFlows(job: NodeId, kind: FlowKind, { from, to }: Period): ClaimQuery {
+  return { origin: 'OBSERVED', source: job, subject: job, aspect: 'flow', keyPrefix: `${kind}:`, from, to };
+}

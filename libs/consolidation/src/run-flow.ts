@@ -1,0 +1,71 @@
+import {
+  allToAll,
+  fingerprint,
+  type Flow,
+  flowOf,
+  getOrCreate,
+  isDataset,
+  type Link,
+  memoize,
+  type NodeId,
+  type Statement,
+  unique,
+  uniqueBy,
+} from '#model';
+
+/** Repeated runs make the same statements, so their flow is worked out once. */
+const flowsEndingIn = memoize<Statement, Map<string, Flow>>(() => new Map());
+
+/** The edges that these statements of one job make together. */
+export function flowOfStatements(statements: readonly Statement[]): Flow {
+  const distinct = uniqueBy(statements, fingerprint);
+  const last = distinct.at(-1);
+  if (!last) return flowOf([]);
+  return getOrCreate(flowsEndingIn(last), distinct.map(fingerprint).join(), () =>
+    combine(last.subject, distinct),
+  );
+}
+
+function combine(subject: NodeId, statements: readonly Statement[]): Flow {
+  const rebuilt = new Set(statements.flatMap((statement) => statement.rebuilt));
+  const dropped = new Set(
+    statements.flatMap((statement) => statement.dropped).filter((id) => !rebuilt.has(id)),
+  );
+  const inputs = unique(statements.flatMap((statement) => statement.inputs));
+  const outputs = unique(statements.flatMap((statement) => statement.outputs)).filter(
+    (id) => !dropped.has(id),
+  );
+  const renames = statements.flatMap((statement) => statement.renames);
+
+  const exact = statements.flatMap((statement) => statement.exact ?? []);
+  if (exact.length > 0) {
+    const links = [...exact.flatMap((edges) => edges.links), ...renames];
+    const fields = exact.flatMap((edges) => edges.fields);
+    return flowOf([...links, ...attached(subject, inputs, outputs, links)], fields);
+  }
+
+  const columns = statements
+    .flatMap((statement) => statement.columns)
+    .filter((link) => !dropped.has(link.to));
+  const sourced = new Set([...columns.map((link) => link.to), ...renames.flatMap((link) => link.to)]);
+  const assumed =
+    inputs.length > 0
+      ? allToAll(subject, inputs, outputs)
+      : allToAll(
+          subject,
+          [],
+          outputs.filter((output) => !sourced.has(output)),
+        );
+  return flowOf([...assumed, ...renames], columns);
+}
+
+/** Datasets that the `lineage` facet leaves out stay attached to the job, with no edge between them. */
+function attached(job: NodeId, inputs: NodeId[], outputs: NodeId[], links: readonly Link[]): Link[] {
+  if (isDataset(job)) return [];
+  const read = new Set(links.flatMap((link) => link.from));
+  const written = new Set(links.flatMap((link) => link.to));
+  return [
+    { from: inputs.filter((input) => !read.has(input)), to: [job] },
+    { from: [job], to: outputs.filter((output) => !written.has(output)) },
+  ];
+}

@@ -1,0 +1,111 @@
+import {
+  type Claim,
+  type ClaimChange,
+  type Fact,
+  fingerprint,
+  greatest,
+  groupBy,
+  hasEdges,
+  least,
+  memoize,
+  type NodeId,
+  type Occurrence,
+  type RecordedClaim,
+  type Source,
+  type Statement,
+  uniqueBy,
+  type Withdrawal,
+} from '#model';
+import { BEGINNING, covers, type Period } from '#time';
+import type { History } from './history.js';
+import { refold } from './refold.js';
+import { inEventOrder } from './run.js';
+import { flowOfStatements } from './run-flow.js';
+import { type Effect, type Held, Timeline } from './timeline.js';
+
+// Facets, and the flows of JobEvents and DatasetEvents, hold from their event until their source says otherwise.
+
+type Said = (Fact | Withdrawal) & Source;
+type Topic = Pick<Said, 'origin' | 'source' | 'subject' | 'aspect'>;
+
+const topicOf = ({ origin, subject, aspect }: Topic): string => `${origin} ${subject} ${aspect}`;
+
+const saidByRun = memoize(({ subject, facts }: Statement): Said[] =>
+  facts.map((fact) => ({ ...fact, origin: 'OBSERVED', source: subject })),
+);
+
+const saidByDeclaration = memoize((statement: Statement): Said[] => {
+  const { subject, facts, exact } = statement;
+  const flow = flowOfStatements([statement]);
+  const declared: (Fact | Withdrawal)[] = [];
+  if (hasEdges(flow)) declared.push({ subject, aspect: 'flow', key: '', value: flow });
+  else if (exact) declared.push({ subject, aspect: 'flow', value: null });
+  return [...facts, ...declared].map((fact) => ({ ...fact, origin: 'DECLARED', source: subject }));
+});
+
+function saidBy({ type, statement }: Occurrence): Said[] {
+  return type === 'JOB' || type === 'DATASET' ? saidByDeclaration(statement) : saidByRun(statement);
+}
+
+function effectOf(said: readonly Said[], timeline: Timeline): Effect {
+  const withdrawn = new Set(said.filter((one) => one.value === null).map(topicOf));
+  return {
+    end: withdrawn.size > 0 ? timeline.held().filter((held) => withdrawn.has(topicOf(held))) : [],
+    hold: said.filter((one): one is Held => one.value !== null),
+  };
+}
+
+/** What all of one source's events state. */
+export function statedFacts(events: readonly Occurrence[]): Claim[] {
+  const timeline = new Timeline(BEGINNING, []);
+  for (const event of events.toSorted(inEventOrder))
+    timeline.advance(event.at, effectOf(saidBy(event), timeline));
+  return timeline.claims();
+}
+
+export async function updateStatedFacts(
+  history: History,
+  source: NodeId,
+  events: readonly Occurrence[],
+): Promise<ClaimChange> {
+  const recorded = async (topics: readonly Topic[], { from, to }: Period): Promise<RecordedClaim[]> => {
+    const claims = topics.map(({ origin, subject, aspect }) =>
+      history.claims({ origin, source, subject, aspect, keyPrefix: '', from, to }),
+    );
+    return (await Promise.all(claims)).flat();
+  };
+
+  const times = events.map((event) => event.at);
+  const everySaid = uniqueBy(events.map(saidBy), (said) => said).flat();
+  const span = { from: least(times), to: greatest(times) + 1 };
+  const onRecord = groupBy(await recorded(uniqueBy(everySaid, topicOf), span), topicOf);
+  const news = events.flatMap((event) =>
+    saidBy(event)
+      .filter((said) =>
+        isNews(said, onRecord.get(topicOf(said))?.filter((claim) => covers(claim, event.at)) ?? []),
+      )
+      .map((said) => ({ said, at: event.at })),
+  );
+
+  const topics = new Map(news.map(({ said }) => [topicOf(said), said]));
+  return refold<Occurrence>(
+    {
+      page: (from, size) => history.events(source, from, size),
+      firstOfEachKind: (from) => history.firstEventOfEachStatement(source, from),
+      effectOf: (event, timeline) =>
+        effectOf(
+          saidBy(event).filter((said) => topics.has(topicOf(said))),
+          timeline,
+        ),
+      recorded: (period) => recorded([...topics.values()], period),
+    },
+    [...new Set(news.map(({ at }) => at))],
+  );
+}
+
+function isNews(said: Said, live: readonly RecordedClaim[]): boolean {
+  if (said.value === null) return live.length > 0;
+  return !live.some(
+    (claim) => claim.key === said.key && fingerprint(claim.value) === fingerprint(said.value),
+  );
+}

@@ -1,0 +1,67 @@
+import { type Claim, type Fact, fingerprint, slotOf, type Source } from '#model';
+import { FOREVER, type Instant } from '#time';
+
+export type Held = Fact & Source;
+
+/** What one step does: these end, and those take their slots. */
+export interface Effect {
+  readonly end: readonly Held[];
+  readonly hold: readonly Held[];
+}
+
+export interface Step {
+  readonly at: Instant;
+}
+
+/** Turns a sequence of effects into claims with periods. */
+export class Timeline {
+  private readonly live = new Map<string, { held: Held; since: Instant }>();
+  private readonly ended: Claim[] = [];
+
+  constructor(start: Instant, held: readonly Held[]) {
+    this.advance(start, { end: [], hold: held });
+  }
+
+  held(): Held[] {
+    return [...this.live.values()].map(({ held }) => held);
+  }
+
+  holds(held: Held): boolean {
+    const current = this.live.get(slotOf(held));
+    return current !== undefined && fingerprint(current.held.value) === fingerprint(held.value);
+  }
+
+  holdsExactly(all: readonly Held[]): boolean {
+    return all.length === this.live.size && all.every((held) => this.holds(held));
+  }
+
+  isChangedBy(effect: Effect): boolean {
+    return effect.end.length > 0 || !effect.hold.every((held) => this.holds(held));
+  }
+
+  advance(at: Instant, effect: Effect): void {
+    for (const held of effect.end) this.end(held, at);
+    for (const held of effect.hold) {
+      if (this.holds(held)) continue;
+      this.end(held, at);
+      this.live.set(slotOf(held), { held, since: at });
+    }
+  }
+
+  claims(): Claim[] {
+    return [
+      ...this.ended,
+      ...[...this.live.values()].map(({ held, since }) => claimOf(held, since, FOREVER)),
+    ];
+  }
+
+  private end(held: Held, at: Instant): void {
+    const current = this.live.get(slotOf(held));
+    if (current && current.since < at) this.ended.push(claimOf(current.held, current.since, at));
+    this.live.delete(slotOf(held));
+  }
+}
+
+function claimOf({ origin, source, subject, aspect, key, value }: Held, from: Instant, to: Instant): Claim {
+  return { origin, source, subject, aspect, key, value, from, to } as Claim;
+}
