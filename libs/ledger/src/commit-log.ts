@@ -1,0 +1,51 @@
+import type { Instant } from '#time';
+import { fromNullableColumn } from './database/sql.js';
+import type { CommitDetails, CommitKind } from './draft.js';
+import type { Prisma, PrismaClient } from './generated/client.js';
+import { ERASED } from './principals.js';
+
+export interface Commit extends CommitDetails {
+  readonly number: number;
+  readonly at: Instant;
+  readonly kind: CommitKind;
+  readonly actor: string;
+  readonly approver: string | null;
+  readonly reason: string;
+  readonly eventCount: number;
+  readonly writtenCount: number;
+  readonly closedCount: number;
+  readonly digest: string;
+}
+
+export class CommitLog {
+  constructor(private readonly prisma: PrismaClient) {}
+
+  /** Newest first, from `upTo` down. */
+  async page(upTo: number, limit: number, includeIntake: boolean): Promise<Commit[]> {
+    if (includeIntake) return this.find({ number: { lte: upTo, gt: upTo - limit } });
+    // Written out so that the planner can use the index that leaves intake out.
+    const rows = await this.prisma.$queryRaw<{ number: bigint }[]>`
+      SELECT number FROM commits WHERE kind <> 'INTAKE' AND number <= ${upTo} ORDER BY number DESC LIMIT ${limit}`;
+    return this.byNumbers(rows.map((row) => Number(row.number)));
+  }
+
+  byNumbers(numbers: readonly number[]): Promise<Commit[]> {
+    return this.find({ number: { in: [...numbers] } });
+  }
+
+  private async find(where: Prisma.CommitWhereInput): Promise<Commit[]> {
+    const include = { actor: true, approver: true };
+    const rows = await this.prisma.commit.findMany({ where, include, orderBy: { number: 'desc' } });
+    const textOf = (text: string | null): string => fromNullableColumn(text) ?? ERASED;
+    return rows.map(({ kind, eventCount, writtenCount, closedCount, ...row }) => ({
+      ...(JSON.parse(row.details) as CommitDetails),
+      ...{ kind, eventCount, writtenCount, closedCount },
+      number: Number(row.number),
+      at: Number(row.at),
+      actor: textOf(row.actor.name),
+      approver: row.approver && textOf(row.approver.name),
+      reason: textOf(row.reason),
+      digest: Buffer.from(row.digest).toString('hex'),
+    }));
+  }
+}

@@ -1,0 +1,157 @@
+import type { EventType, NodeId, Statement } from '#model';
+import { FOREVER, type Instant } from '#time';
+import type { Session } from './contents.js';
+import { askEach, type Columns, fromNullableColumn, toColumn } from './database/sql.js';
+import { unpack } from './event-bodies.js';
+import { ERASED } from './principals.js';
+
+/** An event without its body. */
+export interface StoredEvent {
+  readonly id: number;
+  readonly commit: number;
+  readonly at: Instant;
+  readonly type: EventType;
+  readonly runId: string | null;
+  readonly parentRunId: string | null;
+  readonly statement: Statement;
+}
+
+export interface EventBody {
+  readonly id: number;
+  readonly sender: string;
+  /** Null once erased. */
+  readonly text: string | null;
+}
+
+interface Since {
+  readonly source: NodeId;
+  readonly from: Instant;
+}
+
+type EventRow = Omit<StoredEvent, 'statement'> & { readonly statement: number };
+
+const SINCE = { source: 'uuid', from: 'bigint' };
+const COLUMNS =
+  'e.id, e.commit, e.at, e.type, e.run_id AS "runId", e.parent_run_id AS "parentRunId", e.statement';
+const OF_SOURCE_SINCE = 'events e WHERE e.source = q.source AND e.at >= q."from"';
+
+/** Reads the events of the commits up to one. A method that takes a list answers each of its questions. */
+export class EventReader {
+  constructor(
+    private readonly session: Session,
+    private readonly commit: number,
+  ) {}
+
+  /** The first `size` events from an instant on, and any that share the last one's time. */
+  pages(questions: readonly (Since & { size: number })[]): Promise<StoredEvent[][]> {
+    return this.ask(
+      { ...SINCE, size: 'integer' },
+      questions,
+      `SELECT ${COLUMNS} FROM ${OF_SOURCE_SINCE} AND e.commit <= q.commit ORDER BY e.at FETCH FIRST (q.size) ROWS WITH TIES`,
+    );
+  }
+
+  firstOfEachStatement(questions: readonly Since[]): Promise<StoredEvent[][]> {
+    return this.ask(
+      SINCE,
+      questions,
+      `SELECT DISTINCT ON (e.statement, e.type) ${COLUMNS} FROM ${OF_SOURCE_SINCE} AND e.commit <= q.commit
+       ORDER BY e.statement, e.type, e.at`,
+    );
+  }
+
+  ofRuns(questions: readonly (Since & { runId: string })[]): Promise<StoredEvent[][]> {
+    return this.ask(
+      { ...SINCE, runId: 'text' },
+      questions.map((question) => ({ ...question, runId: toColumn(question.runId) })),
+      `SELECT ${COLUMNS} FROM ${OF_SOURCE_SINCE} AND e.commit <= q.commit AND e.run_id = q."runId"`,
+    );
+  }
+
+  ofSources(sources: readonly NodeId[]): Promise<StoredEvent[][]> {
+    return this.ask(
+      { source: 'uuid' },
+      sources.map((source) => ({ source })),
+      `SELECT ${COLUMNS} FROM events e WHERE e.source = q.source AND e.commit <= q.commit`,
+    );
+  }
+
+  /** These sources' events up to an instant, newest first. `after` is the time and id of the page before's last. */
+  async latest(
+    sources: readonly NodeId[],
+    asOf: Instant,
+    after: readonly [number, number] | null,
+    limit: number,
+  ): Promise<StoredEvent[]> {
+    const [at, id] = after ?? [asOf, FOREVER];
+    const pages = await this.ask(
+      { source: 'uuid', at: 'bigint', id: 'bigint', size: 'integer' },
+      sources.map((source) => ({ source, at, id, size: limit })),
+      `SELECT ${COLUMNS} FROM events e WHERE e.source = q.source AND e.at <= q.at AND (e.at, e.id) < (q.at, q.id)
+       AND e.commit <= q.commit ORDER BY e.at DESC, e.id DESC LIMIT q.size`,
+    );
+    return pages
+      .flat()
+      .sort((a, b) => b.at - a.at || b.id - a.id)
+      .slice(0, limit);
+  }
+
+  /** Sources in the order of their ids, each with about how many events it has. */
+  sourcesAfter(source: NodeId | null, limit: number): Promise<{ source: NodeId; events: number }[]> {
+    return this.session.sql.rows(
+      'SELECT source, count(*) AS events FROM events WHERE source > $1 GROUP BY source ORDER BY source LIMIT $2',
+      [source ?? '00000000-0000-0000-0000-000000000000', limit],
+    );
+  }
+
+  /** The distinct statements that name any of these nodes, with their ids. */
+  async statementsNaming(nodes: readonly NodeId[]): Promise<{ id: number; statement: Statement }[]> {
+    const rows = await this.session.sql.rows<{ id: number }>(
+      'SELECT DISTINCT statement AS id FROM mentions WHERE node = ANY($1::uuid[])',
+      [nodes],
+    );
+    const valueOf = await this.session.contents.load(rows.map((row) => row.id));
+    return rows.map(({ id }) => ({ id, statement: valueOf(id) as Statement }));
+  }
+
+  async bodies(ids: readonly number[]): Promise<EventBody[]> {
+    const rows = await this.session.sql.rows<{
+      id: number;
+      sender: string | null;
+      body: Buffer | null;
+      base: Buffer | null;
+    }>(
+      `SELECT e.id, e.body, (SELECT name FROM principals WHERE id = e.sender) AS sender,
+              (SELECT body FROM events WHERE id = e.base) AS base
+       FROM events e WHERE e.id = ANY($1::bigint[])`,
+      [ids],
+    );
+    return rows.map(({ id, sender, body, base }) => ({
+      id,
+      sender: fromNullableColumn(sender) ?? ERASED,
+      text: body && unpack(body, base ? unpack(base) : undefined).toString(),
+    }));
+  }
+
+  private async ask<Question>(
+    columns: Columns<Question>,
+    questions: readonly Question[],
+    query: string,
+  ): Promise<StoredEvent[][]> {
+    const answers = await askEach<Record<string, unknown>, EventRow>(
+      this.session.sql,
+      { ...columns, commit: 'bigint' },
+      questions.map((question) => ({ ...question, commit: this.commit })),
+      query,
+    );
+    const valueOf = await this.session.contents.load(answers.flat().map((row) => row.statement));
+    return answers.map((rows) =>
+      rows.map(({ id, commit, at, type, runId, parentRunId, statement }) => ({
+        ...{ id, commit, at, type },
+        runId: fromNullableColumn(runId),
+        parentRunId: fromNullableColumn(parentRunId),
+        statement: valueOf(statement) as Statement,
+      })),
+    );
+  }
+}

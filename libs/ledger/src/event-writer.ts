@@ -1,0 +1,163 @@
+import { type EventType, type NodeId, type Statement, uniqueBy } from '#model';
+import type { Instant } from '#time';
+import type { Sealed } from './claim-writer.js';
+import type { Content, Session } from './contents.js';
+import { askEach, bytea, insertRows, type Sql, toNullableColumn, withRows } from './database/sql.js';
+import { type Base, MAX_BASE_BYTES, pack, unpack } from './event-bodies.js';
+import { registerNodes } from './names.js';
+import type { Principal } from './principals.js';
+import { eventDigest, newSalt, saltedDigest } from './seals.js';
+
+export interface NewEvent {
+  /** The job or dataset that it is consolidated under. */
+  readonly source: NodeId;
+  readonly at: Instant;
+  readonly type: EventType;
+  readonly runId: string | null;
+  readonly parentRunId: string | null;
+  readonly statement: Statement;
+  readonly text: string;
+  readonly fingerprint: string;
+  readonly sender: Principal;
+}
+
+export interface Appended<E> extends Sealed {
+  readonly event: E;
+  /** The stored copy of its statement, which repeated runs share with all that was worked out from it. */
+  readonly statement: Statement;
+}
+
+const COLUMNS = {
+  id: 'bigint',
+  commit: 'bigint',
+  at: 'bigint',
+  statement: 'bigint',
+  base: 'bigint',
+  source: 'uuid',
+  fingerprint: 'uuid',
+  type: 'event_type',
+  sender: 'integer',
+  run_id: 'text',
+  parent_run_id: 'text',
+  digest: 'bytea',
+  salt: 'bytea',
+  body: 'bytea',
+};
+
+/** Stores those of the events that are not stored yet, numbered from `firstId`. */
+export async function appendEvents<E extends NewEvent>(
+  session: Session,
+  commit: number,
+  firstId: number,
+  events: readonly E[],
+): Promise<Appended<E>[]> {
+  const { sql, contents } = session;
+  const fresh = await withoutDuplicates(sql, events);
+  if (fresh.length === 0) return [];
+  const stored = await contents.store(fresh.map((event) => event.statement));
+  const statements = uniqueBy(
+    fresh.map((event) => stored(event.statement)),
+    (content) => content.id,
+  );
+  await registerMentions(
+    sql,
+    commit,
+    statements.filter((content) => contents.isNew(content)).map(asMentions),
+  );
+
+  const bases = await latestBases(sql, fresh);
+  const appended: Appended<E>[] = [];
+  const rows = fresh.map((event, index) => {
+    const { source, at, type, runId, parentRunId, fingerprint, sender } = event;
+    const [id, salt, text, statement] = [
+      firstId + index,
+      newSalt(),
+      Buffer.from(event.text),
+      stored(event.statement),
+    ];
+    const { body, base } = pack(text, bases.get(kindOf(event)));
+    if (base === null) bases.set(kindOf(event), { id, text });
+    const digests = {
+      senderDigest: sender.digest,
+      statementDigest: statement.digest,
+      bodyDigest: saltedDigest(salt, event.text),
+    };
+    const digest = eventDigest({ id, at, type, runId, parentRunId, ...digests });
+    appended.push({ id, digest, event, statement: statement.value as Statement });
+    return {
+      ...{ id, commit, at, base, source, fingerprint, type, body },
+      statement: statement.id,
+      sender: sender.id,
+      run_id: toNullableColumn(runId),
+      parent_run_id: toNullableColumn(parentRunId),
+      digest: bytea(digest),
+      salt: bytea(salt),
+    };
+  });
+  await insertRows(sql, 'events', COLUMNS, rows);
+  return appended;
+}
+
+export interface Mentions {
+  /** The id of a stored statement. */
+  readonly statement: number;
+  readonly nodes: Statement['nodes'];
+}
+
+const asMentions = ({ id, value }: Content): Mentions => ({
+  statement: id,
+  nodes: (value as Statement).nodes,
+});
+
+/** Makes the nodes that statements name known, and notes which statements name them. */
+export async function registerMentions(
+  sql: Sql,
+  commit: number,
+  mentions: readonly Mentions[],
+): Promise<void> {
+  await registerNodes(
+    sql,
+    commit,
+    mentions.flatMap(({ nodes }) => nodes),
+  );
+  await insertRows(
+    sql,
+    'mentions',
+    { node: 'uuid', statement: 'bigint' },
+    mentions.flatMap(({ statement, nodes }) => nodes.map(({ id }) => ({ node: id, statement }))),
+    'ON CONFLICT DO NOTHING',
+  );
+}
+
+async function withoutDuplicates<E extends NewEvent>(sql: Sql, events: readonly E[]): Promise<E[]> {
+  const distinct = uniqueBy(events, (event) => event.fingerprint);
+  const stored = await withRows<Pick<NewEvent, 'source' | 'at' | 'fingerprint'>, { fingerprint: string }>(
+    sql,
+    { source: 'uuid', at: 'bigint', fingerprint: 'uuid' },
+    distinct,
+    (q) => `SELECT q.fingerprint FROM ${q}, LATERAL (
+              SELECT FROM events e WHERE e.source = q.source AND e.at = q.at AND e.fingerprint = q.fingerprint LIMIT 1
+            ) AS stored`,
+  );
+  const known = new Set(stored.map((row) => row.fingerprint));
+  return distinct.filter((event) => !known.has(event.fingerprint));
+}
+
+const kindOf = ({ source, type }: NewEvent): string => source + type;
+
+async function latestBases(sql: Sql, events: readonly NewEvent[]): Promise<Map<string, Base>> {
+  const kinds = uniqueBy(events, kindOf);
+  const answers = await askEach<Pick<NewEvent, 'source' | 'type'>, { id: number; body: Buffer | null }>(
+    sql,
+    { source: 'uuid', type: 'event_type' },
+    kinds,
+    `SELECT id, CASE WHEN octet_length(body) <= ${MAX_BASE_BYTES} THEN body END AS body FROM events e
+     WHERE e.source = q.source AND e.type = q.type AND e.base IS NULL ORDER BY e.source DESC, e.type DESC, e.id DESC LIMIT 1`,
+  );
+  const bases = new Map<string, Base>();
+  for (const [index, event] of kinds.entries()) {
+    const found = answers[index]?.[0];
+    if (found?.body) bases.set(kindOf(event), { id: found.id, text: unpack(found.body) });
+  }
+  return bases;
+}

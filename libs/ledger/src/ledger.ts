@@ -1,0 +1,145 @@
+import { VarveError } from '#model';
+import type { Instant } from '#time';
+import { CommitLog } from './commit-log.js';
+import { ContentCache, Contents } from './contents.js';
+import { Database } from './database/database.js';
+import { EmbeddedDatabase } from './database/embedded.js';
+import { migrate } from './database/migrations.js';
+import { Draft } from './draft.js';
+import type { PrismaClient } from './generated/client.js';
+import { type Head, latestOf, type LatestRow, SELECT_LATEST, WRITER_LOCK } from './head.js';
+import { Moments } from './moments.js';
+import { type Principal, principalNamed } from './principals.js';
+import { RulesCache, Snapshot } from './snapshot.js';
+
+/** A PostgreSQL server where a URL is given, else the embedded database in the folder. */
+export interface StoreLocation {
+  readonly dataDir: string;
+  readonly databaseUrl?: string | undefined;
+}
+
+export interface StoreStatus {
+  readonly commit: number;
+  readonly events: number;
+  readonly claims: number;
+  readonly lastEventReceived: Instant | null;
+  readonly simulated: boolean;
+}
+
+const POOL = { max: 10, connectionTimeoutMillis: 3000, keepAlive: true };
+const DEFAULT_WAIT_MS = 60_000;
+
+export class Ledger {
+  readonly commits: CommitLog;
+  private readonly contentCache = new ContentCache();
+  private readonly rulesCache = new RulesCache();
+  private simulatedClock: (() => Instant) | null = null;
+  private upkeep = Promise.resolve();
+
+  private constructor(
+    private readonly database: Database,
+    /** The actor of the commits that Varve makes by itself. */
+    readonly system: Principal,
+    private readonly report: (error: unknown) => void,
+  ) {
+    this.commits = new CommitLog(database.prisma);
+  }
+
+  /** Opens the store and brings it up to this version's format. `report` hears of failures in the background. */
+  static async open(
+    { dataDir, databaseUrl }: StoreLocation,
+    report: (error: unknown) => void,
+  ): Promise<Ledger> {
+    const database = databaseUrl
+      ? new Database({ connectionString: databaseUrl, ...POOL })
+      : await EmbeddedDatabase.open(dataDir);
+    try {
+      await migrate(database);
+      return new Ledger(database, await principalNamed(database, 'varve'), report);
+    } catch (error) {
+      await database.close();
+      throw error;
+    }
+  }
+
+  get prisma(): PrismaClient {
+    return this.database.prisma;
+  }
+
+  principal(name: string): Promise<Principal> {
+    return principalNamed(this.database, name);
+  }
+
+  moments(): Moments {
+    return new Moments(this.database);
+  }
+
+  snapshot(head: Head): Snapshot {
+    const session = { sql: this.database, contents: new Contents(this.database, this.contentCache) };
+    return new Snapshot(session, head.number, head.rulesCommit, this.rulesCache);
+  }
+
+  /**
+   * Runs the work as the only writer, in one transaction, so commits become visible in number order however
+   * many servers write. The work must read through its draft alone.
+   */
+  async write<T>(work: (draft: Draft) => Promise<T>, waitMs = DEFAULT_WAIT_MS): Promise<T> {
+    return this.database.withConnection(async (connection) => {
+      const { head, clock } = latestOf(
+        await connection.script<LatestRow>(`
+          BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${waitMs};
+          SELECT pg_advisory_xact_lock(${WRITER_LOCK}); ${SELECT_LATEST}`),
+      );
+      // One more than the clock: a reader may have settled "known at" that very reading just before.
+      const at = Math.max(this.simulatedClock?.() ?? clock + 1, head.at + 1);
+      const contents = new Contents(connection, this.contentCache);
+      const draft = new Draft({ sql: connection, contents }, head, at, this.rulesCache);
+      const result = await work(draft);
+      const outcome = draft.outcome();
+      await connection.script('COMMIT');
+      contents.share();
+      this.maintain(head, outcome);
+      return result;
+    });
+  }
+
+  /** Dates the commits of `load` by a simulated clock. Only an empty store allows it, and is marked for good. */
+  async simulate(clock: () => Instant, load: () => Promise<void>): Promise<void> {
+    await this.write(async (draft) => {
+      if (draft.previous.number > 0) {
+        throw new VarveError(
+          'CONFLICT',
+          'Only an empty store accepts a simulated clock, and this one has commits.',
+        );
+      }
+      await draft.session.sql.rows('UPDATE store SET simulated = true');
+    });
+    this.simulatedClock = clock;
+    try {
+      await load();
+    } finally {
+      this.simulatedClock = null;
+    }
+  }
+
+  async status(): Promise<StoreStatus> {
+    const [status] = await this.database.rows<StoreStatus>(`
+      SELECT simulated, coalesce(number, 0) AS commit, coalesce(last_event, 0) AS events, coalesce(last_claim, 0) AS claims,
+        (SELECT at FROM commits WHERE number = (SELECT commit FROM events WHERE id = head.last_event)) AS "lastEventReceived"
+      FROM store LEFT JOIN (SELECT * FROM commits ORDER BY number DESC LIMIT 1) AS head ON true`);
+    if (!status) throw new Error('The store has lost its own row');
+    return status;
+  }
+
+  async close(): Promise<void> {
+    await this.upkeep;
+    await this.database.close();
+  }
+
+  private maintain(before: Head, after: Head): void {
+    const { database } = this;
+    if (!(database instanceof EmbeddedDatabase)) return;
+    const sizeOf = (head: Head): number => head.lastEvent + head.lastClaim;
+    this.upkeep = this.upkeep.then(() => database.maintain(sizeOf(before), sizeOf(after))).catch(this.report);
+  }
+}

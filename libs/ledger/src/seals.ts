@@ -1,0 +1,96 @@
+// How digests are made. Whatever may have to be erased enters a digest only through a salted digest of its
+// own, so erasing it with its salt leaves everything above it verifiable and the text beyond guessing.
+import { randomFillSync } from 'node:crypto';
+import { canonicalJson, type Claim, ERASABLE_KEYS, type EventType, sha256 } from '#model';
+import type { Instant } from '#time';
+
+const SALT_BYTES = 16;
+const entropy = Buffer.alloc(SALT_BYTES * 256);
+let used = entropy.length;
+
+/** Hex. Drawn in bulk, since every event needs one. */
+export function newSalt(): string {
+  if (used === entropy.length) {
+    randomFillSync(entropy);
+    used = 0;
+  }
+  return entropy.toString('hex', used, (used += SALT_BYTES));
+}
+
+export function saltedDigest(salt: string, text: string): string {
+  return sha256(salt + text);
+}
+
+/** A value without its erasable texts, and those texts in the order of its canonical form. */
+export function splitErasable(value: unknown): { structure: unknown; texts: string[] } {
+  const texts: string[] = [];
+  const blank = (part: unknown): unknown => {
+    if (typeof part !== 'object' || part === null) return part;
+    if (Array.isArray(part)) return part.map(blank);
+    const blanked: Record<string, unknown> = {};
+    for (const key of Object.keys(part).sort()) {
+      const member = (part as Record<string, unknown>)[key];
+      const erasable = typeof member === 'string' && ERASABLE_KEYS.has(key);
+      if (erasable) texts.push(member);
+      blanked[key] = erasable ? null : blank(member);
+    }
+    return blanked;
+  };
+  return { structure: blank(value), texts };
+}
+
+export function contentDigest(structure: unknown, textsDigest: string | null): string {
+  return sha256(canonicalJson(['content', structure, textsDigest]));
+}
+
+export function sealContent(value: object): { salt: string | null; digest: string } {
+  const { structure, texts } = splitErasable(value);
+  const salt = texts.length > 0 ? newSalt() : null;
+  return { salt, digest: contentDigest(structure, salt && saltedDigest(salt, JSON.stringify(texts))) };
+}
+
+export function claimDigest(id: number, claim: Omit<Claim, 'value'>, valueDigest: string): string {
+  const { origin, source, subject, aspect, key, from, to } = claim;
+  return sha256(JSON.stringify(['claim', id, origin, source, subject, aspect, key, from, to, valueDigest]));
+}
+
+export interface EventSeal {
+  readonly id: number;
+  readonly at: Instant;
+  readonly type: EventType;
+  readonly runId: string | null;
+  readonly parentRunId: string | null;
+  readonly senderDigest: string;
+  readonly statementDigest: string;
+  readonly bodyDigest: string;
+}
+
+export function eventDigest(event: EventSeal): string {
+  const { id, at, type, runId, parentRunId, senderDigest, statementDigest, bodyDigest } = event;
+  return sha256(
+    JSON.stringify(['event', id, at, type, runId, parentRunId, senderDigest, statementDigest, bodyDigest]),
+  );
+}
+
+export interface CommitSeal {
+  readonly number: number;
+  readonly at: Instant;
+  readonly kind: string;
+  readonly previous: string | null;
+  readonly actor: string;
+  readonly approver: string | null;
+  readonly reason: string;
+  readonly details: string;
+  /** The digests of what the commit wrote and closed, each list in the order of ids. */
+  readonly events: readonly string[];
+  readonly written: readonly string[];
+  readonly closed: readonly string[];
+}
+
+export function commitDigest(commit: CommitSeal): string {
+  const { number, at, kind, previous, actor, approver, reason, details } = commit;
+  const lists = [commit.events, commit.written, commit.closed].map((digests) => sha256(digests.join('')));
+  return sha256(
+    JSON.stringify(['commit', number, at, kind, previous, actor, approver, reason, details, ...lists]),
+  );
+}
