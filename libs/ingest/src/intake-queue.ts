@@ -1,0 +1,131 @@
+import { consolidate } from '#consolidation';
+import type { Draft, Ledger, Principal } from '#ledger';
+import { count, VarveError } from '#model';
+import type { LineageEvent } from '#openlineage';
+import { storedHistory } from './stored-history.js';
+
+/** Producers give up after 5 s, so an event that has waited this long is told to come back. */
+const MAX_WAIT_MS = 3000;
+const MAX_WAITING_CHARACTERS = 128 * 2 ** 20;
+export const GROUP_LIMITS = { events: 1000, characters: 8 * 2 ** 20 };
+
+export interface Receipt {
+  /** A commit at which the events are visible. */
+  readonly commit: number;
+  /** How many of them were stored already. */
+  readonly duplicates: number;
+}
+
+interface Submission {
+  readonly events: readonly LineageEvent[];
+  readonly sender: Principal;
+  readonly characters: number;
+  readonly timer: NodeJS.Timeout;
+  readonly resolve: (receipt: Receipt) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** Group commit: whatever arrives while one commit is being written shares the next. */
+export class IntakeQueue {
+  private readonly waiting = new Set<Submission>();
+  private waitingCharacters = 0;
+  private writing: Promise<void> | null = null;
+  private stopping = false;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Resolves once the events are durable and visible to queries. They go into one commit, or none. */
+  submit(events: readonly LineageEvent[], sender: Principal): Promise<Receipt> {
+    const characters = events.reduce((sum, event) => sum + event.text.length, 0);
+    if (this.stopping) return Promise.reject(unavailable('The server is stopping.'));
+    if (this.waiting.size > 0 && this.waitingCharacters + characters > MAX_WAITING_CHARACTERS) {
+      return Promise.reject(unavailable('Too many events are waiting.'));
+    }
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        this.remove(submission);
+        reject(unavailable(`The event waited ${MAX_WAIT_MS / 1000} s for its turn and was not stored.`));
+      }, MAX_WAIT_MS);
+      const submission = { events, sender, characters, timer, resolve, reject };
+      this.waiting.add(submission);
+      this.waitingCharacters += characters;
+      this.writing ??= this.drain();
+    });
+  }
+
+  /** Refuses new events and finishes those that are waiting. */
+  async stop(): Promise<void> {
+    this.stopping = true;
+    await this.writing;
+  }
+
+  private async drain(): Promise<void> {
+    while (this.waiting.size > 0) await this.commit(() => this.takeGroup());
+    this.writing = null;
+  }
+
+  /** The group is taken only once the ledger is held, so that it gathers all that came in the meantime. */
+  private async commit(take: () => Submission[]): Promise<void> {
+    let taken: Submission[] | undefined;
+    try {
+      const settle = await this.ledger.write((draft) => this.write(draft, (taken = take())), MAX_WAIT_MS);
+      settle();
+    } catch (error) {
+      const group = taken ?? take();
+      if (error instanceof VarveError || group.length === 1) for (const { reject } of group) reject(error);
+      // One sender's event must not cost the others theirs.
+      else for (const submission of group) await this.commit(() => [submission]);
+    }
+  }
+
+  private async write(draft: Draft, group: readonly Submission[]): Promise<() => void> {
+    const appended = await draft.append(
+      group.flatMap((submission) =>
+        submission.events.map((event) => ({
+          ...event,
+          source: event.statement.subject,
+          sender: submission.sender,
+          submission,
+        })),
+      ),
+    );
+    const events = appended.map(({ event, statement }) => ({ ...event, statement }));
+    await draft.record(await consolidate(storedHistory(draft), await draft.rules(), events));
+    const head = await draft.seal({
+      kind: 'INTAKE',
+      actor: this.ledger.system,
+      reason: count(events.length, 'event'),
+    });
+
+    const stored = new Map<Submission, number>();
+    for (const { submission } of events) stored.set(submission, (stored.get(submission) ?? 0) + 1);
+    const commit = (head ?? draft.previous).number;
+    return () => {
+      for (const one of group)
+        one.resolve({ commit, duplicates: one.events.length - (stored.get(one) ?? 0) });
+    };
+  }
+
+  private takeGroup(): Submission[] {
+    const group: Submission[] = [];
+    let [events, characters] = [0, 0];
+    for (const submission of this.waiting) {
+      events += submission.events.length;
+      characters += submission.characters;
+      if (group.length > 0 && (events > GROUP_LIMITS.events || characters > GROUP_LIMITS.characters)) break;
+      this.remove(submission);
+      group.push(submission);
+    }
+    return group;
+  }
+
+  private remove(submission: Submission): void {
+    clearTimeout(submission.timer);
+    this.waiting.delete(submission);
+    this.waitingCharacters -= submission.characters;
+  }
+}
+
+function unavailable(reason: string): VarveError {
+  return new VarveError('UNAVAILABLE', `${reason} Send it again.`);
+}

@@ -1,0 +1,94 @@
+import type { Ledger, Principal } from '#ledger';
+import { VarveError } from '#model';
+import { type LineageEvent, readEvent } from '#openlineage';
+import { GROUP_LIMITS, IntakeQueue } from './intake-queue.js';
+
+export interface EventReceipt {
+  readonly commit: number;
+  readonly duplicate: boolean;
+  readonly warnings: readonly string[];
+}
+
+export interface Failure {
+  readonly index: number;
+  readonly reason: string;
+  /** The event is sound, and can be sent again as it is. */
+  readonly retriable: boolean;
+}
+
+export interface BatchReceipt {
+  /** Null where no event was taken. */
+  commit: number | null;
+  accepted: number;
+  /** Those of the accepted that were stored already. */
+  duplicates: number;
+  readonly failures: Failure[];
+  readonly warnings: { readonly index: number; readonly message: string }[];
+}
+
+const MAX_BATCH_WARNINGS = 1000;
+
+/** Takes events as text, from whichever transport. */
+export class Intake {
+  private readonly queue: IntakeQueue;
+
+  constructor(ledger: Ledger) {
+    this.queue = new IntakeQueue(ledger);
+  }
+
+  async accept(text: string, sender: Principal): Promise<EventReceipt> {
+    const event = readEvent(text);
+    const { commit, duplicates } = await this.queue.submit([event], sender);
+    return { commit, duplicate: duplicates > 0, warnings: event.warnings };
+  }
+
+  /** Keeps the good events of a mixed batch. A long one takes several commits, so that others get their turn. */
+  async acceptAll(texts: readonly string[], sender: Principal): Promise<BatchReceipt> {
+    const receipt: BatchReceipt = { commit: null, accepted: 0, duplicates: 0, failures: [], warnings: [] };
+    let overload: VarveError | null = null;
+    for (const part of readInParts(texts, receipt)) {
+      try {
+        if (overload) throw overload;
+        const { commit, duplicates } = await this.queue.submit([...part.values()], sender);
+        receipt.commit = commit;
+        receipt.accepted += part.size;
+        receipt.duplicates += duplicates;
+      } catch (error) {
+        if (!(error instanceof VarveError) || receipt.accepted === 0) throw error;
+        overload = error;
+        for (const index of part.keys())
+          receipt.failures.push({ index, reason: error.message, retriable: true });
+      }
+    }
+    receipt.failures.sort((a, b) => a.index - b.index);
+    return receipt;
+  }
+
+  stop(): Promise<void> {
+    return this.queue.stop();
+  }
+}
+
+/** Gives the sound events by index, a commit's worth at a time, and notes the others in the receipt. */
+function* readInParts(texts: readonly string[], receipt: BatchReceipt): Generator<Map<number, LineageEvent>> {
+  let part = new Map<number, LineageEvent>();
+  let characters = 0;
+  for (const [index, text] of texts.entries()) {
+    try {
+      const event = readEvent(text);
+      part.set(index, event);
+      characters += text.length;
+      for (const message of event.warnings) {
+        if (receipt.warnings.length < MAX_BATCH_WARNINGS) receipt.warnings.push({ index, message });
+      }
+    } catch (error) {
+      if (!(error instanceof VarveError)) throw error;
+      receipt.failures.push({ index, reason: error.message, retriable: false });
+    }
+    if (part.size >= GROUP_LIMITS.events || characters >= GROUP_LIMITS.characters) {
+      yield part;
+      [part, characters] = [new Map<number, LineageEvent>(), 0];
+    }
+  }
+  if (part.size > 0) yield part;
+}

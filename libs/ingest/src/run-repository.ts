@@ -1,0 +1,141 @@
+import type { Execution, FirstSeen, Overview, PlacedRun } from '#consolidation';
+import { askEach, type Columns, type Session, withRows } from '#ledger';
+import type { Flow, NodeId } from '#model';
+import type { Instant, Period } from '#time';
+import {
+  executionOf,
+  type ExecutionRow,
+  fromRows,
+  RUN_COLUMNS,
+  runKey,
+  type RunRow,
+  toRows,
+} from './run-rows.js';
+
+export interface JobAt {
+  readonly job: NodeId;
+  readonly at: Instant;
+}
+
+const JOB_AT = { job: 'uuid', at: 'bigint' };
+const NAMES = Object.keys(RUN_COLUMNS).filter((name) => name !== 'trace');
+const RUNS = `SELECT ${NAMES.map((name) => `r.${name}`).join(', ')}, r.trace::text AS trace FROM runs r`;
+const OF_JOB_WITH_EDGE = `${RUNS} WHERE r.job = q.job AND r.flow IS NOT NULL`;
+const LEADING = 'FROM runs r WHERE r.job = q.job AND r.execution_flow IS NOT NULL';
+const EXECUTIONS = `SELECT run_id, execution_at, execution_flow, execution_runs, extraction_failed ${LEADING}`;
+
+/** The run table. Each reading method answers a list of questions in one round trip. */
+export class RunRepository {
+  constructor(private readonly session: Session) {}
+
+  withId(questions: readonly (JobAt & { runId: string })[]): Promise<PlacedRun[][]> {
+    return this.runs(
+      { key: 'uuid', at: 'bigint' },
+      questions.map(({ job, runId, at }) => ({ key: runKey(job, runId), at })),
+      `${RUNS} WHERE r.key = q.key
+       AND r.began_at >= coalesce((SELECT max(began_at) FROM runs WHERE key = q.key AND began_at <= q.at), q.at)`,
+    );
+  }
+
+  under(questions: readonly (JobAt & { parentRunId: string })[]): Promise<PlacedRun[][]> {
+    return this.runs(
+      { family: 'uuid', at: 'bigint' },
+      questions.map(({ job, parentRunId, at }) => ({ family: runKey(job, parentRunId), at })),
+      `${RUNS} WHERE r.family = q.family AND r.execution_at >= q.at`,
+    );
+  }
+
+  around(questions: readonly (Period & { job: NodeId })[]): Promise<PlacedRun[][]> {
+    return this.runs(
+      { job: 'uuid', from: 'bigint', to: 'bigint' },
+      questions,
+      `(${OF_JOB_WITH_EDGE} AND r.began_at < q."from" ORDER BY r.began_at DESC FETCH FIRST ROW WITH TIES)
+       UNION (${OF_JOB_WITH_EDGE} AND r.continuous AND r.last_event_at >= q."from" AND r.began_at + 0 < q."from")
+       UNION (${OF_JOB_WITH_EDGE} AND r.began_at >= q."from" AND r.began_at < q."to")
+       UNION (${OF_JOB_WITH_EDGE} AND r.began_at >= q."to" ORDER BY r.began_at LIMIT 1)`,
+    );
+  }
+
+  async overviews(jobs: readonly NodeId[]): Promise<Overview[]> {
+    const answers = await askEach<{ job: NodeId }, Overview>(
+      this.session.sql,
+      { job: 'uuid' },
+      jobs.map((job) => ({ job })),
+      `SELECT (SELECT execution_at ${LEADING} ORDER BY execution_at LIMIT 1) AS "firstExecutionAt",
+              (SELECT last_event_at FROM runs r WHERE r.job = q.job AND r.continuous ORDER BY last_event_at LIMIT 1)
+                IS NOT NULL AS "hasContinuousRuns"`,
+    );
+    return answers.flat();
+  }
+
+  /** The first `size` executions from an instant on, and the last before it, each with those of the same time. */
+  async executions(questions: readonly (JobAt & { size: number })[]): Promise<Execution[][]> {
+    const answers = await askEach<JobAt & { size: number }, ExecutionRow>(
+      this.session.sql,
+      { ...JOB_AT, size: 'integer' },
+      questions,
+      `(${EXECUTIONS} AND execution_at < q.at ORDER BY execution_at DESC FETCH FIRST ROW WITH TIES)
+       UNION ALL (${EXECUTIONS} AND execution_at >= q.at ORDER BY execution_at FETCH FIRST (q.size) ROWS WITH TIES)`,
+    );
+    const valueOf = await this.session.contents.load(
+      answers.flat().flatMap((row) => row.execution_flow ?? []),
+    );
+    return answers.map((rows) => rows.flatMap((row) => executionOf(row, valueOf) ?? []));
+  }
+
+  firstExecutionOfEachFlow(questions: readonly JobAt[]): Promise<FirstSeen[][]> {
+    return this.firstSeen(
+      questions,
+      `SELECT execution_flow AS flow, min(execution_at) AS at ${LEADING} AND execution_at >= q.at GROUP BY 1`,
+    );
+  }
+
+  firstRunOfEachFlow(questions: readonly JobAt[]): Promise<FirstSeen[][]> {
+    return this.firstSeen(
+      questions,
+      `SELECT flow, min(began_at) AS at FROM runs r
+       WHERE r.job = q.job AND r.began_at < q.at AND r.flow IS NOT NULL AND NOT r.continuous GROUP BY 1`,
+    );
+  }
+
+  async replace(removed: readonly PlacedRun[], added: readonly PlacedRun[]): Promise<void> {
+    await withRows(
+      this.session.sql,
+      { key: 'uuid', began_at: 'bigint' },
+      removed.map(({ job, runId, beganAt }) => ({ key: runKey(job, runId), began_at: beganAt })),
+      (q) => `DELETE FROM runs WHERE ctid = ANY(ARRAY(
+                SELECT (SELECT ctid FROM runs r WHERE r.key = q.key AND r.began_at = q.began_at) FROM ${q}))`,
+    );
+    await this.add(added);
+  }
+
+  async replaceAllOf(jobs: readonly NodeId[], runs: readonly PlacedRun[]): Promise<void> {
+    await this.session.sql.rows('DELETE FROM runs WHERE job = ANY($1::uuid[])', [jobs]);
+    await this.add(runs);
+  }
+
+  private async add(runs: readonly PlacedRun[]): Promise<void> {
+    const names = NAMES.join(', ');
+    await withRows(
+      this.session.sql,
+      RUN_COLUMNS,
+      await toRows(this.session, runs),
+      (q) => `INSERT INTO runs (${names}, trace) SELECT ${names}, trace::bigint[] FROM ${q}`,
+    );
+  }
+
+  private async runs<Q>(columns: Columns<Q>, questions: readonly Q[], query: string): Promise<PlacedRun[][]> {
+    return fromRows(this.session, await askEach<Q, RunRow>(this.session.sql, columns, questions, query));
+  }
+
+  private async firstSeen(questions: readonly JobAt[], query: string): Promise<FirstSeen[][]> {
+    const answers = await askEach<JobAt, { flow: number; at: Instant }>(
+      this.session.sql,
+      JOB_AT,
+      questions,
+      query,
+    );
+    const valueOf = await this.session.contents.load(answers.flat().map((row) => row.flow));
+    return answers.map((rows) => rows.map(({ flow, at }) => ({ at, flow: valueOf(flow) as Flow })));
+  }
+}

@@ -1,0 +1,44 @@
+import { type History, inEventOrder, inExecutionOrder } from '#consolidation';
+import { batched, type Draft } from '#ledger';
+import { RunRepository } from './run-repository.js';
+
+/** Answers consolidation's questions from the store: those of all the jobs in a commit in one query each. */
+export function storedHistory(draft: Draft): History {
+  const { events, claims } = draft;
+  const runs = new RunRepository(draft.session);
+  const eventPages = batched(events.pages.bind(events));
+  const firstEvents = batched(events.firstOfEachStatement.bind(events));
+  const eventsOfRuns = batched(events.ofRuns.bind(events));
+  const runsWithId = batched(runs.withId.bind(runs));
+  const runsUnder = batched(runs.under.bind(runs));
+  const runsAround = batched(runs.around.bind(runs));
+  const executions = batched(runs.executions.bind(runs));
+  const firstExecutions = batched(runs.firstExecutionOfEachFlow.bind(runs));
+  const firstRuns = batched(runs.firstRunOfEachFlow.bind(runs));
+  return {
+    claims: batched(claims.openIn.bind(claims)),
+    async events(source, from, size) {
+      const steps = (await eventPages({ source, from, size })).sort(inEventOrder);
+      return { steps, more: steps.length >= size };
+    },
+    firstEventOfEachStatement: (source, from) => firstEvents({ source, from }),
+    eventsOfRun: async (source, runId, from) =>
+      (await eventsOfRuns({ source, runId, from })).map((event) => ({ ...event, runId })),
+    runsWithId: (job, runId, at) => runsWithId({ job, runId, at }),
+    runsUnder: (job, parentRunId, at) => runsUnder({ job, parentRunId, at }),
+    replaceRuns: (removed, added) => runs.replace(removed, added),
+    overview: batched(runs.overviews.bind(runs)),
+    async executions(job, at, size) {
+      const found = (await executions({ job, at, size })).sort(inExecutionOrder);
+      const steps = found.filter((execution) => execution.at >= at);
+      return {
+        steps,
+        more: steps.length >= size,
+        before: found.findLast((execution) => execution.at < at) ?? null,
+      };
+    },
+    firstExecutionOfEachFlow: (job, at) => firstExecutions({ job, at }),
+    firstRunOfEachFlow: (job, at) => firstRuns({ job, at }),
+    runsAround: (job, period) => runsAround({ job, ...period }),
+  };
+}
