@@ -1,0 +1,129 @@
+import {
+  byText,
+  getOrCreate,
+  memoize,
+  type NodeId,
+  type Origin,
+  type RecordedClaim,
+  type SchemaField,
+  type Tag,
+  unique,
+  uniqueBy,
+} from '#model';
+import type { Instant } from '#time';
+import type { GraphNode } from './nodes.js';
+import type { View } from './view.js';
+
+/** Of several sources, a modeler is believed first, then a dataset's writer, then whoever spoke last. */
+function byCredence(a: RecordedClaim, b: RecordedClaim): number {
+  const standing = ({ origin, key }: RecordedClaim): number =>
+    origin === 'MODELED' ? 0 : key === 'read' ? 2 : 1;
+  return (
+    standing(a) - standing(b) || b.from - a.from || byText(a.source, b.source) || byText(a.origin, b.origin)
+  );
+}
+
+function best<C extends RecordedClaim>(claims: readonly C[]): C | undefined {
+  return claims.length > 1 ? claims.toSorted(byCredence)[0] : claims[0];
+}
+
+const wholeIds = (node: GraphNode): NodeId[] => node.names.map(({ id }) => id);
+
+export interface FieldDetail extends SchemaField {
+  readonly origins: readonly Origin[];
+}
+
+/** A dataset's observed fields, and its modeled ones, which annotate them and never hide one. */
+export async function fieldsOf(view: View, ids: readonly NodeId[]): Promise<FieldDetail[]> {
+  const [schemas, modeled] = await Promise.all([view.holding(ids, 'schema'), view.holding(ids, 'field')]);
+  const schema = best(schemas);
+  const fields = new Map(
+    schema?.value.fields.map((field) => [field.name, { ...field, origins: [schema.origin] }]),
+  );
+  for (const { value, origin } of modeled) {
+    const known = fields.get(value.name);
+    const description = value.description ?? known?.description;
+    const origins = unique([...(known?.origins ?? []), origin]);
+    fields.set(value.name, {
+      ...value,
+      ...known,
+      ...(description !== undefined && { description }),
+      origins,
+    });
+  }
+  return [...fields.values()];
+}
+
+/** A wide dataset's fields are merged once a request, not once a field. */
+const schemasIn = memoize<View, Map<NodeId, Promise<Map<string, FieldDetail>>>>(() => new Map());
+
+async function detailOfField(node: GraphNode, field: string): Promise<FieldDetail | undefined> {
+  const fields = await getOrCreate(schemasIn(node.view), node.names[0].id, async () => {
+    return new Map((await fieldsOf(node.view, wholeIds(node))).map((one) => [one.name, one]));
+  });
+  return fields.get(field);
+}
+
+export async function typeOf(node: GraphNode): Promise<string | null> {
+  if (node.field !== null) return (await detailOfField(node, node.field))?.type ?? null;
+  return best(await node.view.holding(node.ids, 'type'))?.value.type ?? null;
+}
+
+export async function descriptionOf(node: GraphNode): Promise<string | null> {
+  if (node.field !== null) return (await detailOfField(node, node.field))?.description ?? null;
+  return best(await node.view.holding(node.ids, 'description'))?.value.description ?? null;
+}
+
+export async function systemOf(node: GraphNode): Promise<string> {
+  return best(await node.view.holding(wholeIds(node), 'system'))?.value.system ?? node.namespace;
+}
+
+export async function tagsOf(node: GraphNode): Promise<Tag[]> {
+  const tags = best(await node.view.holding(wholeIds(node), 'tags'))?.value.tags ?? [];
+  return tags.filter((tag) => (tag.field ?? null) === node.field);
+}
+
+/** Owners as producers name them. */
+export async function contactsOf(node: GraphNode): Promise<{ name: string; role: string | null }[]> {
+  const contacts = best(await node.view.holding(node.ids, 'contacts'))?.value.contacts ?? [];
+  return contacts.map(({ handle, role }) => ({ name: handle, role: role ?? null }));
+}
+
+export async function isOrigin(node: GraphNode): Promise<boolean> {
+  return (await node.view.holding(unique([...node.ids, ...wholeIds(node)]), 'origin')).length > 0;
+}
+
+export function retiredAt(node: GraphNode): Instant | null {
+  const { rules, asOf } = node.view;
+  const retirements = wholeIds(node).flatMap((id) => rules.retirementsOf(id));
+  const starts = retirements.filter(({ from, to }) => from <= asOf && asOf < to).map(({ from }) => from);
+  return starts.length > 0 ? Math.min(...starts) : null;
+}
+
+export interface Disagreement {
+  readonly aspect: string;
+  readonly sides: readonly { readonly model: string; readonly value: string }[];
+}
+
+/** What several models say differently of one node. Owners, terms and policies add up, so they never differ. */
+export async function disagreementsOf({ view, ids }: GraphNode): Promise<Disagreement[]> {
+  const [types, systems, descriptions] = await Promise.all([
+    view.holding(ids, 'type'),
+    view.holding(ids, 'system'),
+    view.holding(ids, 'description'),
+  ]);
+  const compare = <C extends RecordedClaim>(
+    aspect: string,
+    claims: C[],
+    textOf: (claim: C) => string,
+  ): Disagreement[] => {
+    const modeled = claims.filter(({ origin }) => origin === 'MODELED');
+    const sides = modeled.map((claim) => ({ model: claim.source, value: textOf(claim) }));
+    return uniqueBy(sides, ({ value }) => value).length > 1 ? [{ aspect, sides }] : [];
+  };
+  return [
+    ...compare('type', types, ({ value }) => value.type),
+    ...compare('system', systems, ({ value }) => value.system),
+    ...compare('description', descriptions, ({ value }) => value.description),
+  ];
+}

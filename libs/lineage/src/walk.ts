@@ -1,0 +1,163 @@
+import { chunks, inputsOf, isJob, type NodeId, outputsOf, unique } from '#model';
+import type { DatasetGraph } from './dataset-graph.js';
+import { type Edge, edgeKey } from './edge.js';
+import { FieldGraph, type Place, placeOf, type Stride } from './field-graph.js';
+
+export type GapReason = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
+export type Limit = 'DEPTH' | 'EDGES';
+
+/** What the walks of one answer have found. */
+export interface Findings {
+  readonly places: Map<NodeId, Place>;
+  readonly edges: Map<string, Edge>;
+  /** Before origins are taken out. */
+  readonly gaps: Map<NodeId, GapReason>;
+  readonly limits: Set<Limit>;
+  /** The nodes that have edges which a limit left out. */
+  readonly frontier: Set<NodeId>;
+}
+
+export interface WalkOptions {
+  readonly depth: number;
+  readonly maxEdges: number;
+  readonly directOnly: boolean;
+}
+
+interface Arrival {
+  readonly place: Place;
+  /** The edge that led to a job, which settles the flows that the walk may go on with. */
+  readonly by: Edge | null;
+}
+
+const PLACES_A_STEP = 2000;
+
+/** A breadth-first walk in one direction. */
+export class Walk {
+  private readonly fields: FieldGraph;
+  private readonly visited = new Set<string>();
+
+  constructor(
+    private readonly graph: DatasetGraph,
+    private readonly root: Place,
+    private readonly options: WalkOptions,
+    private readonly found: Findings,
+  ) {
+    this.fields = new FieldGraph(graph);
+  }
+
+  async run(): Promise<void> {
+    const throughRoot = isJob(this.root.node) ? await this.edgesThroughRoot() : [];
+    let level: Arrival[] = [{ place: this.root, by: null }];
+    this.visited.add(this.root.id);
+    for (let depth = 0; level.length > 0; depth++) {
+      const next: Arrival[] = [];
+      for (const arrivals of chunks(level, PLACES_A_STEP)) {
+        if (this.found.limits.has('EDGES')) {
+          for (const { place } of arrivals) this.found.frontier.add(place.id);
+          continue;
+        }
+        await this.prepare(arrivals.map(({ place }) => place));
+        for (const arrival of arrivals) this.leave(arrival, depth === 0 ? throughRoot : [], depth, next);
+      }
+      level = next;
+    }
+  }
+
+  private async prepare(places: readonly Place[]): Promise<void> {
+    await this.graph.prepare(places.map(({ node }) => node));
+    await this.fields.prepare(places.filter(({ field }) => field !== null).map(({ node }) => node));
+  }
+
+  private leave(arrival: Arrival, more: readonly Stride[], depth: number, next: Arrival[]): void {
+    const { found, options } = this;
+    if (found.limits.has('EDGES')) {
+      found.frontier.add(arrival.place.id);
+      return;
+    }
+    const strides = this.stridesFrom(arrival);
+    if (this.graph.heading === 'UPSTREAM') this.noteGap(arrival, strides);
+    for (const stride of [...more, ...strides]) {
+      const { edge } = stride;
+      if (options.directOnly && edge.field?.how.every((how) => !how.direct)) continue;
+      if (!found.edges.has(edgeKey(edge))) {
+        const limit =
+          depth >= options.depth ? 'DEPTH' : found.edges.size >= options.maxEdges ? 'EDGES' : null;
+        if (limit) {
+          found.limits.add(limit);
+          found.frontier.add(arrival.place.id);
+          return;
+        }
+        this.keep(stride);
+      }
+      const by = isJob(stride.next.node) && stride.next.id !== this.root.id ? edge : null;
+      const visit = stride.next.id + (by?.supports.map(({ claim }) => claim.id).join() ?? '');
+      if (depth < options.depth && !this.visited.has(visit)) {
+        this.visited.add(visit);
+        next.push({ place: stride.next, by });
+      }
+    }
+  }
+
+  private keep({ edge, next }: Stride): void {
+    const { edges, places } = this.found;
+    edges.set(edgeKey(edge), edge);
+    places.set(next.id, next);
+    for (const id of [edge.from, edge.to, edge.via])
+      if (id !== null && !places.has(id)) places.set(id, placeOf(id));
+  }
+
+  private stridesFrom({ place, by }: Arrival): Stride[] {
+    if (place.field !== null) return this.fields.stridesFrom(place, place.field);
+    const edges = this.graph.around(place.node).edges.filter((edge) => by === null || continues(by, edge));
+    // Past its first coarse edge, a field's trace can only guess.
+    const coarse = this.root.field !== null;
+    return edges.map((edge) => this.strideAlong(coarse ? { ...edge, coarse } : edge));
+  }
+
+  private strideAlong(edge: Edge): Stride {
+    return { edge, next: placeOf(this.graph.farEndOf(edge)) };
+  }
+
+  private noteGap({ place, by }: Arrival, strides: readonly Stride[]): void {
+    // A table that is only ever rewritten from itself has no known source either.
+    if (strides.some(({ next }) => next.id !== place.id && (next.field !== null || next.node !== place.node)))
+      return;
+    if (isJob(place.node)) {
+      if (by) this.found.gaps.set(place.id, 'UNKNOWN_INPUTS');
+      return;
+    }
+    const { edges, hadWriter } = this.graph.around(place.node);
+    const isWritten = edges.some((edge) => edge.from !== edge.to);
+    this.found.gaps.set(place.id, isWritten ? 'UNKNOWN_INPUTS' : hadWriter ? 'WRITER_ENDED' : 'NO_WRITER');
+  }
+
+  /** A job is mostly the `via` of its edges, not their end, so a walk from one starts at the datasets it touches. */
+  private async edgesThroughRoot(): Promise<Stride[]> {
+    const { graph, root } = this;
+    const flows = await graph.view.snapshot.claims.about([root.node], ['flow']);
+    const nearSide = graph.heading === 'UPSTREAM' ? outputsOf : inputsOf;
+    const datasets = unique(
+      flows.filter((flow) => graph.mayShow(flow)).flatMap(({ value }) => [...nearSide(value)]),
+    );
+    await graph.prepare([root.node, ...datasets]);
+    const edges = unique(datasets.sort().map((id) => graph.neighbours.preferred(id))).flatMap(
+      (id) => graph.around(id).edges,
+    );
+    const own = graph.around(root.node).edges;
+    const fromNothing = (edge: Edge): boolean =>
+      edge.from === root.id && !own.some((other) => continues(edge, other));
+    if (graph.heading === 'UPSTREAM' && edges.some(fromNothing))
+      this.found.gaps.set(root.id, 'UNKNOWN_INPUTS');
+    return edges.filter((edge) => edge.via === root.id).map((edge) => this.strideAlong(edge));
+  }
+}
+
+/** Two flows that were observed of one job are unrelated, so a walk that meets the job in one stays out of the other. */
+function continues(arrival: Edge, edge: Edge): boolean {
+  return arrival.supports.some(({ claim: a }) =>
+    edge.supports.some(
+      ({ claim: b }) =>
+        a.id === b.id || a.subject !== b.subject || a.origin !== 'OBSERVED' || b.origin !== 'OBSERVED',
+    ),
+  );
+}

@@ -1,0 +1,67 @@
+import { type Aspect, type Claim, type Fact, type NodeId } from '#model';
+import { isEmpty, type Period } from '#time';
+import type { Dates, Span } from './dates.js';
+import type { Handles } from './handles.js';
+import type { Path, Problems } from './problems.js';
+
+/** A claim with the place in the model that makes it. */
+export type Stated = Claim & { readonly path: Path };
+
+/** A use of a party, term or policy, which some model must define. */
+export interface Use extends Period {
+  readonly aspect: 'party' | 'term' | 'policy';
+  readonly id: string;
+  readonly subject: string;
+  readonly path: Path;
+}
+
+type Slot = Pick<Fact, 'subject' | 'aspect' | 'key'>;
+
+/** What a model's entries have said so far. */
+export class Compilation {
+  readonly claims: Stated[] = [];
+  readonly uses: Use[] = [];
+  /** The subjects and aspects that the model speaks of, if only to say that there is nothing. */
+  private readonly topics = new Set<string>();
+  /** The datasets whose fields it lists. */
+  readonly fieldLists = new Set<NodeId>();
+
+  constructor(
+    readonly model: string,
+    readonly dates: Dates,
+    readonly handles: Handles,
+    readonly problems: Problems,
+    readonly partyId: (handle: string) => string,
+  ) {}
+
+  /** Notes that the model speaks of this, where a value was given at all: null and an empty list do. */
+  speaksOf(subject: string, aspect: Aspect, given: unknown): void {
+    if (given !== undefined) this.topics.add(`${subject} ${aspect}`);
+  }
+
+  speaksOfSlot({ subject, aspect, key }: Slot): void {
+    this.topics.add(`${subject} ${aspect} ${key}`);
+  }
+
+  hasSpokenOf({ subject, aspect, key }: Slot): boolean {
+    return this.topics.has(`${subject} ${aspect}`) || this.topics.has(`${subject} ${aspect} ${key}`);
+  }
+
+  say(fact: Fact, span: Span, path: Path): void {
+    this.sayDuring(fact, this.dates.periodOf(span), path);
+  }
+
+  sayDuring(fact: Fact, period: Period, path: Path): void {
+    if (!isEmpty(period))
+      this.claims.push({ ...fact, origin: 'MODELED', source: this.model, ...period, path });
+  }
+}
+
+/** Visits the items of a list that say something, each with its path. */
+export function each<T>(
+  items: readonly (T | null)[] | null | undefined,
+  path: Path,
+  visit: (item: T, path: Path) => void,
+): void {
+  for (const [index, item] of (items ?? []).entries()) if (item !== null) visit(item, [...path, index]);
+}

@@ -1,0 +1,92 @@
+import { allToAll, type FieldLink, flowOf, hasEdges, type Link, type NodeId, unique } from '#model';
+import { covers, type Instant, type Period } from '#time';
+import { type Compilation, each } from './compilation.js';
+import { compileUse } from './compile-nodes.js';
+import type { Span } from './dates.js';
+import type { JobEntry, MappingEntry } from './model-schema.js';
+import type { Path } from './problems.js';
+
+type Timed<T> = Period & { readonly item: T };
+
+/** What one entry says that its job does. */
+export interface FlowEntry {
+  readonly path: Path;
+  readonly inputs: readonly Timed<NodeId>[];
+  readonly outputs: readonly Timed<NodeId>[];
+  readonly mappings: readonly Timed<FieldLink>[];
+}
+
+export function readFlowEntry(c: Compilation, entry: JobEntry, span: Span, path: Path): FlowEntry {
+  const side = (key: 'inputs' | 'outputs'): Timed<NodeId>[] => {
+    const datasets: Timed<NodeId>[] = [];
+    each(entry[key], [...path, key], (item, at) => {
+      const use = compileUse(c, item, span, at);
+      if (use) datasets.push({ item: use.dataset, ...c.dates.periodOf(use.span) });
+    });
+    return datasets;
+  };
+  const mappings: Timed<FieldLink>[] = [];
+  each(entry.mappings, [...path, 'mappings'], (mapping, at) => {
+    const period = c.dates.periodOf(c.dates.within(span, mapping, at));
+    for (const item of fieldLinks(c, mapping, at)) mappings.push({ item, ...period });
+  });
+  return { path, inputs: side('inputs'), outputs: side('outputs'), mappings };
+}
+
+function fieldLinks(
+  c: Compilation,
+  { from, to, rule, direct, masking }: MappingEntry,
+  path: Path,
+): FieldLink[] {
+  const target = c.handles.resolveField(to, [...path, 'to']);
+  const how = [
+    { direct: direct ?? true, ...(masking && { masking }), ...(rule != null && { description: rule }) },
+  ];
+  const links: FieldLink[] = [];
+  each([from].flat(), [...path, 'from'], (reference, at) => {
+    const source = c.handles.resolveField(reference, at);
+    if (!source || !target) return;
+    links.push({
+      from: source.dataset,
+      to: target.dataset,
+      mappings: [{ from: source.field, to: target.field, how }],
+    });
+  });
+  return links;
+}
+
+/** A job's entries make one flow together, with a version for each stretch between their dates. */
+export function compileFlow(c: Compilation, job: NodeId, entries: readonly FlowEntry[]): void {
+  const parts = entries.flatMap(({ inputs, outputs, mappings }) => [...inputs, ...outputs, ...mappings]);
+  const instants = unique(parts.flatMap(({ from, to }) => [from, to])).sort((a, b) => a - b);
+  for (const [index, from] of instants.entries()) {
+    const edges = entries.map((entry) => edgesAt(job, entry, from));
+    const flow = flowOf(
+      edges.flatMap(({ links }) => links),
+      edges.flatMap(({ fields }) => fields),
+    );
+    const period = { from, to: instants[index + 1] ?? from };
+    if (hasEdges(flow))
+      c.sayDuring({ subject: job, aspect: 'flow', key: '', value: flow }, period, entries[0]?.path ?? []);
+  }
+}
+
+function edgesAt(job: NodeId, entry: FlowEntry, at: Instant): { links: Link[]; fields: FieldLink[] } {
+  const live = <T>(parts: readonly Timed<T>[]): T[] =>
+    parts.filter((part) => covers(part, at)).map(({ item }) => item);
+  const dormant = (parts: readonly Timed<NodeId>[]): Set<NodeId> => {
+    const datasets = new Set(parts.map(({ item }) => item));
+    for (const dataset of live(parts)) datasets.delete(dataset);
+    return datasets;
+  };
+  const [inputs, outputs] = [live(entry.inputs), live(entry.outputs)];
+  // A mapping holds only while its datasets do, so ending an input ends its mappings.
+  const [notRead, notWritten] = [dormant(entry.inputs), dormant(entry.outputs)];
+  const fields = live(entry.mappings).filter(({ from, to }) => !notRead.has(from) && !notWritten.has(to));
+  const links = allToAll(
+    job,
+    outputs.length > 0 ? inputs : inputs.filter((input) => !fields.some(({ from }) => from === input)),
+    inputs.length > 0 ? outputs : outputs.filter((output) => !fields.some(({ to }) => to === output)),
+  );
+  return { links, fields };
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { MAX_NAME_LENGTH } from '#model';
+
+// An empty value or list item, as people leave them in YAML, says nothing.
+
+const text = z.string().min(1);
+const name = text.max(MAX_NAME_LENGTH);
+const list = <T extends z.ZodType>(item: T): z.ZodOptional<z.ZodNullable<z.ZodArray<z.ZodNullable<T>>>> =>
+  z.array(item.nullable()).nullish();
+
+const id = text.max(200).regex(/^[\p{L}\p{N}][\p{L}\p{N}\p{M}_.@/:+-]*$/u, {
+  error: 'may hold letters, digits and _ . @ / : + - only, and starts with a letter or digit',
+});
+const handle = text
+  .regex(/^[^.]+$/, { error: 'cannot hold a dot, which separates a handle from a field' })
+  .describe('A handle for this entry, known in this file only.');
+const date = text.describe('A date such as 2026-03-31, or an RFC 3339 time.');
+const dated = {
+  validFrom: date.nullish().describe('The first day that this holds.'),
+  validTo: date.nullish().describe('The last day that this holds.'),
+};
+
+const reference = z.union([text, z.strictObject({ namespace: name, name })]);
+const datasetUse = z.union([text, z.strictObject({ dataset: reference, ...dated })]);
+const fieldReference = z.union([text, z.strictObject({ dataset: reference, field: text })]);
+
+const governed = {
+  owners: list(z.union([id, z.strictObject({ party: id, role: id.nullish(), ...dated })])),
+  terms: list(z.union([id, z.strictObject({ term: id, ...dated })])),
+  policies: list(z.union([id, z.strictObject({ policy: id, ...dated })])),
+};
+
+const node = {
+  id: handle.nullish(),
+  namespace: name,
+  name,
+  type: text.nullish().describe('Such as table, file-feed, report, mainframe-job or manual-process.'),
+  system: text.nullish().describe('The system that it belongs to; its namespace unless given.'),
+  description: text.nullish(),
+  origin: z.boolean().nullish().describe('Data is captured here, so having no source is no gap.'),
+  retired: z
+    .union([date, z.strictObject({ validFrom: date, validTo: dated.validTo })])
+    .nullish()
+    .describe('The first day on which its edges no longer hold, whichever source claims them.'),
+  ...governed,
+  ...dated,
+};
+
+const field = z.strictObject({
+  name: text,
+  type: text.nullish(),
+  description: text.nullish(),
+  ...governed,
+  ...dated,
+});
+
+const dataset = z.strictObject({
+  ...node,
+  fields: list(z.union([text, field])),
+  sameAs: list(datasetUse).describe('Other names of this same dataset.'),
+});
+
+const mapping = z.strictObject({
+  from: z
+    .union([fieldReference, z.array(fieldReference.nullable()).min(1)])
+    .describe('A handle, a dot, then the field.'),
+  to: fieldReference,
+  rule: text.nullish(),
+  direct: z.boolean().nullish().describe('False where the sources only filter, join or sort.'),
+  masking: z.boolean().nullish().describe('True where the value is hashed or otherwise obscured.'),
+  ...dated,
+});
+
+const job = z.strictObject({
+  ...node,
+  inputs: list(datasetUse),
+  outputs: list(datasetUse),
+  mappings: list(mapping),
+  runs: z
+    .enum(['accumulate', 'replace'])
+    .nullish()
+    .describe('With accumulate, an execution replaces only the edges into the outputs that it writes.'),
+});
+
+const suppression = z.strictObject({
+  from: reference.nullish(),
+  to: reference.nullish(),
+  via: reference.nullish().describe('The job; any job unless given.'),
+  alias: z.tuple([reference, reference]).nullish().describe('Two names that are not one dataset.'),
+  reason: text,
+  ...dated,
+});
+
+export const modelSchema = z
+  .strictObject({
+    $schema: text.nullish(),
+    model: id.describe('The source of these claims.'),
+    validFrom: date.describe("This file replaces the model's claims from this day on."),
+    validTo: date.nullish().describe('The last day of all of the model.'),
+    reason: text.nullish().describe('Why; it goes into the commit.'),
+    parties: list(
+      z.strictObject({
+        id,
+        kind: z.enum(['person', 'team']).nullish(),
+        name: text,
+        email: text.nullish(),
+        ...dated,
+      }),
+    ),
+    terms: list(z.strictObject({ id, name: text, definition: text, ...dated })),
+    policies: list(
+      z.strictObject({
+        id,
+        name: text,
+        description: text.nullish(),
+        propagates: z.enum(['downstream', 'none']).nullish(),
+        ...dated,
+      }),
+    ),
+    datasets: list(dataset),
+    jobs: list(job),
+    suppress: list(suppression).describe('Edges and aliases that some source claims wrongly.'),
+  })
+  .meta({ title: 'Varve model file' });
+
+export type ModelDocument = z.infer<typeof modelSchema>;
+export type DatasetEntry = z.infer<typeof dataset>;
+export type JobEntry = z.infer<typeof job>;
+export type MappingEntry = z.infer<typeof mapping>;
+export type Reference = z.infer<typeof reference>;
+export type DatasetUse = z.infer<typeof datasetUse>;
+export type FieldReference = z.infer<typeof fieldReference>;
+export type Governed = Pick<DatasetEntry, keyof typeof governed>;
+export type Dated = Pick<DatasetEntry, keyof typeof dated>;
+
+export function modelJsonSchema(): object {
+  return z.toJSONSchema(modelSchema, { target: 'draft-7', reused: 'ref' });
+}

@@ -1,0 +1,151 @@
+import { type Snapshot, surrogatesOf } from '#ledger';
+import {
+  type Claim,
+  type ClaimChange,
+  idsShownBy,
+  inputsOf,
+  joinChanges,
+  linksOutOf,
+  mustGet,
+  type NamedNode,
+  nodeId,
+  outputsOf,
+  type RecordedClaim,
+  sourcesIn,
+  spliceClaims,
+  subjectOf,
+  VarveError,
+  withAspect,
+} from '#model';
+import { ALWAYS, type Calendar, FOREVER, overlaps, type Period } from '#time';
+import { TIMELESS } from './changes.js';
+import type { Shaped } from './check-shape.js';
+import { type Compilation, each } from './compilation.js';
+import { compile, partiesIn } from './compile.js';
+import { checkDefinitions } from './definitions.js';
+import type { ModelDocument } from './model-schema.js';
+import type { Problems } from './problems.js';
+
+/** A file speaks for the whole model; an edit from the app only for what it mentions. */
+export type Route = 'FILES' | 'APP';
+
+export interface Plan {
+  readonly change: ClaimChange;
+  /** The nodes that its new claims name. */
+  readonly nodes: readonly NamedNode[];
+  /** Surrogate ids by handle. */
+  readonly parties: ReadonlyMap<string, string>;
+}
+
+/** Works out what applying a model would change, or refuses it with all its errors. */
+export async function plan(
+  snapshot: Snapshot,
+  shaped: Shaped,
+  route: Route,
+  calendar: Calendar,
+  problems: Problems,
+): Promise<Plan> {
+  const { document, brokenIds, headIsSound } = shaped;
+  const parties = await surrogatesOf(snapshot.session.sql, partiesIn(document));
+  const c = compile(shaped, calendar, (handle) => mustGet(parties, handle), problems);
+  if (!headIsSound || !c.dates.areSound) problems.refuseIfAny();
+
+  const recorded = await snapshot.claims.ofSource(c.model, ['MODELED']);
+  checkRoute(c.model, recorded, route);
+  const window = route === 'APP' ? c.dates.window : { from: c.dates.window.from, to: FOREVER };
+  if (route === 'APP') checkFlowsAreWhole(c, document, recorded, window);
+  const replaced = route === 'APP' ? mentioned(c, recorded) : recorded;
+  const wanted: Claim[] = c.claims.map(({ path, ...claim }) => claim);
+  if (wanted.length + recorded.length > 0) wanted.push(homeOf(c.model, route));
+
+  const isTimeless = ({ aspect }: Claim): boolean => TIMELESS.includes(aspect);
+  const isDated = (claim: Claim): boolean => !isTimeless(claim);
+  const change = joinChanges([
+    spliceClaims(replaced.filter(isDated), wanted.filter(isDated), [window]),
+    spliceClaims(replaced.filter(isTimeless), wanted.filter(isTimeless), [ALWAYS]),
+  ]);
+  await checkDefinitions(snapshot, c, change, brokenIds);
+  problems.refuseIfAny();
+  warnOfEarlyDates(c, recorded);
+
+  const named = new Set(change.open.flatMap(nodesNamedBy));
+  return { change, parties, nodes: [...c.handles.nodes.values()].filter(({ id }) => named.has(id)) };
+}
+
+export function nodesNamedBy(claim: Claim): string[] {
+  if (claim.aspect === 'flow')
+    return [claim.subject, ...linksOutOf(claim.value).keys(), ...sourcesIn(claim.value).keys()];
+  return [
+    ...idsShownBy(claim),
+    ...(claim.aspect === 'suppressedEdge' && claim.value.via ? [claim.value.via] : []),
+  ];
+}
+
+function homeOf(model: string, keptIn: Route): Claim {
+  const fact = {
+    subject: subjectOf('model', model),
+    aspect: 'model',
+    key: '',
+    value: { name: model, keptIn },
+  } as const;
+  return { ...fact, origin: 'MODELED', source: model, ...ALWAYS };
+}
+
+function checkRoute(model: string, recorded: readonly RecordedClaim[], route: Route): void {
+  const keptIn = withAspect(recorded, 'model')[0]?.value.keptIn ?? route;
+  if (keptIn === route) return;
+  const advice =
+    keptIn === 'APP'
+      ? 'is kept in the app, so a file cannot write it. Use editModel, or another model name.'
+      : 'is kept in files, so the app cannot write it. Edit its file, or use another model name.';
+  throw new VarveError('CONFLICT', `The model ${model} ${advice}`);
+}
+
+/** The recorded claims that an edit speaks of. A list of fields speaks for all that is said of those fields. */
+function mentioned(c: Compilation, recorded: readonly RecordedClaim[]): RecordedClaim[] {
+  const fields = withAspect(recorded, 'field').filter(({ subject }) => c.fieldLists.has(subject));
+  const fieldIds = new Set(fields.map(({ key }) => key));
+  return recorded.filter(
+    (claim) => claim.aspect === 'model' || fieldIds.has(claim.subject) || c.hasSpokenOf(claim),
+  );
+}
+
+/** A flow is replaced whole, so an edit that gave only its inputs would drop its outputs in silence. */
+function checkFlowsAreWhole(
+  c: Compilation,
+  { jobs }: ModelDocument,
+  recorded: readonly RecordedClaim[],
+  window: Period,
+): void {
+  const flows = withAspect(recorded, 'flow').filter(
+    (claim) => overlaps(claim, window) && c.hasSpokenOf(claim),
+  );
+  each(jobs, ['jobs'], (entry, path) => {
+    for (const { value } of flows.filter(({ subject }) => subject === nodeId('JOB', entry))) {
+      const sizes = {
+        inputs: inputsOf(value).size,
+        outputs: outputsOf(value).size,
+        mappings: value.fields?.length ?? 0,
+      };
+      for (const part of ['inputs', 'outputs', 'mappings'] as const) {
+        if (sizes[part] === 0 || entry[part] !== undefined) continue;
+        c.problems.error(
+          [...path, part],
+          "must be given too, since a job's flow is replaced whole; an empty list clears it",
+        );
+      }
+    }
+  });
+}
+
+/** An old date that is on record already is no news: files keep them when their `validFrom` moves on. */
+function warnOfEarlyDates(c: Compilation, recorded: readonly RecordedClaim[]): void {
+  const onRecord = new Set(recorded.flatMap(({ from, to }) => [from, to]));
+  const start = c.dates.calendar.writeStart(c.dates.window.from);
+  for (const { path } of c.dates.early.filter(({ at }) => !onRecord.has(at))) {
+    c.problems.warn(
+      path,
+      `is before the model's validFrom, so it counts from ${start}. To reach back, move validFrom back.`,
+    );
+  }
+}
