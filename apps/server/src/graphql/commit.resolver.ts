@@ -1,0 +1,63 @@
+import { Args, ArgsType, Context, Field, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Length } from 'class-validator';
+import { rebuild, type RebuildResult } from '#ingest';
+import { type Commit, Ledger } from '#ledger';
+import { Calendar } from '#time';
+import { PageArgs } from './common.inputs.js';
+import type { RequestContext } from './context.js';
+import { CommitPageType, CommitType, RebuildResultType, StoreType } from './ledger.types.js';
+import { openPage, type Page, pageOf } from './paging.js';
+
+@ArgsType()
+class CommitsArgs extends PageArgs {
+  @Field({ defaultValue: false })
+  includeIntake!: boolean;
+}
+
+@ArgsType()
+class RebuildArgs {
+  @Field({ defaultValue: 'Derive the claims from the events again' })
+  @Length(1, 10_000)
+  reason!: string;
+}
+
+@Resolver(() => CommitType)
+export class CommitResolver {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly calendar: Calendar,
+  ) {}
+
+  @Query(() => CommitPageType, { description: 'The commit log up to that moment, newest first.' })
+  async commits(@Args() args: CommitsArgs, @Context() context: RequestContext): Promise<Page<Commit>> {
+    const { view, after } = await openPage(context, args);
+    const upTo = after ? after[1] - 1 : view.snapshot.commit;
+    const commits = await this.ledger.commits.page(upTo, args.first + 1, args.includeIntake);
+    return pageOf(view, commits.slice(0, args.first), commits.length > args.first, (last) => [
+      0,
+      last.number,
+    ]);
+  }
+
+  @Query(() => StoreType)
+  async store(): Promise<StoreType> {
+    return { ...(await this.ledger.status()), timeZone: this.calendar.zone };
+  }
+
+  @Mutation(() => RebuildResultType, {
+    description: 'Derives all claims from the events again; a difference is a new commit.',
+  })
+  rebuild(@Args() { reason }: RebuildArgs, @Context() { principal }: RequestContext): Promise<RebuildResult> {
+    return rebuild(this.ledger, principal, reason);
+  }
+
+  @ResolveField(() => Boolean, { description: 'Someone other than its actor approved it.' })
+  reviewed(commit: Commit): boolean {
+    return commit.approver !== null;
+  }
+
+  @ResolveField(() => Boolean, { description: 'It wiped claims from their very start.' })
+  correction(commit: Commit): boolean {
+    return commit.correction ?? false;
+  }
+}

@@ -1,0 +1,65 @@
+import { registerEnumType } from '@nestjs/graphql';
+
+/** A GraphQL enum whose values are their own names, so that the libraries' strings pass straight through. */
+function enumOf<V extends string>(
+  name: string,
+  description: string,
+  values: Record<V, string | null>,
+): { [K in V]: K } {
+  const entries = Object.entries<string | null>(values);
+  const members = Object.fromEntries(entries.map(([value]) => [value, value])) as { [K in V]: K };
+  const valuesMap = Object.fromEntries(
+    entries.map(([value, text]) => [value, { description: text ?? undefined }]),
+  );
+  registerEnumType<Record<string, string>>(members, { name, description, valuesMap });
+  return members;
+}
+
+export const NodeKindEnum = enumOf('NodeKind', 'What a node is.', { DATASET: null, JOB: null, FIELD: null });
+
+export const DirectionEnum = enumOf('Direction', 'Which way to walk.', {
+  UPSTREAM: 'What feeds the node.',
+  DOWNSTREAM: 'What the node feeds.',
+  BOTH: 'The union of the two walks.',
+});
+
+export const OriginEnum = enumOf('Origin', 'How Varve came to know something.', {
+  OBSERVED: 'From run events.',
+  DECLARED: 'From JobEvents and DatasetEvents.',
+  SCANNED: 'From source code.',
+  MODELED: 'From a model.',
+});
+
+export const GapReasonEnum = enumOf('GapReason', 'Why an upstream answer stops at a node.', {
+  NO_WRITER: 'Nothing else writes it, and nobody has declared it an origin.',
+  WRITER_ENDED: "Its writer's flow has ended.",
+  UNKNOWN_INPUTS:
+    'A job writes from no known input, or no source is known for this field of a written dataset.',
+});
+
+export const LimitEnum = enumOf('Limit', 'What cut an answer short.', {
+  DEPTH: 'The depth that was asked for.',
+  EDGES: 'The 50,000 edges that an answer holds.',
+});
+
+export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
+  INTAKE: 'Events arrived.',
+  MODEL: 'A model changed.',
+  REBUILD: 'Claims were derived from the events again.',
+});
+
+export const ChangeKindEnum = enumOf('ChangeKind', 'What a model does to a claim over a period.', {
+  ADDED: 'It holds where it did not.',
+  ENDED: 'It stops holding: the world changed.',
+  WIPED: 'It is taken out from its very start: the record was wrong.',
+});
+
+export const ModelHomeEnum = enumOf('ModelHome', 'The one route that may write a model.', {
+  FILES: 'applyModel, and `varve apply`.',
+  APP: 'editModel.',
+});
+
+export const ModelFormatEnum = enumOf('ModelFormat', 'The syntax of a model file.', {
+  YAML: null,
+  JSON: null,
+});

@@ -1,0 +1,91 @@
+import type { ApolloServerPlugin } from '@apollo/server';
+import { unwrapResolverError } from '@apollo/server/errors';
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginSchemaReportingDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from '@apollo/server/plugin/disabled';
+import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { GraphQLModule, GraphQLSchemaBuilderModule, GraphQLSchemaFactory } from '@nestjs/graphql';
+import type { Response } from 'express';
+import { GraphQLError, lexicographicSortSchema, printSchema } from 'graphql';
+import { fieldExtensionsEstimator, getComplexity, simpleEstimator } from 'graphql-query-complexity';
+import type { Principal } from '#ledger';
+import { refusalOf } from '../http/respond.js';
+import type { Services } from '../services.js';
+import { ClaimResolver } from './claim.resolver.js';
+import { CommitResolver } from './commit.resolver.js';
+import { RequestContext } from './context.js';
+import { EventResolver } from './event.resolver.js';
+import { LineageResolver } from './lineage.resolver.js';
+import { ModelResolver } from './model.resolver.js';
+import { NodeResolver } from './node.resolver.js';
+
+export const RESOLVERS = [
+  LineageResolver,
+  NodeResolver,
+  ClaimResolver,
+  CommitResolver,
+  EventResolver,
+  ModelResolver,
+];
+
+/** A field costs 1, and a walk 20. */
+const MAX_COST = 2000;
+const MAX_TOKENS = 100_000;
+
+const costLimit: ApolloServerPlugin = {
+  requestDidStart: () =>
+    Promise.resolve({
+      didResolveOperation({ schema, document, request: { operationName, variables } }) {
+        const estimators = [fieldExtensionsEstimator(), simpleEstimator()];
+        let cost = 0;
+        try {
+          cost = getComplexity({ schema, query: document, operationName, variables, estimators });
+        } catch (error) {
+          // Execution reports a bad variable in its own words; anything else means that the query is too large.
+          if (!(error instanceof GraphQLError && error.message.startsWith('Variable '))) cost = Infinity;
+        }
+        if (cost <= MAX_COST) return Promise.resolve();
+        const extensions = { code: 'TOO_LARGE', http: { status: 400 } };
+        return Promise.reject(
+          new GraphQLError(`The query is past the limit of ${MAX_COST} fields.`, { extensions }),
+        );
+      },
+    }),
+};
+
+export function graphqlModule({ ledger, settings, log }: Services): DynamicModule {
+  return GraphQLModule.forRoot<ApolloDriverConfig>({
+    driver: ApolloDriver,
+    autoSchemaFile: true,
+    // Nest's own page loads from a CDN; Varve serves a bundled one.
+    graphiql: false,
+    introspection: true,
+    includeStacktraceInErrorResponses: false,
+    persistedQueries: false,
+    parseOptions: { maxLexicalTokens: MAX_TOKENS },
+    plugins: [
+      costLimit,
+      ApolloServerPluginCacheControlDisabled(),
+      // Apollo would report to its makers if it found one of their keys in the environment.
+      ApolloServerPluginUsageReportingDisabled(),
+      ApolloServerPluginSchemaReportingDisabled(),
+    ],
+    context: ({ res }: { res: Response }) =>
+      new RequestContext(res.locals.principal as Principal, ledger, settings.calendar),
+    formatError(formatted, error) {
+      const cause = unwrapResolverError(error);
+      return cause instanceof GraphQLError ? formatted : { ...formatted, ...refusalOf(cause, log) };
+    },
+  });
+}
+
+export async function printGraphqlSchema(): Promise<string> {
+  const app = await NestFactory.createApplicationContext(GraphQLSchemaBuilderModule, { logger: false });
+  const schema = await app.get(GraphQLSchemaFactory).create(RESOLVERS);
+  await app.close();
+  return `${printSchema(lexicographicSortSchema(schema))}\n`;
+}

@@ -1,0 +1,68 @@
+import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
+import type { Origin } from '#model';
+import type { Instant } from '#time';
+import { CommitKindEnum, OriginEnum } from './enums.js';
+import { pageType } from './paging.js';
+import { InstantScalar, JsonScalar } from './scalars.js';
+
+@ObjectType('Commit')
+export class CommitType {
+  @Field(() => ID) number!: number;
+  @Field(() => InstantScalar) at!: Instant;
+  @Field(() => CommitKindEnum) kind!: string;
+  @Field() actor!: string;
+  @Field(() => String, { nullable: true }) approver!: string | null;
+  @Field() reason!: string;
+  @Field(() => String, { nullable: true }) model?: string;
+  @Field(() => Int) eventCount!: number;
+  @Field(() => Int, { description: 'Claims that it wrote.' }) writtenCount!: number;
+  @Field(() => Int, { description: 'Claims that it closed.' }) closedCount!: number;
+  @Field({ description: 'SHA-256, over this commit and the digest of the one before.' }) digest!: string;
+}
+
+export const CommitPageType = pageType('CommitPage', CommitType);
+
+@ObjectType('Claim', {
+  description: 'This source says that this aspect of this subject has this value over this period.',
+})
+export class ClaimType {
+  @Field(() => ID) id!: number;
+  @Field(() => OriginEnum) origin!: Origin;
+  @Field({ description: 'The job or dataset whose events say it, or the model.' }) sourceName!: string;
+  @Field(() => ID) subject!: string;
+  @Field(() => String, { nullable: true, description: 'Null where the subject is no node.' }) subjectName!:
+    string | null;
+  @Field({ description: 'Such as flow, schema, owner or retired.' }) aspect!: string;
+  @Field({ description: 'The value in words.' }) summary!: string;
+  @Field(() => JsonScalar) value!: object;
+}
+
+export const ClaimPageType = pageType('ClaimPage', ClaimType);
+
+@ObjectType('Event', { description: 'An OpenLineage event as it is stored.' })
+export class EventType {
+  @Field(() => ID) id!: number;
+  @Field(() => InstantScalar) at!: Instant;
+  @Field({ description: "A run event's type, or JOB or DATASET." }) type!: string;
+  @Field(() => String, { nullable: true }) runId!: string | null;
+}
+
+export const EventPageType = pageType('EventPage', EventType);
+
+@ObjectType('Store')
+export class StoreType {
+  @Field(() => ID, { description: 'The latest.' }) commit!: number;
+  @Field(() => Float) events!: number;
+  @Field(() => Float) claims!: number;
+  @Field(() => InstantScalar, { nullable: true }) lastEventReceived!: Instant | null;
+  @Field({ description: 'A simulated clock dated its first commits, as in the demo.' }) simulated!: boolean;
+  @Field({ description: 'The zone in which a bare date is a day.' }) timeZone!: string;
+}
+
+@ObjectType('RebuildResult')
+export class RebuildResultType {
+  @Field(() => Int, { description: 'The jobs and datasets whose events were read.' }) sources!: number;
+  @Field(() => Int) claimsWritten!: number;
+  @Field(() => Int) claimsClosed!: number;
+  @Field(() => [ID]) commits!: number[];
+}

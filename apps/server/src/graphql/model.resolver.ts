@@ -1,0 +1,99 @@
+import { Args, ArgsType, Context, Field, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { IsOptional, Length } from 'class-validator';
+import { exportModel, listModels, Modeling, type ModelSummary, parseModel } from '#modeling';
+import { Calendar } from '#time';
+import { AtArgs, PageArgs } from './common.inputs.js';
+import type { RequestContext } from './context.js';
+import { ModelFormatEnum } from './enums.js';
+import { asModelData, ModelEditInput } from './model.inputs.js';
+import { ModelPageType, ModelResultType, toModelResultType } from './model.types.js';
+import { openPage, type Page, pageOf } from './paging.js';
+
+@ArgsType()
+class WriteArgs {
+  @Field({ defaultValue: false, description: 'Shows what would change, and writes nothing.' })
+  dryRun!: boolean;
+
+  @Field({ defaultValue: false, description: 'Allows wiping recorded claims from their very start.' })
+  correct!: boolean;
+}
+
+@ArgsType()
+class ApplyArgs extends WriteArgs {
+  @Field({ description: 'The text of a model file, YAML or JSON.' })
+  source!: string;
+
+  @Field(() => String, { nullable: true, description: "In place of the file's own." })
+  @IsOptional()
+  @Length(1, 10_000)
+  reason?: string | null;
+}
+
+@ArgsType()
+class EditArgs extends WriteArgs {
+  @Field(() => ModelEditInput)
+  edit!: ModelEditInput;
+}
+
+@ArgsType()
+class ExportArgs extends AtArgs {
+  @Field()
+  @Length(1, 200)
+  model!: string;
+
+  @Field(() => ModelFormatEnum, { defaultValue: 'YAML' })
+  format!: 'YAML' | 'JSON';
+}
+
+@Resolver()
+export class ModelResolver {
+  constructor(
+    private readonly modeling: Modeling,
+    private readonly calendar: Calendar,
+  ) {}
+
+  @Mutation(() => ModelResultType, { description: "Replaces a model's claims from the file's validFrom on." })
+  async applyModel(
+    @Args() { source, ...options }: ApplyArgs,
+    @Context() context: RequestContext,
+  ): Promise<ModelResultType> {
+    const result = await this.modeling.apply(parseModel(source), {
+      ...options,
+      route: 'FILES',
+      actor: context.principal,
+    });
+    return toModelResultType(result);
+  }
+
+  @Mutation(() => ModelResultType, {
+    description: 'Changes parts of a model that is kept in the app, or starts one.',
+  })
+  async editModel(
+    @Args() { edit, ...options }: EditArgs,
+    @Context() context: RequestContext,
+  ): Promise<ModelResultType> {
+    const result = await this.modeling.apply(
+      { data: asModelData(edit) },
+      { ...options, route: 'APP', actor: context.principal },
+    );
+    return toModelResultType(result);
+  }
+
+  @Query(() => ModelPageType)
+  async models(@Args() args: PageArgs, @Context() context: RequestContext): Promise<Page<ModelSummary>> {
+    const { view, after } = await openPage(context, args);
+    const models = await listModels(view.snapshot);
+    const end = (after?.[1] ?? 0) + args.first;
+    return pageOf(view, models.slice(end - args.first, end), models.length > end, () => [0, end]);
+  }
+
+  @Query(() => String, {
+    description: "A model's whole history, as known at that moment's commit, as one file.",
+  })
+  async modelFile(
+    @Args() { model, format, at }: ExportArgs,
+    @Context() context: RequestContext,
+  ): Promise<string> {
+    return exportModel((await context.view(at)).snapshot, model, format, this.calendar);
+  }
+}

@@ -1,0 +1,53 @@
+import type { IncomingMessage } from 'node:http';
+import { promisify } from 'node:util';
+import { unzip } from 'node:zlib';
+import { codeOf, decodeText, messageOf, VarveError } from '#model';
+
+const unzipped = promisify(unzip);
+
+/** A request's body as text, unzipped if need be. Never holds more than the limit. */
+export async function readBody(request: IncomingMessage, limit: number): Promise<string> {
+  const encoding = request.headers['content-encoding']?.trim().toLowerCase() || 'identity';
+  if (!['identity', 'gzip', 'x-gzip', 'deflate'].includes(encoding)) {
+    throw new VarveError(
+      'UNSUPPORTED_ENCODING',
+      `the Content-Encoding must be gzip or none, not ${encoding.slice(0, 40)}`,
+    );
+  }
+  if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
+  const bytes = await collect(request, limit);
+  const looksZipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
+  if (encoding === 'identity' && !looksZipped) return decodeText(bytes);
+  try {
+    return decodeText(await unzipped(bytes, { maxOutputLength: limit }));
+  } catch (error) {
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(limit);
+    throw new VarveError('BAD_USER_INPUT', `the body is not valid gzip: ${messageOf(error)}`);
+  }
+}
+
+function collect(request: IncomingMessage, limit: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    // Past the limit the rest is read and dropped, since a client that is cut off never sees the answer.
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= limit) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge(limit));
+    });
+    request.on('end', () => resolve(Buffer.concat(chunks)));
+    const cutOff = (): void =>
+      reject(new VarveError('BAD_USER_INPUT', 'the request ended before its body did'));
+    request.on('error', cutOff);
+    if (request.destroyed) cutOff();
+  });
+}
+
+function tooLarge(limit: number): VarveError {
+  const megabytes = Number((limit / 2 ** 20).toPrecision(3));
+  return new VarveError(
+    'TOO_LARGE',
+    `the body is past the limit of ${megabytes} MB after unzipping (VARVE_MAX_BODY_MB)`,
+  );
+}

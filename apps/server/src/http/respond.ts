@@ -1,0 +1,62 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import { type ErrorCode, VarveError } from '#model';
+
+const STATUSES: Partial<Record<ErrorCode, number>> = {
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  TOO_LARGE: 413,
+  UNSUPPORTED_ENCODING: 415,
+  UNAVAILABLE: 503,
+};
+const HEADERS: Partial<Record<ErrorCode, OutgoingHttpHeaders>> = {
+  UNAUTHENTICATED: { 'www-authenticate': 'Bearer' },
+  UNAVAILABLE: { 'retry-after': '1' },
+};
+
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  body: object,
+  headers?: OutgoingHttpHeaders,
+): void {
+  const text = JSON.stringify(body);
+  response.writeHead(status, {
+    'content-type': 'application/json; charset=utf-8',
+    'content-length': Buffer.byteLength(text),
+    'x-content-type-options': 'nosniff',
+    ...headers,
+  });
+  response.end(text);
+}
+
+export interface Refusal {
+  readonly message: string;
+  readonly extensions: { readonly code: ErrorCode | 'INTERNAL_SERVER_ERROR' };
+}
+
+/** What the caller is told. A fault of Varve's own goes to the log and not to the caller. */
+export function refusalOf(error: unknown, log: Logger): Refusal {
+  if (error instanceof VarveError)
+    return { message: error.message, extensions: { ...error.details, code: error.code } };
+  log.error({ err: error }, 'A request failed');
+  return {
+    message: "Something failed inside Varve; the server's log has the cause.",
+    extensions: { code: 'INTERNAL_SERVER_ERROR' },
+  };
+}
+
+/** `inGraphqlForm` is for the route whose clients look for `errors`. */
+export function sendError(
+  response: ServerResponse,
+  error: unknown,
+  log: Logger,
+  inGraphqlForm = false,
+): void {
+  const refusal = refusalOf(error, log);
+  const { code } = refusal.extensions;
+  const body = inGraphqlForm ? { errors: [refusal] } : { code, message: refusal.message };
+  if (code === 'INTERNAL_SERVER_ERROR') sendJson(response, 500, body);
+  else sendJson(response, STATUSES[code] ?? 400, body, HEADERS[code]);
+}

@@ -1,0 +1,140 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { userInfo } from 'node:os';
+import { NestFactory } from '@nestjs/core';
+import { ExpressAdapter } from '@nestjs/platform-express';
+import { destination, type Logger, pino } from 'pino';
+import { type Gate, isLoopback, keyGate, Keys, loopbackGate, soleKeyGate } from '#access';
+import { DataFolder } from '#folder';
+import { Intake } from '#ingest';
+import { Ledger } from '#ledger';
+import { codeOf, messageOf, VarveError } from '#model';
+import { AppModule } from './app.module.js';
+import { frontDoor } from './http/front-door.js';
+import { handleIntake } from './http/intake-routes.js';
+import type { Services } from './services.js';
+import type { Settings } from './settings.js';
+
+export type Access =
+  | { readonly mode: 'keys'; readonly replaceAdminKey?: boolean }
+  | { readonly mode: 'open' }
+  /** For a command that opens the store itself. */
+  | { readonly mode: 'private'; readonly key: string };
+
+export interface ServerOptions {
+  readonly dataDir: string;
+  readonly host: string;
+  /** The first that is free is taken; 0 is any. */
+  readonly ports: readonly number[];
+  readonly access: Access;
+  readonly settings: Settings;
+  /** Runs once the store is open, before anything is served. */
+  readonly prepare?: (ledger: Ledger, intake: Intake) => Promise<void>;
+}
+
+export interface RunningServer {
+  readonly url: string;
+  readonly ledger: Ledger;
+  /** The administrator's key, on the start that made it. */
+  readonly newAdminKey: string | null;
+  /** Finishes the requests in flight, then closes the store. */
+  close(): Promise<void>;
+}
+
+/** Longer than the idle time of load balancers and clients' pools, which do not all resend on a closed socket. */
+const KEEP_ALIVE_MS = 75_000;
+const DRAIN_MS = 10_000;
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { dataDir, host, access, settings } = options;
+  if (access.mode === 'open' && !isLoopback(host)) {
+    throw new VarveError('BAD_USER_INPUT', `--no-auth binds loopback only, and ${host} is not loopback.`);
+  }
+  const log: Logger = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
+  const ledger = await Ledger.open({ dataDir, databaseUrl: settings.databaseUrl }, (error) => {
+    log.error({ err: error }, 'Upkeep of the store failed');
+  });
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  try {
+    const intake = new Intake(ledger);
+    await options.prepare?.(ledger, intake);
+    const keys = new Keys(ledger);
+    const gate = await gateFor(access, ledger, keys);
+    const services: Services = {
+      ledger,
+      intake,
+      gate,
+      guardsEverything: access.mode === 'open',
+      settings,
+      log,
+    };
+    const routes = frontDoor(services);
+    const app = await NestFactory.create(AppModule.over(services), new ExpressAdapter(routes), {
+      logger: false,
+      bodyParser: false,
+      abortOnError: false,
+    });
+    await app.init();
+    http.on('request', (request, response) => {
+      if (!handleIntake(services, request, response)) void routes(request, response);
+    });
+    const url = urlOf(host, await listen(http, host, options.ports));
+    const folder = new DataFolder(dataDir);
+    // Last, so that a start that fails has not used up the one showing of the key.
+    const newAdminKey =
+      access.mode === 'keys' ? await keys.issueAdminKey(folder, access.replaceAdminKey ?? false) : null;
+    if (access.mode !== 'private') folder.announceServer(url);
+    const close = async (): Promise<void> => {
+      folder.withdrawServer(url);
+      await Promise.all([intake.stop(), drain(http)]);
+      await app.close();
+      await ledger.close();
+    };
+    return { url, ledger, newAdminKey, close };
+  } catch (error) {
+    http.close();
+    await ledger.close();
+    throw error;
+  }
+}
+
+async function gateFor(access: Access, ledger: Ledger, keys: Keys): Promise<Gate> {
+  if (access.mode === 'keys') return keyGate(keys);
+  const user = await ledger.principal(`local:${localUser()}`);
+  return access.mode === 'open' ? loopbackGate(user) : soleKeyGate(access.key, user);
+}
+
+function localUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user often has no entry in /etc/passwd.
+    return `uid-${process.getuid?.() ?? 'unknown'}`;
+  }
+}
+
+async function listen(http: Server, host: string, [port, ...others]: readonly number[]): Promise<number> {
+  try {
+    await once(http.listen({ host, port, backlog: 4096 }), 'listening');
+    return (http.address() as AddressInfo).port;
+  } catch (error) {
+    const taken = codeOf(error) === 'EADDRINUSE';
+    if (taken && others.length > 0) return listen(http, host, others);
+    const reason = taken ? 'it is in use. Choose another with --port.' : messageOf(error);
+    throw new VarveError('UNAVAILABLE', `Cannot listen on ${host} port ${port ?? 0}: ${reason}`);
+  }
+}
+
+async function drain(http: Server): Promise<void> {
+  const sweep = setInterval(() => http.closeIdleConnections(), 20);
+  const deadline = setTimeout(() => http.closeAllConnections(), DRAIN_MS);
+  await new Promise((done) => http.close(done));
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}
+
+function urlOf(host: string, port: number): string {
+  const reachable = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}

@@ -1,0 +1,16 @@
+import type { Logger } from 'pino';
+import type { Gate } from '#access';
+import type { Intake } from '#ingest';
+import type { Ledger } from '#ledger';
+import type { Settings } from './settings.js';
+
+/** What one running server is made of. */
+export interface Services {
+  readonly ledger: Ledger;
+  readonly intake: Intake;
+  readonly gate: Gate;
+  /** With no credentials the gate keeps foreign pages out, so even the open routes stand behind it. */
+  readonly guardsEverything: boolean;
+  readonly settings: Settings;
+  readonly log: Logger;
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { messageOf, VarveError } from '#model';
+import { Calendar } from '#time';
+
+export interface Settings {
+  readonly databaseUrl: string | undefined;
+  readonly calendar: Calendar;
+  readonly maxBodyBytes: number;
+  readonly logLevel: string;
+}
+
+const environment = z.object({
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, { error: 'must start with postgres:// or postgresql://' })
+    .optional(),
+  VARVE_TIME_ZONE: z
+    .string()
+    .default('UTC')
+    .transform((zone, context) => {
+      try {
+        return new Calendar(zone);
+      } catch (error) {
+        context.addIssue(messageOf(error));
+        return z.NEVER;
+      }
+    }),
+  VARVE_MAX_BODY_MB: z.coerce
+    .number({ error: 'must be a number of megabytes' })
+    .positive({ error: 'must be above 0' })
+    .max(256, { error: 'must be 256 at most' })
+    .default(32),
+  VARVE_LOG_LEVEL: z
+    .enum(['silent', 'error', 'warn', 'info', 'debug'], {
+      error: 'must be silent, error, warn, info or debug',
+    })
+    .default('info'),
+});
+
+/** Reads the settings once, and names every one that is wrong. An empty variable counts as unset. */
+export function readSettings(variables: NodeJS.ProcessEnv): Settings {
+  const result = environment.safeParse(
+    Object.fromEntries(Object.entries(variables).filter(([, value]) => value)),
+  );
+  if (!result.success) {
+    const problems = result.error.issues.map(({ path, message }) => `${path.join()}: ${message}`);
+    throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
+  }
+  const { DATABASE_URL, VARVE_TIME_ZONE, VARVE_MAX_BODY_MB, VARVE_LOG_LEVEL } = result.data;
+  return {
+    databaseUrl: DATABASE_URL,
+    calendar: VARVE_TIME_ZONE,
+    maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
+    logLevel: VARVE_LOG_LEVEL,
+  };
+}
