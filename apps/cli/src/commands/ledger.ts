@@ -1,0 +1,78 @@
+import type { Command } from 'commander';
+import { count } from '#model';
+import { parseInstant } from '#time';
+import { withApi } from '../connect.js';
+import { atOf, type AtOptions, storeCommand, type StoreOptions, withKnownAt } from '../options.js';
+import { printResult, table } from '../output.js';
+import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
+
+interface Commit {
+  readonly number: string;
+  readonly at: string;
+  readonly kind: string;
+  readonly actor: string;
+  readonly model: string | null;
+  readonly reason: string;
+  readonly correction: boolean;
+}
+
+interface Rebuilt {
+  readonly sources: number;
+  readonly claimsWritten: number;
+  readonly claimsClosed: number;
+  readonly commits: readonly string[];
+}
+
+const LOG = `query ($at: At, $intake: Boolean!, $first: Int!, $after: String) {
+  page: commits(at: $at, includeIntake: $intake, first: $first, after: $after) {
+    ${PAGE_FIELDS}
+    items { number at kind actor approver reviewed reason model correction eventCount writtenCount closedCount digest }
+  }
+}`;
+
+export function addLedgerCommands(program: Command): void {
+  withLimit(withKnownAt(storeCommand(program, 'log', 'list commits, the latest first')))
+    .option('--intake', 'also the commits that hold events')
+    .action((options: StoreOptions & AtOptions & { limit: number; intake?: boolean }) =>
+      withApi(options, 'reads', async (api) => {
+        const log = await list<Commit>(
+          api,
+          LOG,
+          { at: atOf(options), intake: options.intake ?? false },
+          options.limit,
+        );
+        const calendar = await api.calendar();
+        const rowOf = ({ number, at, actor, model, kind, correction, reason }: Commit): string[] => [
+          number,
+          calendar.minute(parseInstant(at)),
+          actor,
+          model ?? kind.toLowerCase(),
+          (correction ? '[correction] ' : '') + reason.trim().replace(/\s+/g, ' '),
+        ];
+        printResult(options, log, () => [
+          ...table(log.items.map(rowOf)),
+          ...listingEnd(
+            log,
+            options.intake ? 'No commits.' : 'No commits; --intake adds those that hold events.',
+          ),
+        ]);
+      }),
+    );
+
+  storeCommand(
+    program,
+    'rebuild',
+    'derive all claims from the events again, and commit any difference',
+  ).action((options: StoreOptions) =>
+    withApi(options, 'reads', async (api) => {
+      const query = 'mutation { rebuild { sources claimsWritten claimsClosed commits } }';
+      const { rebuild } = await api.graphql<{ rebuild: Rebuilt }>(query);
+      const { sources, claimsWritten, claimsClosed, commits } = rebuild;
+      const outcome =
+        commits.length === 0
+          ? 'nothing differs'
+          : `${count(claimsWritten, 'claim')} written and ${claimsClosed} closed in ${count(commits.length, 'commit')}`;
+      printResult(options, rebuild, () => [`Read the events of ${count(sources, 'source')}: ${outcome}.`]);
+    }),
+  );
+}

@@ -1,0 +1,127 @@
+import type { Command } from 'commander';
+import { DataFolder } from '#folder';
+import type { RunningServer } from '#server';
+import { dataOption, wholeNumber } from '../options.js';
+import { note, print, printResult, styled } from '../output.js';
+import { Progress } from '../progress.js';
+
+interface Options {
+  readonly port?: number;
+  readonly host: string;
+  readonly data: string;
+  readonly auth: boolean;
+  readonly newAdminKey?: boolean;
+  readonly json?: boolean;
+}
+
+const DEFAULT_PORT = 5000;
+const port = wholeNumber(0, 65_535);
+
+function serverCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option('--port <port>', `the port, or 0 for any that is free (default: ${DEFAULT_PORT})`, port)
+    .option('--host <host>', 'the address to listen on', '127.0.0.1')
+    .option('--no-auth', 'ask for no key: for one person on one machine, on loopback only')
+    .option('--json', 'print the address and key as JSON');
+}
+
+export function addServe(program: Command): void {
+  serverCommand(
+    program,
+    'serve',
+    'run the server; DATABASE_URL selects PostgreSQL in place of the embedded store',
+  )
+    .addOption(dataOption().env('VARVE_DATA'))
+    .option('--new-admin-key', "replace the administrator's key, revoking the last")
+    .action(serve);
+  serverCommand(program, 'demo', 'serve an example bank from a store of its own')
+    .addOption(dataOption('.varve-demo'))
+    .action(demo);
+}
+
+async function serve(options: Options): Promise<void> {
+  const { readSettings, startServer } = await import('#server');
+  const server = await startServer({
+    dataDir: options.data,
+    host: options.host,
+    ports: [options.port ?? DEFAULT_PORT],
+    access: options.auth ? { mode: 'keys', replaceAdminKey: options.newAdminKey } : { mode: 'open' },
+    settings: readSettings(process.env),
+  });
+  const { url, newAdminKey } = server;
+  const stopped = untilStopped(server);
+  const keyFile = new DataFolder(options.data).adminKeyPath;
+  printResult(options, { url, adminKey: newAdminKey }, () => [
+    ...(newAdminKey
+      ? [
+          `The administrator's key, shown this once and kept in ${keyFile}:`,
+          styled('bold', `  ${newAdminKey}`),
+          '',
+        ]
+      : []),
+    `Varve is listening on ${url}${options.auth ? '' : ', and asks for no key'}`,
+    `  events    POST ${url}/api/v1/lineage`,
+    `  GraphiQL  ${url}/graphiql/`,
+  ]);
+  await stopped;
+}
+
+async function demo(options: Options): Promise<void> {
+  const [{ readSettings, startServer }, { loadBank, questions }] = await Promise.all([
+    import('#server'),
+    import('#demo'),
+  ]);
+  const progress = new Progress();
+  const server = await startServer({
+    dataDir: options.data,
+    host: options.host,
+    ports:
+      options.port === undefined
+        ? Array.from({ length: 100 }, (_, index) => DEFAULT_PORT + index)
+        : [options.port],
+    access: { mode: options.auth ? 'keys' : 'open' },
+    // The demo never touches a real database, and its story is told in UTC.
+    settings: readSettings({ ...process.env, DATABASE_URL: '', VARVE_TIME_ZONE: '' }),
+    async prepare(ledger, intake) {
+      const started = Date.now();
+      const runs = await loadBank(ledger, intake, (share, day) => progress.update(share, day)).finally(() =>
+        progress.clear(),
+      );
+      if (runs > 0)
+        note(
+          `Loaded ${runs.toLocaleString('en-US')} runs in ${((Date.now() - started) / 1000).toFixed(1)} s.`,
+        );
+    },
+  });
+  const stopped = untilStopped(server);
+  const adminKey = options.auth ? new DataFolder(options.data).adminKey() : null;
+  const varve = process.env.npm_lifecycle_event === 'demo' ? 'npx varve' : 'varve';
+  const data = /^[\w./-]+$/.test(options.data) ? options.data : JSON.stringify(options.data);
+  if (options.json) printResult(options, { url: server.url, adminKey }, () => []);
+  else {
+    print([
+      styled('bold', 'Meridian Bank, a fictional bank, from July 2025 to September 2026.'),
+      'Try these in another terminal, from this folder:',
+      ...questions.flatMap(({ question, command }) => [
+        '',
+        `  ${question}`,
+        styled('green', `    ${varve} ${command} --data ${data}`),
+      ]),
+      '',
+      `Varve is listening on ${server.url}`,
+      `  GraphiQL  ${server.url}/graphiql/`,
+      ...(adminKey ? [`  key       ${adminKey}`] : []),
+    ]);
+  }
+  await stopped;
+}
+
+/** Stops the server on the first signal. Later ones are ignored, since npm passes on what the terminal sent too. */
+async function untilStopped(server: RunningServer): Promise<void> {
+  await new Promise((stop) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
+  });
+  await server.close();
+}

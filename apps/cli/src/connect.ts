@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DataFolder } from '#folder';
+import { codeOf, VarveError } from '#model';
+import { Api } from './api.js';
+import type { StoreOptions } from './options.js';
+import { note } from './output.js';
+
+/** How long to wait for another command, or a server that is starting, to let go of the store. */
+const LOCK_WAIT_MS = 60_000;
+
+/**
+ * Does the work against `--url`; else against the server that holds `--data`; else against a private server over
+ * `--data`, for as long as the work takes. Only a command that `writes` makes a store where there is none.
+ */
+export async function withApi<T>(
+  { url, data }: StoreOptions,
+  need: 'reads' | 'writes',
+  work: (api: Api) => Promise<T>,
+): Promise<T> {
+  const folder = new DataFolder(data);
+  const givenKey = process.env.VARVE_API_KEY?.trim() || null;
+  // The folder's key goes only to the folder's own server.
+  if (url)
+    return work(
+      new Api(url, givenKey ?? (folder.serverUrl() === new URL(url).origin ? folder.adminKey() : null)),
+    );
+
+  for (let waited = 0; ; waited += 200) {
+    const serverUrl = folder.serverUrl();
+    if (serverUrl) return work(new Api(serverUrl, givenKey ?? folder.adminKey()));
+    const own = await openPrivately(folder, need).catch((error: unknown) => {
+      if (codeOf(error) !== 'STORE_LOCKED' || waited >= LOCK_WAIT_MS) throw error;
+      if (waited === 1000) note(`Waiting for another process to finish with ${data}…`);
+      return sleep(200, null);
+    });
+    if (!own) continue;
+    try {
+      return await work(own.api);
+    } finally {
+      await own.close();
+    }
+  }
+}
+
+async function openPrivately(
+  folder: DataFolder,
+  need: 'reads' | 'writes',
+): Promise<{ api: Api; close(): Promise<void> }> {
+  if (need === 'reads' && !process.env.DATABASE_URL && folder.format() === null) {
+    throw new VarveError(
+      'NOT_FOUND',
+      `There is no store in ${folder.path}. Give --data or --url, or load something first.`,
+    );
+  }
+  // Loaded only now: most of a command's start-up time would go on it.
+  const { readSettings, startServer } = await import('#server');
+  const key = randomUUID();
+  const server = await startServer({
+    dataDir: folder.path,
+    host: '127.0.0.1',
+    ports: [0],
+    access: { mode: 'private', key },
+    settings: readSettings(process.env),
+  });
+  return { api: new Api(server.url, key), close: () => server.close() };
+}

@@ -1,0 +1,67 @@
+import type { Name } from '#model';
+import type { Dates, Moment } from './output.js';
+
+export const NODE_FIELDS = `id kind namespace name field type system aliases { namespace name }
+  owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited } isOrigin`;
+
+export interface AnswerNode extends Name {
+  readonly id: string;
+  readonly kind: 'DATASET' | 'JOB' | 'FIELD';
+  readonly field: string | null;
+  readonly type: string | null;
+  readonly system: string;
+  readonly aliases: readonly Name[];
+  readonly owners: readonly { party: { name: string }; role: string }[];
+  readonly terms: readonly { name: string; definition: string }[];
+  readonly policies: readonly { policy: { name: string } }[];
+  readonly isOrigin: boolean;
+}
+
+export interface AnswerEdge extends Dates {
+  readonly from: string;
+  readonly to: string;
+  readonly via: string | null;
+  readonly origins: readonly string[];
+  readonly provisional: boolean;
+  readonly coarse: boolean;
+  readonly ended: boolean;
+  readonly direct: boolean | null;
+  readonly masking: boolean | null;
+  readonly transformations: readonly { subtype: string | null; description: string | null }[];
+}
+
+export interface Answer {
+  readonly at: Moment;
+  readonly nodes: readonly [AnswerNode, ...AnswerNode[]];
+  readonly edges: readonly AnswerEdge[];
+  readonly gaps: readonly { node: string; reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS' }[];
+  readonly truncated: boolean;
+  readonly limits: readonly ('DEPTH' | 'EDGES')[];
+  readonly frontier: readonly string[];
+  readonly rollup: {
+    readonly systems: readonly { name: string; nodes: readonly string[] }[];
+    readonly links: readonly { from: string; to: string; via: readonly string[] }[];
+  };
+}
+
+export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: Int, $lookback: Int, $directOnly: Boolean) {
+  lineage(of: $of, direction: $direction, at: $at, depth: $depth, lookback: $lookback, directOnly: $directOnly) {
+    at { asOf knownAt commit }
+    nodes { ${NODE_FIELDS} }
+    edges {
+      from to via origins validFrom validTo provisional coarse ended direct masking
+      transformations { direct subtype masking description }
+    }
+    gaps { node reason }
+    truncated limits frontier
+    rollup { systems { name nodes } links { from to via edgeCount } }
+  }
+}`;
+
+export function titleOf({ name, field }: Pick<AnswerNode, 'name' | 'field'>): string {
+  return field === null ? name : `${name} › ${field}`;
+}
+
+export function describeOwners({ owners }: AnswerNode): string {
+  return owners.map(({ party, role }) => `${role} ${party.name}`).join(', ');
+}

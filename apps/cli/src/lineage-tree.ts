@@ -1,0 +1,133 @@
+import { byText, count, describeName, groupBy, mustGet, unique, uniqueBy } from '#model';
+import type { Calendar } from '#time';
+import { type Answer, type AnswerEdge, type AnswerNode, describeOwners, titleOf } from './lineage-answer.js';
+import { describePeriod, type Line, type Span, styled } from './output.js';
+
+const GAPS = {
+  NO_WRITER: 'nothing known writes it, and it is not declared an origin',
+  WRITER_ENDED: "its writer's flow has ended",
+  UNKNOWN_INPUTS: 'it is made from no known input',
+};
+const LIMITS = { DEPTH: 'the depth that was asked for', EDGES: 'the 50,000 edges that an answer holds' };
+/** Past this the tree stops moving right, so that a very long chain stays printable. */
+const MAX_INDENT = 150;
+
+interface Branch {
+  readonly node: AnswerNode;
+  readonly edge: AnswerEdge | null;
+  /** What stands before the branch's first line, and before its others. */
+  readonly first: string;
+  readonly rest: string;
+}
+
+/** An answer as a tree. A node that is reached twice is opened once. */
+export function lineageTree(answer: Answer, upstream: boolean, calendar: Calendar): Line[] {
+  const [root] = answer.nodes;
+  const nodes = new Map(answer.nodes.map((node) => [node.id, node]));
+  const gaps = new Map(answer.gaps.map(({ node, reason }) => [node, reason]));
+  const frontier = new Set(answer.frontier);
+  const edgesAt = groupBy(answer.edges, (edge) => (upstream ? edge.to : edge.from));
+  const farEnd = (edge: AnswerEdge): AnswerNode => mustGet(nodes, upstream ? edge.from : edge.to);
+  const viaName = (edge: AnswerEdge): string => (edge.via === null ? '' : mustGet(nodes, edge.via).name);
+  const throughRoot = uniqueBy(
+    answer.edges.filter(({ via }) => via === root.id),
+    farEnd,
+  );
+
+  const lines: Line[] = [];
+  const opened = new Set<string>();
+  const stack: Branch[] = [{ node: root, edge: null, first: '', rest: '' }];
+  for (let branch = stack.pop(); branch; branch = stack.pop()) {
+    const { node, edge, first, rest } = branch;
+    const repeated = opened.has(node.id);
+    opened.add(node.id);
+    const own = repeated ? [] : [...(edge ? [] : throughRoot), ...(edgesAt.get(node.id) ?? [])];
+    own.sort((a, b) => byText(titleOf(farEnd(a)), titleOf(farEnd(b))) || byText(viaName(a), viaName(b)));
+
+    const gap = repeated ? undefined : gaps.get(node.id);
+    const details: Span[] = [
+      ...(repeated ? [] : describeNode(node)),
+      ...(edge
+        ? describeEdge(
+            edge,
+            edge.via === null || edge.via === root.id ? null : mustGet(nodes, edge.via),
+            calendar,
+          )
+        : []),
+      ...(gap ? [styled('yellow', `gap: ${GAPS[gap]}`)] : []),
+      ...(!repeated && frontier.has(node.id) ? [styled('yellow', 'more beyond the limit')] : []),
+    ];
+    const tail = `  ${node.namespace}${repeated ? '  (see above)' : ''}`;
+    lines.push([styled('dim', first), styled('bold', titleOf(node)), styled('dim', tail)]);
+    for (const detail of details) lines.push([styled('dim', rest + (own.length > 0 ? '│ ' : '  ')), detail]);
+
+    for (const [index, next] of own.toReversed().entries()) {
+      const [fork, stem] = index === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
+      stack.push({
+        node: farEnd(next),
+        edge: next,
+        first: rest + fork,
+        rest: (rest + stem).slice(-MAX_INDENT),
+      });
+    }
+  }
+  return lines;
+}
+
+export function summaryOf({ nodes, edges, gaps, limits, rollup }: Answer, upstream: boolean): Line[] {
+  const counts = [
+    count(nodes.length, 'node'),
+    count(edges.length, 'edge'),
+    count(rollup.systems.length, 'system'),
+  ];
+  return [
+    `${[...counts, ...(upstream ? [count(gaps.length, 'gap')] : [])].join(', ')}.`,
+    ...limits.map((limit) => styled('yellow', `Truncated: there is more beyond ${LIMITS[limit]}.`)),
+  ];
+}
+
+export function systemLines({ rollup: { systems, links } }: Answer): Line[] {
+  return systems.flatMap(({ name, nodes }) => [
+    [styled('bold', name), styled('dim', `  ${count(nodes.length, 'node')}`)],
+    ...links
+      .filter(({ from }) => from === name)
+      .map(({ to, via }) => [`  → ${to}`, styled('dim', via.length > 0 ? `  via ${via.join(', ')}` : '')]),
+  ]);
+}
+
+const joined = (parts: readonly (string | false | null)[]): string => parts.filter(Boolean).join(' · ');
+
+function describeNode(node: AnswerNode): Span[] {
+  const facts = joined([
+    node.type ?? (node.kind === 'JOB' && 'job'),
+    describeOwners(node) || (node.kind !== 'FIELD' && 'no owner'),
+    node.isOrigin && 'origin',
+    ...node.terms.map(({ name }) => `term ${name}`),
+    ...node.policies.map(({ policy }) => `policy ${policy.name}`),
+  ]);
+  const aliases = node.aliases.length > 0 ? `also ${node.aliases.map(describeName).join(', ')}` : '';
+  return [facts, aliases].filter(Boolean);
+}
+
+function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calendar): Span[] {
+  const about = job && joined([job.type, describeOwners(job)]);
+  const how = unique(
+    edge.transformations.flatMap(({ subtype, description }) => description ?? subtype?.toLowerCase() ?? []),
+  );
+  const cautions = joined([
+    edge.provisional && 'provisional: no run has succeeded yet',
+    edge.ended && 'ended: shown by the lookback',
+    edge.coarse && 'coarse: no field detail',
+  ]);
+  const facts = joined([
+    job && `via ${job.name}${about ? ` (${about})` : ''}`,
+    edge.origins.join(' and ').toLowerCase(),
+    describePeriod(edge, calendar),
+  ]);
+  const detail = joined([edge.direct === false && 'indirect', edge.masking === true && 'masked', ...how]);
+  return [
+    styled('dim', facts),
+    ...(detail ? [styled('dim', detail)] : []),
+    ...(cautions ? [styled('yellow', cautions)] : []),
+  ];
+}

@@ -1,0 +1,48 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { packagePath } from '#folder';
+import { codeOf, messageOf } from '#model';
+import { addApply } from './commands/apply.js';
+import { addExport } from './commands/export.js';
+import { addIngest } from './commands/ingest.js';
+import { addLedgerCommands } from './commands/ledger.js';
+import { addLineage } from './commands/lineage.js';
+import { addNodeCommands } from './commands/nodes.js';
+import { addServe } from './commands/serve.js';
+import { note } from './output.js';
+
+const [REFUSED, WRONG_USAGE] = [1, 2];
+
+const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as Record<
+  'version' | 'description',
+  string
+>;
+const program = new Command('varve')
+  .description(description)
+  .version(version)
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride();
+for (const add of [addServe, addIngest, addApply, addExport, addLineage, addNodeCommands, addLedgerCommands])
+  add(program);
+
+// A reader such as `head` may leave early. The command still has a store to close.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+  else {
+    // An error with no code is a fault of Varve's, and its trace is what a report needs.
+    note(
+      ...(codeOf(error) === undefined && error instanceof Error
+        ? (error.stack ?? '')
+        : messageOf(error)
+      ).split('\n'),
+    );
+    process.exitCode = REFUSED;
+  }
+}
