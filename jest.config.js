@@ -1,0 +1,43 @@
+const common = {
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: {
+    '^#server$': '<rootDir>/apps/server/src/index.ts',
+    '^#demo$': '<rootDir>/examples/bank/index.ts',
+    '^#(time|model|openlineage|consolidation|folder|ledger|ingest|lineage|modeling|governance|access)$':
+      '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  modulePathIgnorePatterns: ['<rootDir>/dist'],
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2023',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+        },
+      },
+    ],
+  },
+};
+
+const onStore = (store) => ({
+  ...common,
+  displayName: store,
+  testMatch: ['<rootDir>/test/{api,cli}/**/*.test.ts', `<rootDir>/test/${store}/**/*.test.ts`],
+  globals: { STORE: store },
+});
+
+export default {
+  testTimeout: 120_000,
+  maxWorkers: 2,
+  workerIdleMemoryLimit: '1GB',
+  globalSetup: '<rootDir>/test/support/global-setup.js',
+  projects: [
+    { ...common, displayName: 'unit', testMatch: ['<rootDir>/test/unit/**/*.test.ts'] },
+    onStore('embedded'),
+    // The same tests again, on a real server. Each makes a database of its own there.
+    ...(process.env.TEST_DATABASE_URL ? [onStore('postgres')] : []),
+  ],
+};

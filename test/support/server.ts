@@ -1,0 +1,48 @@
+import { DataFolder } from '#folder';
+import { readSettings, type RunningServer, startServer } from '#server';
+import { Client } from './client.js';
+import { newStore, type TestStore } from './store.js';
+
+export class TestServer extends Client {
+  constructor(
+    readonly server: RunningServer,
+    readonly location: TestStore,
+    key: string,
+  ) {
+    super(server.url, key);
+  }
+
+  async stop() {
+    await this.server.close();
+    await this.location.remove();
+  }
+}
+
+interface Options {
+  store?: TestStore;
+  env?: Record<string, string>;
+  open?: boolean;
+}
+
+/** A real server in this process, on a new store unless one is given. */
+export async function startTestServer({ store, env, open }: Options = {}) {
+  const location = store ?? (await newStore());
+  const server = await startServer({
+    dataDir: location.dataDir,
+    host: '127.0.0.1',
+    ports: [0],
+    access: { mode: open ? 'open' : 'keys' },
+    settings: readSettings({ DATABASE_URL: location.databaseUrl, ...env }),
+  });
+  return new TestServer(server, location, new DataFolder(location.dataDir).adminKey() ?? '');
+}
+
+/** Runs the work against a server of its own. */
+export async function withServer(work: (varve: TestServer) => Promise<void>, options?: Options) {
+  const varve = await startTestServer(options);
+  try {
+    await work(varve);
+  } finally {
+    await varve.stop();
+  }
+}
