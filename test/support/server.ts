@@ -46,3 +46,11 @@ export async function withServer(work: (varve: TestServer) => Promise<void>, opt
     await varve.stop();
   }
 }
+
+/** One server for all the tests of a file, as a stand-in that is live from the first of them. */
+export function sharedServer(options?: Options): TestServer {
+  const varve = Object.create(TestServer.prototype);
+  beforeAll(async () => void Object.assign(varve, await startTestServer(options)));
+  afterAll(() => varve.stop());
+  return varve;
+}

@@ -31,6 +31,8 @@ export class Compilation {
     readonly dates: Dates,
     readonly handles: Handles,
     readonly problems: Problems,
+    /** Of entries that were left out as malformed, so that references to them raise no second error. */
+    readonly brokenIds: ReadonlySet<unknown>,
     readonly partyId: (handle: string) => string,
   ) {}
 

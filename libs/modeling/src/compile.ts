@@ -33,6 +33,7 @@ export function compile(
     new Dates(document, calendar, problems),
     handles,
     problems,
+    brokenIds,
     partyId,
   );
   // Handles first, so that an entry can refer to a later one.

@@ -189,6 +189,7 @@ class EntryWriter {
 
   private governance(all: readonly Claim[], outer: Period): Governed {
     const claims = all
+      .toSorted((a, b) => a.from - b.from)
       .map((claim) => ({ ...claim, ...intersect(claim, outer) }))
       .filter((claim) => !isEmpty(claim));
     return withoutEmptyLists({

@@ -8,77 +8,102 @@ import type { Compilation } from './compilation.js';
 const DEFINITIONS = ['party', 'term', 'policy'] as const;
 const LINKS = ['owner', 'termLink', 'policyLink'] as const;
 const SECTIONS = { party: 'parties', term: 'terms', policy: 'policies' } as const;
+
 type Definition = Claim<(typeof DEFINITIONS)[number]>;
+type Link = Claim<(typeof LINKS)[number]>;
+/** By subject, as they would stand after the change. */
+type Defined = ReadonlyMap<string, readonly Definition[]>;
 
 const isDefinition = <C extends Claim>(claim: C): claim is C & Definition =>
   DEFINITIONS.some((aspect) => aspect === claim.aspect);
-const isLink = (claim: Claim): claim is Claim<(typeof LINKS)[number]> =>
-  LINKS.some((aspect) => aspect === claim.aspect);
-const idOfDefinition = (claim: Definition): string =>
-  claim.aspect === 'party' ? claim.value.handle : claim.value.id;
+const isLink = (claim: Claim): claim is Link => LINKS.some((aspect) => aspect === claim.aspect);
+const idOf = (claim: Definition): string => (claim.aspect === 'party' ? claim.value.handle : claim.value.id);
+
+function definitionUsedBy(link: Link): string {
+  if (link.aspect === 'owner') return link.value.party;
+  return link.aspect === 'termLink'
+    ? subjectOf('term', link.value.term)
+    : subjectOf('policy', link.value.policy);
+}
+
+/** All that can be checked of a model whose own name or dates are broken. */
+export async function checkIdsExist(snapshot: Snapshot, c: Compilation): Promise<void> {
+  const all = [...(await snapshot.claims.modeled(DEFINITIONS)), ...c.claims.filter(isDefinition)];
+  checkKnown(
+    c,
+    groupBy(all, (claim) => claim.subject),
+  );
+}
 
 export async function checkDefinitions(
   snapshot: Snapshot,
   c: Compilation,
   change: ClaimChange,
-  brokenIds: ReadonlySet<unknown>,
 ): Promise<void> {
   const closed = new Set(change.close.map(({ id }) => id));
-  const recorded = await snapshot.claims.modeled(DEFINITIONS);
-  const all = [...recorded.filter(({ id }) => !closed.has(id)), ...change.open.filter(isDefinition)];
-  const defined = groupBy(all, (claim) => claim.subject);
-  const { calendar } = c.dates;
+  const staying = <C extends { id: number }>(claims: C[]): C[] => claims.filter(({ id }) => !closed.has(id));
+  const all = [...staying(await snapshot.claims.modeled(DEFINITIONS)), ...change.open.filter(isDefinition)];
+  const defined: Defined = groupBy(all, (claim) => claim.subject);
+  checkOneDefiningModel(c, defined);
+  checkKnown(c, defined);
+  checkDefinedWhenUsed(c, defined);
 
+  const ending = change.close.filter(isDefinition).filter((definition) => !c.brokenIds.has(idOf(definition)));
+  if (ending.length === 0) return;
+  const links = [...staying(await snapshot.claims.modeled(LINKS)), ...change.open.filter(isLink)];
+  checkNotEndedInUse(c, defined, ending, links);
+}
+
+function checkOneDefiningModel(c: Compilation, defined: Defined): void {
   for (const claim of c.claims.filter(isDefinition)) {
     const other = defined.get(claim.subject)?.find(({ source }) => source !== c.model);
     if (!other) continue;
-    const message = `the ${claim.aspect} "${idOfDefinition(claim)}" is defined by the model ${other.source}`;
+    const message = `the ${claim.aspect} "${idOf(claim)}" is defined by the model ${other.source}`;
     c.problems.error(claim.path, `${message}; use it here without defining it`);
   }
+}
 
-  for (const use of c.uses.filter((one) => !isEmpty(one) && !brokenIds.has(one.id))) {
-    const definitions = defined.get(use.subject);
-    const [hole] = subtract(use, definitions ?? []);
-    if (!definitions) {
-      const hint = didYouMean(use.id, all.filter(({ aspect }) => aspect === use.aspect).map(idOfDefinition));
-      c.problems.error(use.path, `no model defines the ${use.aspect} "${use.id}".${hint}`);
-    } else if (hole) {
-      const message = `the ${use.aspect} "${use.id}" is not defined on ${calendar.writeStart(hole.from)}`;
-      c.problems.error(
-        use.path,
-        `${message}, when this uses it; its model is ${definitions[0]?.source ?? ''}`,
-      );
-    }
+function checkKnown(c: Compilation, defined: Defined): void {
+  const byAspect = groupBy([...defined.values()].flat(), ({ aspect }) => aspect);
+  for (const use of c.uses.filter(
+    (one) => !isEmpty(one) && !defined.has(one.subject) && !c.brokenIds.has(one.id),
+  )) {
+    const hint = didYouMean(use.id, (byAspect.get(use.aspect) ?? []).map(idOf));
+    c.problems.error(use.path, `no model defines the ${use.aspect} "${use.id}".${hint}`);
   }
+}
 
-  const ending = change.close.filter(isDefinition);
-  if (ending.length === 0) return;
-  const links = await snapshot.claims.modeled(LINKS);
+function checkDefinedWhenUsed(c: Compilation, defined: Defined): void {
+  for (const use of c.uses.filter(({ id }) => !c.brokenIds.has(id))) {
+    const definitions = defined.get(use.subject) ?? [];
+    const [[first], [hole]] = [definitions, subtract(use, definitions)];
+    if (!first || !hole) continue;
+    const message = `the ${use.aspect} "${use.id}" is not defined on ${c.dates.calendar.writeStart(hole.from)}`;
+    c.problems.error(use.path, `${message}, when this uses it; its model is ${first.source}`);
+  }
+}
+
+function checkNotEndedInUse(
+  c: Compilation,
+  defined: Defined,
+  ending: readonly Definition[],
+  links: readonly Link[],
+): void {
+  // The uses that this model states again are reported each at its own line.
   const restated = new Set(c.claims.map(slotOf));
   const uses = groupBy(
-    // The uses that this model states again were checked above, each at its line.
-    [...links.filter(({ id }) => !closed.has(id)), ...change.open.filter(isLink)].filter(
-      (link) => link.source !== c.model || !restated.has(slotOf(link)),
-    ),
-    (link) => {
-      if (link.aspect === 'owner') return link.value.party;
-      return link.aspect === 'termLink'
-        ? subjectOf('term', link.value.term)
-        : subjectOf('policy', link.value.policy);
-    },
+    links.filter((link) => !restated.has(slotOf(link))),
+    definitionUsedBy,
   );
-  for (const definition of ending.filter((one) => !brokenIds.has(idOfDefinition(one)))) {
+  for (const definition of ending) {
     for (const hole of subtract(definition, defined.get(definition.subject) ?? [])) {
       const user = uses.get(definition.subject)?.find((link) => overlaps(link, hole));
       if (!user) continue;
       const path = c.claims.find(({ subject }) => subject === definition.subject)?.path ?? [
         SECTIONS[definition.aspect],
       ];
-      const what = `the ${definition.aspect} "${idOfDefinition(definition)}"`;
-      c.problems.error(
-        path,
-        `${what} cannot end on ${calendar.writeStart(hole.from)}: the model ${user.source} still uses it`,
-      );
+      const what = `the ${definition.aspect} "${idOf(definition)}" cannot end on ${c.dates.calendar.writeStart(hole.from)}`;
+      c.problems.error(path, `${what}: the model ${user.source} still uses it`);
     }
   }
 }

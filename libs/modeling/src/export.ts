@@ -54,5 +54,5 @@ export async function exportModel(
       if (isLeaf) node.flow = true;
     },
   });
-  return document.toString({ lineWidth: 110 });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }

@@ -22,7 +22,7 @@ import { TIMELESS } from './changes.js';
 import type { Shaped } from './check-shape.js';
 import { type Compilation, each } from './compilation.js';
 import { compile, partiesIn } from './compile.js';
-import { checkDefinitions } from './definitions.js';
+import { checkDefinitions, checkIdsExist } from './definitions.js';
 import type { ModelDocument } from './model-schema.js';
 import type { Problems } from './problems.js';
 
@@ -45,10 +45,13 @@ export async function plan(
   calendar: Calendar,
   problems: Problems,
 ): Promise<Plan> {
-  const { document, brokenIds, headIsSound } = shaped;
+  const { document, headIsSound } = shaped;
   const parties = await surrogatesOf(snapshot.session.sql, partiesIn(document));
   const c = compile(shaped, calendar, (handle) => mustGet(parties, handle), problems);
-  if (!headIsSound || !c.dates.areSound) problems.refuseIfAny();
+  if (!headIsSound || !c.dates.areSound) {
+    await checkIdsExist(snapshot, c);
+    problems.refuseIfAny();
+  }
 
   const recorded = await snapshot.claims.ofSource(c.model, ['MODELED']);
   checkRoute(c.model, recorded, route);
@@ -64,7 +67,7 @@ export async function plan(
     spliceClaims(replaced.filter(isDated), wanted.filter(isDated), [window]),
     spliceClaims(replaced.filter(isTimeless), wanted.filter(isTimeless), [ALWAYS]),
   ]);
-  await checkDefinitions(snapshot, c, change, brokenIds);
+  await checkDefinitions(snapshot, c, change);
   problems.refuseIfAny();
   warnOfEarlyDates(c, recorded);
 

@@ -16,6 +16,8 @@ export class EventSplitter {
   private escaped = false;
   private line = 1;
   private previous = '\n';
+  private lastPrinted = '';
+  private onePerLine = false;
   /** The line of the array that holds the events, while it is open. */
   private arrayLine: number | null = null;
 
@@ -33,6 +35,7 @@ export class EventSplitter {
       }
       if (this.open && this.endsEvent(char)) this.finish(chunk.slice(start, index + 1));
       if (char === '\n') this.line++;
+      else if (char > ' ') this.lastPrinted = char;
       this.previous = char;
     }
     this.keep(chunk.slice(start));
@@ -47,7 +50,9 @@ export class EventSplitter {
 
   /** A brace in the first column, right after a line that opened an event and was cut short. */
   private startsNextLineOfNdjson(char: string): boolean {
-    return char === '{' && this.previous === '\n' && this.open?.line === this.line - 1;
+    if (char !== '{' || this.previous !== '\n' || this.open?.line !== this.line - 1) return false;
+    // After these the brace may be the event's own, unless the file has shown itself to hold one event a line.
+    return this.onePerLine || !'[:,'.includes(this.lastPrinted);
   }
 
   private skipsBetweenEvents(char: string): boolean {
@@ -80,6 +85,7 @@ export class EventSplitter {
   private finish(tail: string): void {
     this.keep(tail);
     if (this.open) this.found.push(this.open);
+    this.onePerLine ||= this.open?.line === this.line && this.arrayLine === null;
     this.open = null;
     this.depth = 0;
     this.inString = this.escaped = false;

@@ -1,0 +1,124 @@
+import { createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { chromium } from 'playwright-core';
+import { serving, varve } from '../support/cli.js';
+import { freshEvents } from '../support/events.js';
+import { startTestServer } from '../support/server.js';
+import { scratchFolder } from '../support/store.js';
+
+// The demo must ignore a database that the environment names.
+const store = { dataDir: scratchFolder(), databaseUrl: 'postgres://127.0.0.1:1/not-the-demos' };
+let demo: Awaited<ReturnType<typeof serving>>;
+const blocker = createServer();
+
+beforeAll(async () => {
+  // If something else has the port, that serves as well.
+  await new Promise((done) => blocker.once('error', done).listen(5000, '127.0.0.1', () => done(null)));
+  demo = await serving(store, ['demo', '--data', store.dataDir]);
+});
+afterAll(async () => {
+  blocker.close();
+  await demo.stop();
+});
+
+const ask = async (command: string) => (await varve(store, command.split(' '))).stdout;
+
+test('it loads thousands of runs, and takes the next port when 5000 is taken', async () => {
+  expect(Number(new URL(demo.url).port)).toBeGreaterThan(5000);
+  expect((await demo.client().store()).events).toBeGreaterThan(5000);
+});
+
+test('every question that it prints has an answer', async () => {
+  const commands = [...demo.output.stdout.matchAll(/^ +varve (.*)$/gm)].map(([, command]) => command);
+  expect(commands.length).toBeGreaterThanOrEqual(5);
+  for (const command of commands) {
+    expect(await varve(store, command.split(' '))).toEqual({
+      status: 0,
+      stdout: expect.stringMatching(/\S/),
+      stderr: '',
+    });
+  }
+});
+
+test('what fed the report, as filed and as corrected, and who owned each part', async () => {
+  const filed = await ask('upstream liquidity-coverage --as-of 2026-03-31 --known-at 2026-04-10');
+  const corrected = await ask('upstream liquidity-coverage --as-of 2026-03-31');
+  expect([/northgate/.test(filed), /harbour/.test(filed)]).toEqual([true, false]);
+  expect([/northgate/.test(corrected), /harbour/.test(corrected)]).toEqual([false, true]);
+  expect(corrected).toContain('via quarter-end-reconciliation (manual-process · owner Amara Okafor)');
+  expect(await ask('upstream liquidity-coverage --as-of 2026-06-01')).toContain(
+    'manual-process · owner Jonas Lindqvist',
+  );
+});
+
+test('over GraphQL, one path runs from the mainframe through Spark and dbt to the report', async () => {
+  const { edges } = await demo
+    .client()
+    .upstream('liquidity-coverage', { at: { asOf: '2026-03-31', knownAt: '2026-04-10' } });
+  const path = [];
+  for (let at = 'PROD.GL.MASTER'; at !== 'liquidity-coverage'; at = path.at(-1).to) {
+    path.push(edges.find(({ from, via }) => from === at && via !== 'dbt.liquid_assets'));
+  }
+  expect(path.map(({ via, origins }) => `${via} ${origins}`)).toEqual([
+    'GLEXTR01 MODELED',
+    'ledger-transfer MODELED',
+    'spark.load_balances OBSERVED',
+    'dbt.net_outflows OBSERVED',
+    'dbt.liquidity_position OBSERVED',
+    'quarter-end-reconciliation MODELED',
+    'file-liquidity-report MODELED',
+  ]);
+});
+
+test('a line of the report traces to another mainframe field after the schema change', async () => {
+  const sources = async (asOf: string) => {
+    const { nodes } = await demo
+      .client()
+      .upstream({ name: 'liquidity-coverage', field: 'net-outflows' }, { at: { asOf }, directOnly: true });
+    return nodes.filter((name) => name.startsWith('PROD.GL.MASTER'));
+  };
+  expect(await sources('2026-05-03')).toEqual(['PROD.GL.MASTER.GL-BAL-AMT']);
+  expect(await sources('2026-05-04')).toEqual(['PROD.GL.MASTER.GL-BAL-EUR']);
+});
+
+test('it leaves a store that is not its own alone', async () => {
+  const other = await startTestServer();
+  await other.send(freshEvents().run({ job: 'job', at: '2026-01-01' }));
+  await other.server.close();
+  expect(await varve(store, ['demo', '--data', other.location.dataDir, '--port', '0'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('holds a store that is not the demo'),
+  });
+});
+
+const browser = process.env
+  .PATH!.split(delimiter)
+  .map((folder) => join(folder, 'chromium'))
+  .find(existsSync);
+
+(browser ? test : test.skip)('GraphiQL runs a query with nothing loaded from outside', async () => {
+  const running = await chromium.launch({
+    executablePath: browser,
+    args: ['--disable-background-networking', '--disable-quic'],
+  });
+  try {
+    const page = await running.newPage();
+    const [origins, errors] = [new Set<string>(), [] as string[]];
+    page.on(
+      'request',
+      (request) => request.url().startsWith('http') && origins.add(new URL(request.url()).origin),
+    );
+    page.on(
+      'console',
+      (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()),
+    );
+    await page.goto(demo.url);
+    await page.getByLabel('API key').fill(demo.client().key);
+    await page.getByRole('button', { name: /Execute query/ }).click();
+    await page.getByText('GLEXTR01').waitFor();
+    expect([[...origins], errors]).toEqual([[demo.url], []]);
+  } finally {
+    await running.close();
+  }
+});

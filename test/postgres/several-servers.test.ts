@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import request from 'supertest';
+import { freshEvents } from '../support/events.js';
+import { startTestServer, withServer } from '../support/server.js';
+import { newStore, onPostgres } from '../support/store.js';
+
+test('servers that start and write together migrate once, share one key and number commits without gaps', async () => {
+  const store = await newStore();
+  const servers = await Promise.all([1, 2, 3].map(() => startTestServer({ store })));
+  const keys = servers.flatMap(({ server }) => server.newAdminKey ?? []);
+  expect(keys).toEqual([servers[0].key]);
+
+  const { run, ref } = freshEvents();
+  const days = Array.from({ length: 28 }, (_, n) => `2026-02-${String(n + 1).padStart(2, '0')}`);
+  const events = days.map((at) =>
+    run({ job: 'job', at, inputs: [at < '2026-02-15' ? 'old' : 'new'], outputs: ['out'] }),
+  );
+  await Promise.all(
+    servers.map((server, index) => server.send(...(index === 1 ? events.toReversed() : events))),
+  );
+
+  for (const server of servers) {
+    expect((await server.store()).events).toBe(28);
+    expect(
+      (await server.history(ref('job'), ['flow'])).map(({ summary, validFrom }) => `${summary} ${validFrom}`),
+    ).toEqual(['old → out 2026-02-01T00:00:00.000000Z', 'new → out 2026-02-15T00:00:00.000000Z']);
+  }
+  const commits = await servers[0].server.ledger.prisma.commit.findMany({ orderBy: { at: 'asc' } });
+  expect(commits.map(({ number }) => Number(number))).toEqual(commits.map((_, index) => index + 1));
+  await Promise.all(servers.map(({ server }) => server.close()));
+  await store.remove();
+});
+
+test('knownAt waits for a write in flight that falls before it', () =>
+  withServer(async (varve) => {
+    const { ledger } = varve.server;
+    const claim = {
+      origin: 'MODELED',
+      source: 'm',
+      subject: crypto.randomUUID(),
+      aspect: 'origin',
+      key: '',
+      value: {},
+      from: 0,
+      to: 1,
+    };
+    const commitAt = async (at: object) =>
+      (await varve.graphql('query ($at: At) { commits(at: $at) { at { commit } } }', { at })).commits.at
+        .commit;
+    let waiting: Promise<string> | undefined;
+    await ledger.write(async (draft) => {
+      await sleep(5);
+      waiting = commitAt({ knownAt: new Date().toISOString() });
+      expect(await commitAt({})).toBe('0');
+      await sleep(300);
+      await draft.record({ open: [claim], close: [] });
+      await draft.seal({ kind: 'MODEL', actor: ledger.system, reason: 'Slow' });
+    });
+    expect(await waiting).toBe('1');
+  }));
+
+test('a lost database gives 503, and the server recovers by itself', () =>
+  withServer(async (varve) => {
+    const database = new URL(varve.location.databaseUrl).pathname.slice(1);
+    const event = freshEvents().run({ job: 'job', at: '2026-01-01' });
+    await varve.store();
+    await onPostgres(`ALTER DATABASE ${database} ALLOW_CONNECTIONS false`);
+    await onPostgres(
+      `SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${database}'`,
+    );
+    await varve.post('/api/v1/lineage').send(event).expect(503).expect('retry-after', '1');
+    await request(varve.url).get('/health').expect(503);
+    await expect(varve.store()).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    await onPostgres(`ALTER DATABASE ${database} ALLOW_CONNECTIONS true`);
+    await varve.send(event);
+    expect((await varve.store()).events).toBe(1);
+  }));
