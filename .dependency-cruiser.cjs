@@ -39,7 +39,7 @@ module.exports = {
       name: 'pure-libraries-do-no-io',
       severity: 'error',
       from: { path: PURE },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer)$' },
     },
     {
       name: 'pure-libraries-use-no-framework',

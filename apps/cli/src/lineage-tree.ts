@@ -110,7 +110,7 @@ function describeNode(node: AnswerNode): Span[] {
 }
 
 function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calendar): Span[] {
-  const about = job && joined([job.type, describeOwners(job)]);
+  const about = job && joined([job.type, describeOwners(job) || 'no owner']);
   const how = unique(
     edge.transformations.flatMap(({ subtype, description }) => description ?? subtype?.toLowerCase() ?? []),
   );
@@ -120,7 +120,7 @@ function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calend
     edge.coarse && 'coarse: no field detail',
   ]);
   const facts = joined([
-    job && `via ${job.name}${about ? ` (${about})` : ''}`,
+    job && `via ${job.name} (${about ?? ''})`,
     edge.origins.join(' and ').toLowerCase(),
     describePeriod(edge, calendar),
   ]);

@@ -6,8 +6,8 @@ import { createRoot } from 'react-dom/client';
 
 const KEY_ITEM = 'varve.key';
 
-const FIRST_QUERY = `# Paste an API key into the box above, unless the server runs with --no-auth.
-# The book on the left opens the schema's documentation.
+const FIRST_QUERY = `# Paste an API key at the top right.
+# The book on the left opens the docs.
 {
   search(text: "", first: 10) {
     items { kind namespace name type }

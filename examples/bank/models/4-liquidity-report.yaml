@@ -38,6 +38,11 @@ datasets:
   - { namespace: postgres://warehouse:5432, name: bank.core.prices, owners: [market-data] }
 
 jobs:
+  - { namespace: spark://meridian, name: spark.load_balances, owners: [data-platform] }
+  - { namespace: spark://meridian, name: spark.load_prices, owners: [data-platform] }
+  - { namespace: dbt://meridian, name: dbt.liquid_assets, owners: [treasury] }
+  - { namespace: dbt://meridian, name: dbt.net_outflows, owners: [treasury] }
+  - { namespace: dbt://meridian, name: dbt.liquidity_position, owners: [treasury] }
   - namespace: manual://treasury
     name: quarter-end-reconciliation
     type: manual-process

@@ -1,2 +1,2 @@
-export { type BatchReceipt, type EventReceipt, Intake } from './intake.js';
+export { type BatchReceipt, Intake } from './intake.js';
 export { followRules, rebuild, type RebuildResult } from './rederive.js';

@@ -1,22 +1,19 @@
 export type { PastClaim } from './claim-reader.js';
 export type { Commit } from './commit-log.js';
 export type { Session } from './contents.js';
-export { STORE_FORMAT } from './database/migrations.js';
 export {
   askEach,
   batched,
   type Columns,
   fromColumn,
   fromNullableColumn,
-  insertRows,
   toColumn,
   toNullableColumn,
   withRows,
 } from './database/sql.js';
-export type { CommitKind, Draft } from './draft.js';
+export type { Draft } from './draft.js';
 export type { EventBody, StoredEvent } from './event-reader.js';
-export type { Head } from './head.js';
-export { Ledger, type StoreLocation, type StoreStatus } from './ledger.js';
+export { Ledger } from './ledger.js';
 export type { Linked, Neighbourhood, Side } from './links.js';
 export type { At, Moment, Moments } from './moments.js';
 export { saveParties, surrogatesOf } from './parties.js';
