@@ -1,0 +1,62 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+
+const VARVE = fileURLToPath(new URL('../apps/cli/src/main.js', import.meta.url));
+const DRAIN_MS = 15_000;
+
+export interface Address {
+  readonly url: string;
+  readonly adminKey: string;
+}
+
+/** `varve serve` as users run it: a process of its own, on loopback, asking for keys. */
+export class ServerProcess {
+  private readonly child: ChildProcessByStdio<null, Readable, null>;
+  private readonly ended: Promise<void>;
+
+  constructor(dataDir: string, databaseUrl: string | undefined, profileDir: string | undefined) {
+    const profiling = profileDir ? ['--cpu-prof', '--cpu-prof-dir', profileDir] : [];
+    this.child = spawn(
+      process.execPath,
+      [...profiling, VARVE, 'serve', '--port', '0', '--json', '--data', dataDir],
+      {
+        env: { ...process.env, DATABASE_URL: databaseUrl ?? '', VARVE_LOG_LEVEL: 'warn' },
+        stdio: ['ignore', 'pipe', 'inherit'],
+      },
+    );
+    this.ended = new Promise((resolve) =>
+      this.child.on('close', () => resolve()).on('error', () => resolve()),
+    );
+  }
+
+  /** Resolves once the server is listening. */
+  address(signal: AbortSignal): Promise<Address> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => reject(new Error('The start was cut short.')));
+      void this.ended.then(() => reject(new Error('The server ended before it was ready.')));
+      let printed = '';
+      this.child.stdout.setEncoding('utf8').on('data', (text: string) => {
+        printed += text;
+        const object = /^\{$.*?^\}$/ms.exec(printed);
+        if (object) resolve(JSON.parse(object[0]) as Address);
+      });
+    });
+  }
+
+  /** Null on a system without /proc. */
+  peakRssBytes(): number | null {
+    const status = `/proc/${String(this.child.pid)}/status`;
+    const kilobytes = existsSync(status) && /^VmHWM:\s*(\d+) kB/m.exec(readFileSync(status, 'utf8'))?.[1];
+    return kilobytes ? Number(kilobytes) * 1024 : null;
+  }
+
+  async stop(): Promise<void> {
+    this.child.kill('SIGTERM');
+    const impatience = setTimeout(() => this.child.kill('SIGKILL'), DRAIN_MS);
+    await this.ended;
+    clearTimeout(impatience);
+  }
+}

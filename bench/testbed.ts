@@ -1,0 +1,49 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '#model';
+import { Client } from './client.js';
+import { ScratchDatabase } from './scratch-database.js';
+import { ServerProcess } from './server-process.js';
+
+export interface Testbed {
+  readonly server: ServerProcess;
+  readonly client: Client;
+  /** Null on the embedded store. */
+  readonly database: ScratchDatabase | null;
+}
+
+interface TestbedOptions {
+  readonly databaseUrl: string | undefined;
+  readonly profileDir: string | undefined;
+  readonly signal: AbortSignal;
+}
+
+/** Lends a server on an empty store, and takes both away however the work ends. */
+export async function withTestbed<T>(
+  { databaseUrl, profileDir, signal }: TestbedOptions,
+  work: (testbed: Testbed) => Promise<T>,
+): Promise<T> {
+  const cleanUps: (() => Promise<void> | void)[] = [];
+  try {
+    const dataDir = await mkdtemp(join(tmpdir(), 'varve-bench-'));
+    cleanUps.push(() => rm(dataDir, { recursive: true, force: true }));
+    const database = databaseUrl ? await ScratchDatabase.create(databaseUrl) : null;
+    cleanUps.push(() => database?.drop());
+    const server = new ServerProcess(dataDir, database?.url, profileDir);
+    cleanUps.push(() => server.stop());
+    const { url, adminKey } = await server.address(signal);
+    const client = new Client(url, adminKey, signal);
+    cleanUps.push(() => client.close());
+    return await work({ server, client, database });
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) {
+      try {
+        await cleanUp();
+      } catch (error) {
+        console.error(`Could not clean up: ${messageOf(error)}`);
+        process.exitCode = 1;
+      }
+    }
+  }
+}
