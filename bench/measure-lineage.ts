@@ -3,7 +3,7 @@ import type { Client } from './client.js';
 import { type Dataset, type Estate, HISTORY, HOUR } from './estate.js';
 import type { FirstLoad } from './measure-intake.js';
 import { modelFiles } from './model-files.js';
-import { between, seeded } from './random.js';
+import { between, seeded, shuffled } from './random.js';
 import { type Latency, latencyOf, percentile, timed } from './timing.js';
 
 const KINDS = ['today', 'past', 'governed'] as const;
@@ -78,8 +78,8 @@ export async function measureLineage(
   const roots = estate.roots();
   const samples: { kind: Kind; ms: number; nodes: number }[] = [];
   for (let turn = -WARM_UPS; turn < queries; turn++) {
-    // The kinds take turns, so that none has warmer caches or a quieter machine than the others.
-    for (const kind of KINDS) {
+    // The kinds take turns in a random order, so that none always inherits the garbage of the heaviest.
+    for (const kind of shuffled(random, KINDS)) {
       const root = roots.pop();
       check(root, 'The estate has run out of roots.');
       const at = kind === 'past' ? pastMoment() : {};
