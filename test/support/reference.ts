@@ -1,0 +1,253 @@
+/**
+ * The rules that turn runs into flows, in the slowest and plainest way: sets of edges, worked out from
+ * all the events each time. It shares no code with the server, so that each can catch the other out.
+ */
+
+export interface Mention {
+  name: string;
+  schema?: string[];
+  /** These three are for outputs. */
+  change?: 'CREATE' | 'DROP' | 'RENAME';
+  renamedFrom?: string;
+  columnsFrom?: string[];
+}
+
+/** An event. Times are in milliseconds. */
+export interface Report {
+  job: string;
+  at: number;
+  type: (typeof TYPES)[number];
+  runId: string;
+  parent?: string;
+  inputs: Mention[];
+  outputs: Mention[];
+  streaming?: boolean;
+  extractionFailed?: boolean;
+}
+
+/** A null end is the job itself. `column` marks the field edge that lies under a dataset edge. */
+interface Edge {
+  from: string | null;
+  to: string | null;
+  column?: boolean;
+}
+
+interface Spell {
+  edge: Edge;
+  job: string;
+  origin: 'OBSERVED' | 'DECLARED';
+  provisional: boolean;
+  start: number;
+  end: number;
+}
+
+type Flow = Edge[];
+type Run = ReturnType<typeof runOf>;
+
+const TYPES = ['START', 'OTHER', 'RUNNING', 'COMPLETE', 'FAIL', 'ABORT', 'JOB'] as const;
+const MINUTE = 60_000;
+const SIX_HOURS = 360 * MINUTE;
+
+const compare = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+const unique = <T>(items: T[]) => [...new Set(items)];
+const inOrder = (reports: Report[]) =>
+  reports.toSorted((a, b) => a.at - b.at || TYPES.indexOf(a.type) - TYPES.indexOf(b.type));
+
+function groups<T>(items: T[], keyOf: (item: T) => string) {
+  return unique(items.map(keyOf)).map((key) => items.filter((item) => keyOf(item) === key));
+}
+
+const sameEdge = (a: Edge, b: Edge) => a.from === b.from && a.to === b.to && a.column === b.column;
+const reads = (flow: Flow) => unique(flow.flatMap(({ from }) => from ?? [])).sort();
+const writes = (flow: Flow) => unique(flow.flatMap(({ to }) => to ?? [])).sort();
+const datasets = (flow: Flow) => [...reads(flow), ...writes(flow)];
+const oneSided = (flow: Flow) => reads(flow).length === 0 || writes(flow).length === 0;
+const meet = (a: string[], b: string[]) => a.some((name) => b.includes(name));
+
+/** Rule 2. */
+function edgesOf(reports: Report[]): Flow {
+  const inputs = unique(reports.flatMap((report) => report.inputs.map(({ name }) => name)));
+  const mentions = reports.flatMap((report) => report.outputs);
+  const outputs = unique(mentions.map(({ name }) => name)).filter((name) => {
+    const changes = mentions.flatMap((mention) => (mention.name === name && mention.change) || []);
+    return changes.length === 0 || changes.some((change) => change !== 'DROP');
+  });
+  const edges: Flow = inputs.flatMap((from) => outputs.map((to) => ({ from, to })));
+  for (const { name: to, columnsFrom = [], renamedFrom } of mentions) {
+    if (!outputs.includes(to)) continue;
+    for (const from of columnsFrom) edges.push({ from, to }, { from, to, column: true });
+    if (renamedFrom) edges.push({ from: renamedFrom, to });
+  }
+  return [
+    ...edges,
+    ...inputs.filter((name) => !reads(edges).includes(name)).map((from) => ({ from, to: null })),
+    ...outputs.filter((name) => !writes(edges).includes(name)).map((to) => ({ from: null, to })),
+  ];
+}
+
+function runOf(reports: Report[]) {
+  const failed = reports.some(({ type }) => type === 'FAIL' || type === 'ABORT');
+  return {
+    reports,
+    id: reports[0].runId,
+    began: reports[0].at,
+    lastHeard: reports.at(-1)!.at,
+    succeeded: failed ? undefined : reports.find(({ type }) => type === 'COMPLETE')?.at,
+    parent: reports.flatMap(({ parent }) => parent ?? []).sort()[0] as string | undefined,
+    streaming: reports.some(({ streaming }) => streaming),
+    extractionFailed: reports.some(({ extractionFailed }) => extractionFailed),
+    edges: edgesOf(reports),
+  };
+}
+
+/** Rule 1. Runs with no edge say nothing, and are left out. */
+function runsOf(reports: Report[]): Run[] {
+  const runs: Report[][] = [];
+  for (const sameId of groups(reports, ({ runId }) => runId)) {
+    runs.push([]);
+    for (const report of inOrder(sameId)) {
+      const end = runs.at(-1)!.findLast(({ type }) => ['COMPLETE', 'FAIL', 'ABORT'].includes(type));
+      if (report.type === 'START' && end && report.at > end.at + MINUTE) runs.push([]);
+      runs.at(-1)!.push(report);
+    }
+  }
+  return runs
+    .map(runOf)
+    .filter(({ edges }) => edges.length > 0)
+    .sort((a, b) => a.began - b.began || compare(a.id, b.id));
+}
+
+/** Rule 3. */
+function executionsOf(runs: Run[]) {
+  const executions: { at: number; parent?: string; runs: Run[] }[] = [];
+  const successful = runs
+    .filter((run) => !run.streaming && run.succeeded !== undefined)
+    .sort((a, b) => a.succeeded! - b.succeeded! || compare(a.id, b.id));
+  for (const run of successful) {
+    const joined = executions.find(
+      ({ at, parent }) => parent !== undefined && parent === run.parent && run.succeeded! - at <= SIX_HOURS,
+    );
+    if (joined) joined.runs.push(run);
+    else executions.push({ at: run.succeeded!, parent: run.parent, runs: [run] });
+  }
+  return executions;
+}
+
+/** Rules 4 and 5, and `runs: accumulate`: the live flows after one more execution. */
+function after(live: Flow[], flow: Flow, incomplete: boolean, accumulate: boolean): Flow[] {
+  const named = live.filter((old) => !oneSided(old)).flatMap(datasets);
+  if (oneSided(flow) && datasets(flow).every((name) => named.includes(name))) return live;
+  if (incomplete) {
+    const added = flow.filter((edge) => !live.flat().some((old) => sameEdge(old, edge)));
+    // A field edge cannot be had without the edge between its datasets.
+    return [...live, added.flatMap((edge) => [edge, { from: edge.from, to: edge.to }])];
+  }
+  const remains = (old: Flow) => {
+    if (oneSided(flow) && !oneSided(old)) return old;
+    if (accumulate) return old.filter(({ to }) => to === null || !writes(flow).includes(to));
+    const replaced =
+      meet(writes(old), writes(flow)) ||
+      (reads(flow).length > 0 && reads(old).join() === reads(flow).join()) ||
+      (oneSided(old) && meet(datasets(old), datasets(flow)));
+    return replaced ? [] : old;
+  };
+  return [...live.map(remains), flow].filter((kept) => kept.length > 0);
+}
+
+function spellsOf(job: string, reports: Report[], accumulate: boolean): Spell[] {
+  const spells: Spell[] = [];
+  const hold = (edges: Flow, start: number, end: number, more: Partial<Spell> = {}) => {
+    if (start >= end) return;
+    for (const edge of edges.filter(({ column }) => !column)) {
+      spells.push({ edge, job, origin: 'OBSERVED', provisional: false, start, end, ...more });
+    }
+  };
+
+  const runs = runsOf(reports.filter(({ type }) => type !== 'JOB'));
+  const executions = executionsOf(runs);
+  let live: Flow[] = [];
+  executions.forEach(({ at, runs }, index) => {
+    const incomplete =
+      runs.some((run) => run.extractionFailed) || runs.length < (executions[index - 1]?.runs.length ?? 0);
+    const flow = runs.flatMap((run) => run.edges);
+    live = after(live, flow, incomplete, accumulate);
+    hold(live.flat(), at, executions[index + 1]?.at ?? Infinity);
+  });
+
+  runs.forEach((run, index) => {
+    // Rule 6.
+    if (!run.streaming)
+      return hold(run.edges, run.began, executions[0]?.at ?? Infinity, { provisional: true });
+    // Rule 7.
+    const end = Math.max(runs[index + 1]?.began ?? Infinity, run.lastHeard);
+    run.reports.forEach(({ at }, seen) => {
+      hold(edgesOf(run.reports.slice(0, seen + 1)), at, run.reports[seen + 1]?.at ?? end);
+    });
+  });
+
+  const declared = inOrder(reports).filter((report) => report.type === 'JOB' && edgesOf([report]).length > 0);
+  declared.forEach((report, index) => {
+    hold(edgesOf([report]), report.at, declared[index + 1]?.at ?? Infinity, { origin: 'DECLARED' });
+  });
+  return spells;
+}
+
+/** The unbroken stretch around a time. */
+function stretch(spells: Spell[], at: number) {
+  let [start, end] = [at, at];
+  for (;;) {
+    const wider = spells.find((s) => s.start <= end && s.end >= start && (s.start < start || s.end > end));
+    if (!wider) return { start, end };
+    [start, end] = [Math.min(start, wider.start), Math.max(end, wider.end)];
+  }
+}
+
+/** What a set of events should come to, with the named jobs set to `runs: accumulate`. */
+export function reference(reports: Report[], accumulating: string[] = []) {
+  const spells = groups(reports, ({ job }) => job).flatMap((own) =>
+    spellsOf(own[0].job, own, accumulating.includes(own[0].job)),
+  );
+  const byEdge = groups(spells, ({ job, edge }) => JSON.stringify([job, edge.from, edge.to]));
+
+  const edgesAt = (at: number) =>
+    byEdge.flatMap((all) => {
+      const live = all.filter(({ start, end }) => start <= at && at < end);
+      if (live.length === 0) return [];
+      const { job, edge } = live[0];
+      const provisional = live.every((spell) => spell.provisional);
+      const alike = all.filter((spell) => spell.provisional === provisional);
+      const { start, end } = stretch(alike, at);
+      return {
+        from: edge.from ?? job,
+        to: edge.to ?? job,
+        via: edge.from && edge.to && job,
+        provisional,
+        validFrom: start,
+        validTo: end === Infinity ? null : end,
+        origins: unique(live.map(({ origin }) => origin)).sort(),
+      };
+    });
+
+  /** The schemas that a read may give: several only where the preference leaves a tie. */
+  const schemasAt = (name: string, at: number): string[][] => {
+    const told = inOrder(reports.filter((report) => report.at <= at)).flatMap((report) =>
+      (['inputs', 'outputs'] as const).flatMap((side) =>
+        report[side]
+          .filter((mention) => mention.name === name && mention.schema?.length)
+          .map(({ schema }) => ({ ...report, side, schema: schema! })),
+      ),
+    );
+    const held = groups(told, ({ job, type, side }) => `${job} ${type === 'JOB'} ${side}`).map((own) => {
+      const settled = own.filter((one, index) => own[index + 1]?.at !== one.at);
+      return settled.findLast((one, index) => one.schema.join() !== settled[index - 1]?.schema.join())!;
+    });
+    const written = held.filter(({ side }) => side === 'outputs');
+    const preferred = written.length > 0 ? written : held;
+    const newest = Math.max(...preferred.map((one) => one.at));
+    return held.length === 0
+      ? [[]]
+      : preferred.filter((one) => one.at === newest).map(({ schema }) => schema);
+  };
+
+  return { edgesAt, schemasAt };
+}
