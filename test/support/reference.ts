@@ -233,7 +233,7 @@ export function reference(reports: Report[], accumulating: string[] = []) {
     const told = inOrder(reports.filter((report) => report.at <= at)).flatMap((report) =>
       (['inputs', 'outputs'] as const).flatMap((side) =>
         report[side]
-          .filter((mention) => mention.name === name && mention.schema?.length)
+          .filter((mention) => mention.name === name && mention.schema?.length && mention.change !== 'DROP')
           .map(({ schema }) => ({ ...report, side, schema: schema! })),
       ),
     );
