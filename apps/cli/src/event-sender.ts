@@ -26,7 +26,7 @@ interface Report {
   readonly warnings: readonly { index: number; message: string }[];
 }
 
-type Placed = Place & { readonly text: string };
+export type Placed = Place & { readonly text: string };
 
 const BATCH = { events: 1000, characters: 4 * 2 ** 20 };
 const RETRIES = 6;

@@ -27,6 +27,7 @@ export interface AnswerEdge extends Dates {
   readonly ended: boolean;
   readonly direct: boolean | null;
   readonly masking: boolean | null;
+  readonly inferred: boolean;
   readonly transformations: readonly { subtype: string | null; description: string | null }[];
 }
 
@@ -49,7 +50,7 @@ export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $
     at { asOf knownAt commit }
     nodes { ${NODE_FIELDS} }
     edges {
-      from to via origins validFrom validTo provisional coarse ended direct masking
+      from to via origins validFrom validTo provisional coarse ended direct masking inferred
       transformations { direct subtype masking description }
     }
     gaps { node reason }

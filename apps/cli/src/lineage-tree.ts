@@ -117,6 +117,7 @@ function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calend
   const cautions = joined([
     edge.provisional && 'provisional: no run has succeeded yet',
     edge.ended && 'ended: shown by the lookback',
+    edge.inferred && 'inferred from SQL',
     edge.coarse && 'coarse: no field detail',
   ]);
   const facts = joined([

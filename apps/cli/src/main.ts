@@ -9,8 +9,13 @@ import { addIngest } from './commands/ingest.js';
 import { addLedgerCommands } from './commands/ledger.js';
 import { addLineage } from './commands/lineage.js';
 import { addNodeCommands } from './commands/nodes.js';
+import { addRuns } from './commands/runs.js';
 import { addServe } from './commands/serve.js';
+import { addStitch } from './commands/stitch.js';
 import { note } from './output.js';
+
+// Read by graphql and Express when they load, which skip checks meant for development.
+process.env.NODE_ENV ??= 'production';
 
 const [REFUSED, WRONG_USAGE] = [1, 2];
 
@@ -23,7 +28,17 @@ const program = new Command('varve')
   .version(version)
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
-for (const add of [addServe, addIngest, addApply, addExport, addLineage, addNodeCommands, addLedgerCommands])
+for (const add of [
+  addServe,
+  addIngest,
+  addApply,
+  addExport,
+  addStitch,
+  addLineage,
+  addNodeCommands,
+  addRuns,
+  addLedgerCommands,
+])
   add(program);
 
 // A reader such as `head` may leave early. The command still has a store to close.

@@ -16,7 +16,27 @@ export function withLimit(command: Command): Command {
   return command.option('--limit <count>', 'the most to list', wholeNumber(1, 1_000_000), 50);
 }
 
+interface Page<Item> {
+  readonly at: Moment;
+  readonly items: Item[];
+  readonly nextCursor: string | null;
+}
+
 /** Follows the cursor of a query whose one field is `page` and which takes `$first` and `$after`. */
+export async function* pagesOf<Item>(
+  api: Api,
+  query: string,
+  variables: object,
+  size: () => number,
+): AsyncGenerator<Page<Item>> {
+  let after: string | null = null;
+  do {
+    const { page }: { page: Page<Item> } = await api.graphql(query, { ...variables, first: size(), after });
+    yield page;
+    after = page.nextCursor;
+  } while (after !== null);
+}
+
 export async function list<Item>(
   api: Api,
   query: string,
@@ -24,14 +44,12 @@ export async function list<Item>(
   limit: number,
 ): Promise<Listing<Item>> {
   const items: Item[] = [];
-  for (let after: string | null = null; ;) {
-    const first = Math.min(PAGE, limit - items.length);
-    type Data = { page: { at: Moment; items: Item[]; nextCursor: string | null } };
-    const { page }: Data = await api.graphql<Data>(query, { ...variables, first, after });
+  for await (const page of pagesOf<Item>(api, query, variables, () => Math.min(PAGE, limit - items.length))) {
     items.push(...page.items);
-    after = page.nextCursor;
-    if (after === null || items.length >= limit) return { at: page.at, items, more: after !== null };
+    if (page.nextCursor === null || items.length >= limit)
+      return { at: page.at, items, more: page.nextCursor !== null };
   }
+  throw new Error('A list has at least one page');
 }
 
 export const PAGE_FIELDS = 'at { asOf knownAt commit } nextCursor';

@@ -44,9 +44,12 @@ function combine(subject: NodeId, statements: readonly Statement[]): Flow {
     return flowOf([...links, ...attached(subject, inputs, outputs, links)], fields);
   }
 
-  const columns = statements
-    .flatMap((statement) => statement.columns)
-    .filter((link) => !dropped.has(link.to));
+  const stated = statements.flatMap((statement) => statement.columns);
+  const described = new Set(stated.map((link) => link.to));
+  const inferred = statements
+    .flatMap((statement) => statement.inferred ?? [])
+    .filter(({ to }) => !described.has(to));
+  const columns = [...stated, ...inferred].filter((link) => !dropped.has(link.to));
   const sourced = new Set([...columns.map((link) => link.to), ...renames.flatMap((link) => link.to)]);
   const assumed =
     inputs.length > 0

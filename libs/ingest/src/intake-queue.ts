@@ -2,6 +2,7 @@ import { consolidate } from '#consolidation';
 import type { Draft, Ledger, Principal } from '#ledger';
 import { count, VarveError } from '#model';
 import type { LineageEvent } from '#openlineage';
+import { SqlInference } from '#sql';
 import { storedHistory } from './stored-history.js';
 
 /** Producers give up after 5 s, so an event that has waited this long is told to come back. */
@@ -28,6 +29,7 @@ interface Submission {
 /** Group commit: whatever arrives while one commit is being written shares the next. */
 export class IntakeQueue {
   private readonly waiting = new Set<Submission>();
+  private readonly sql = new SqlInference();
   private waitingCharacters = 0;
   private writing: Promise<void> | null = null;
   private stopping = false;
@@ -35,7 +37,15 @@ export class IntakeQueue {
   constructor(private readonly ledger: Ledger) {}
 
   /** Resolves once the events are durable and visible to queries. They go into one commit, or none. */
-  submit(events: readonly LineageEvent[], sender: Principal): Promise<Receipt> {
+  async submit(sent: readonly LineageEvent[], sender: Principal): Promise<Receipt> {
+    const needsParser = !this.stopping && sent.some((event) => event.sql);
+    return this.enqueue(
+      needsParser ? await Promise.all(sent.map((event) => this.sql.enrich(event))) : sent,
+      sender,
+    );
+  }
+
+  private enqueue(events: readonly LineageEvent[], sender: Principal): Promise<Receipt> {
     const characters = events.reduce((sum, event) => sum + event.text.length, 0);
     if (this.stopping) return Promise.reject(unavailable('The server is stopping.'));
     if (this.waiting.size > 0 && this.waitingCharacters + characters > MAX_WAITING_CHARACTERS) {
@@ -56,7 +66,7 @@ export class IntakeQueue {
   /** Refuses new events and finishes those that are waiting. */
   async stop(): Promise<void> {
     this.stopping = true;
-    await this.writing;
+    await Promise.all([this.writing, this.sql.stop()]);
   }
 
   private async drain(): Promise<void> {
@@ -89,8 +99,17 @@ export class IntakeQueue {
         })),
       ),
     );
-    const events = appended.map(({ event, statement }) => ({ ...event, statement }));
-    await draft.record(await consolidate(storedHistory(draft), await draft.rules(), events));
+    const rules = await draft.rules();
+    const firsts = rules.renameAnything ? appended.filter((one) => one.isFirstToStateIt) : [];
+    await draft.noteSpellings(
+      firsts.flatMap(({ statement }) => statement.nodes),
+      rules,
+    );
+    const events = appended.map(({ event, statement }) => ({
+      ...event,
+      statement: rules.respell(statement),
+    }));
+    await draft.record(await consolidate(storedHistory(draft, rules), rules, events));
     const head = await draft.seal({
       kind: 'INTAKE',
       actor: this.ledger.system,

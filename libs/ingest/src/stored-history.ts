@@ -1,14 +1,20 @@
-import { type History, inEventOrder, inExecutionOrder } from '#consolidation';
-import { batched, type Draft } from '#ledger';
+import { type History, inExecutionOrder } from '#consolidation';
+import { batched, type Draft, type StoredEvent } from '#ledger';
+import type { NodeId, Rules } from '#model';
 import { RunRepository } from './run-repository.js';
+import { acrossSpellings } from './source-events.js';
 
 /** Answers consolidation's questions from the store: those of all the jobs in a commit in one query each. */
-export function storedHistory(draft: Draft): History {
+export function storedHistory(draft: Draft, rules: Rules): History {
   const { events, claims } = draft;
   const runs = new RunRepository(draft.session);
-  const eventPages = batched(events.pages.bind(events));
-  const firstEvents = batched(events.firstOfEachStatement.bind(events));
-  const eventsOfRuns = batched(events.ofRuns.bind(events));
+  const respelled = <Question extends { source: NodeId }>(
+    ask: (questions: readonly Question[]) => Promise<StoredEvent[][]>,
+  ): ((question: Question) => Promise<StoredEvent[]>) =>
+    batched((questions) => acrossSpellings(draft, rules, questions, ask));
+  const eventPages = respelled(events.pages.bind(events));
+  const firstEvents = respelled(events.firstOfEachStatement.bind(events));
+  const eventsOfRuns = respelled(events.ofRuns.bind(events));
   const runsWithId = batched(runs.withId.bind(runs));
   const runsUnder = batched(runs.under.bind(runs));
   const runsAround = batched(runs.around.bind(runs));
@@ -18,8 +24,10 @@ export function storedHistory(draft: Draft): History {
   return {
     claims: batched(claims.openIn.bind(claims)),
     async events(source, from, size) {
-      const steps = (await eventPages({ source, from, size })).sort(inEventOrder);
-      return { steps, more: steps.length >= size };
+      const found = await eventPages({ source, from, size });
+      // Each spelling gave a page of its own, and only as far as the first to end are they all complete.
+      const lastAt = found[size - 1]?.at;
+      return { steps: found.filter(({ at }) => at <= (lastAt ?? at)), more: lastAt !== undefined };
     },
     firstEventOfEachStatement: (source, from) => firstEvents({ source, from }),
     eventsOfRun: async (source, runId, from) =>

@@ -54,9 +54,9 @@ export class ClaimReader {
     return this.known(condition, subjects, aspect, asOf) as Promise<RecordedClaim<A>[]>;
   }
 
-  /** `source` is a model's name, or the id of a job or dataset. */
-  ofSource(source: string, origins: readonly Origin[]): Promise<RecordedClaim[]> {
-    return this.known('c.source = $2 AND c.origin = ANY($3::origin[])', source, origins);
+  /** A source is a model's name, or the id of a job or dataset. */
+  ofSources(sources: readonly string[], origins: readonly Origin[]): Promise<RecordedClaim[]> {
+    return this.known('c.source = ANY($2::text[]) AND c.origin = ANY($3::origin[])', sources, origins);
   }
 
   /** Of every model. */

@@ -1,4 +1,4 @@
-import { canonicalJson, type ClaimChange, type NamedNode, RULE_ASPECTS } from '#model';
+import { canonicalJson, type ClaimChange, type NamedNode, RULE_ASPECTS, type Rules } from '#model';
 import type { Instant } from '#time';
 import { type Sealed, writeChange } from './claim-writer.js';
 import type { Session } from './contents.js';
@@ -9,6 +9,7 @@ import { registerNodes } from './names.js';
 import type { Principal } from './principals.js';
 import { commitDigest, newSalt, saltedDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
+import { registerSpellings } from './spellings.js';
 
 export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD';
 
@@ -47,6 +48,11 @@ export class Draft extends Snapshot {
     const appended = await appendEvents(this.session, this.commit, firstId, events);
     this.appended = this.appended.concat(appended);
     return appended;
+  }
+
+  /** Makes known the names that the rules give nodes that events name. */
+  noteSpellings(nodes: readonly NamedNode[], rules: Rules): Promise<void> {
+    return registerSpellings(this.session.sql, this.commit, nodes, rules);
   }
 
   /** `nodes` gives the names of the nodes that the claims may be the first to mention. */

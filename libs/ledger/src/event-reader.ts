@@ -68,10 +68,10 @@ export class EventReader {
     );
   }
 
-  ofSources(sources: readonly NodeId[]): Promise<StoredEvent[][]> {
+  ofSources(questions: readonly { readonly source: NodeId }[]): Promise<StoredEvent[][]> {
     return this.ask(
       { source: 'uuid' },
-      sources.map((source) => ({ source })),
+      questions,
       `SELECT ${COLUMNS} FROM events e WHERE e.source = q.source AND e.commit <= q.commit`,
     );
   }
@@ -94,6 +94,30 @@ export class EventReader {
       .flat()
       .sort((a, b) => b.at - a.at || b.id - a.id)
       .slice(0, limit);
+  }
+
+  /** For each source, the last event up to an instant of each statement and type. */
+  lastOfEachStatement(sources: readonly NodeId[], asOf: Instant): Promise<StoredEvent[][]> {
+    return this.ask(
+      { source: 'uuid', at: 'bigint' },
+      sources.map((source) => ({ source, at: asOf })),
+      `SELECT DISTINCT ON (e.statement, e.type) ${COLUMNS} FROM events e
+       WHERE e.source = q.source AND e.at <= q.at AND e.commit <= q.commit ORDER BY e.statement, e.type, e.at DESC, e.fingerprint`,
+    );
+  }
+
+  /** These sources' events with any of these run ids, up to an instant. */
+  async withRunIds(
+    sources: readonly NodeId[],
+    runIds: readonly string[],
+    asOf: Instant,
+  ): Promise<StoredEvent[]> {
+    const rows = await this.session.sql.rows<EventRow>(
+      `SELECT ${COLUMNS} FROM events e
+       WHERE e.source = ANY($1::uuid[]) AND e.run_id = ANY($2::text[]) AND e.at <= $3 AND e.commit <= $4`,
+      [sources, runIds.map(toColumn), asOf, this.commit],
+    );
+    return (await this.withStatements([rows])).flat();
   }
 
   /** Sources in the order of their ids, each with about how many events it has. */
@@ -144,6 +168,10 @@ export class EventReader {
       questions.map((question) => ({ ...question, commit: this.commit })),
       query,
     );
+    return this.withStatements(answers);
+  }
+
+  private async withStatements(answers: readonly EventRow[][]): Promise<StoredEvent[][]> {
     const valueOf = await this.session.contents.load(answers.flat().map((row) => row.statement));
     return answers.map((rows) =>
       rows.map(({ id, commit, at, type, runId, parentRunId, statement }) => ({

@@ -9,7 +9,7 @@ import type { Principal } from './principals.js';
 import { eventDigest, newSalt, saltedDigest } from './seals.js';
 
 export interface NewEvent {
-  /** The job or dataset that it is consolidated under. */
+  /** Its job, or a DatasetEvent's dataset. */
   readonly source: NodeId;
   readonly at: Instant;
   readonly type: EventType;
@@ -25,6 +25,7 @@ export interface Appended<E> extends Sealed {
   readonly event: E;
   /** The stored copy of its statement, which repeated runs share with all that was worked out from it. */
   readonly statement: Statement;
+  readonly isFirstToStateIt: boolean;
 }
 
 const COLUMNS = {
@@ -83,7 +84,13 @@ export async function appendEvents<E extends NewEvent>(
       bodyDigest: saltedDigest(salt, event.text),
     };
     const digest = eventDigest({ id, at, type, runId, parentRunId, ...digests });
-    appended.push({ id, digest, event, statement: statement.value as Statement });
+    appended.push({
+      id,
+      digest,
+      event,
+      statement: statement.value as Statement,
+      isFirstToStateIt: contents.isNew(statement),
+    });
     return {
       ...{ id, commit, at, base, source, fingerprint, type, body },
       statement: statement.id,
@@ -98,7 +105,7 @@ export async function appendEvents<E extends NewEvent>(
   return appended;
 }
 
-export interface Mentions {
+interface Mentions {
   /** The id of a stored statement. */
   readonly statement: number;
   readonly nodes: Statement['nodes'];
@@ -110,11 +117,7 @@ const asMentions = ({ id, value }: Content): Mentions => ({
 });
 
 /** Makes the nodes that statements name known, and notes which statements name them. */
-export async function registerMentions(
-  sql: Sql,
-  commit: number,
-  mentions: readonly Mentions[],
-): Promise<void> {
+async function registerMentions(sql: Sql, commit: number, mentions: readonly Mentions[]): Promise<void> {
   await registerNodes(
     sql,
     commit,

@@ -64,6 +64,25 @@ export class NameReader {
     return this.select('id = ANY($2::uuid[])', ids);
   }
 
+  all(): Promise<NamedNode[]> {
+    return this.select('true');
+  }
+
+  /** In the order of their ids. */
+  page(offset: number, limit: number): Promise<NamedNode[]> {
+    return this.select('true ORDER BY id OFFSET $2 LIMIT $3', offset, limit);
+  }
+
+  /** Those of the nodes that some claim is about or gives an edge. */
+  claimed(ids: readonly NodeId[]): Promise<NamedNode[]> {
+    const known = 'recorded_from <= $1 AND recorded_to > $1';
+    return this.select(
+      `id = ANY($2::uuid[]) AND (EXISTS (SELECT FROM claims WHERE subject = nodes.id AND ${known})
+         OR EXISTS (SELECT FROM links WHERE node = nodes.id AND ${known}))`,
+      ids,
+    );
+  }
+
   named(name: string): Promise<NamedNode[]> {
     return this.select('name = $2 ORDER BY namespace, id', toColumn(name));
   }

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { RULE_ASPECTS, Rules } from '#model';
+import { type NodeId, RULE_ASPECTS, Rules } from '#model';
 import { ClaimReader } from './claim-reader.js';
 import type { Session } from './contents.js';
 import { EventReader } from './event-reader.js';
 import { LinkReader } from './links.js';
 import { NameReader } from './names.js';
+import { spellingsOf } from './spellings.js';
 
 /** Rules by the commit that last changed them. */
 export class RulesCache extends LRUCache<number, Rules> {
@@ -30,6 +31,11 @@ export class Snapshot {
     this.links = new LinkReader(session, commit);
     this.names = new NameReader(session.sql, commit);
     this.events = new EventReader(session, commit);
+  }
+
+  /** For each node, the ids under which events name it. */
+  spellings(ids: readonly NodeId[], rules: Rules): Promise<NodeId[][]> {
+    return spellingsOf(this.session.sql, ids, rules);
   }
 
   async rules(): Promise<Rules> {

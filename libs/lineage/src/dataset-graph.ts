@@ -61,7 +61,23 @@ export class DatasetGraph {
       const edges = connections.flatMap((connection) => {
         const { from, to, via, all, since } = connection;
         const standing = standingOf(all, asOf, since);
-        return standing ? [{ from, to, via, coarse: false, field: null, connection, ...standing }] : [];
+        if (!standing) return [];
+        const { period, origins, provisional, ended, supports } = standing;
+        return [
+          {
+            from,
+            to,
+            via,
+            coarse: false,
+            field: null,
+            connection,
+            period,
+            origins,
+            provisional,
+            ended,
+            supports,
+          },
+        ];
       });
       const hadWriter = connections.some(
         ({ from, to, all }) =>
@@ -93,9 +109,11 @@ export class DatasetGraph {
         for (const other of this.farEnds(claim.value, name).flat()) {
           const [source, target] = this.heading === 'UPSTREAM' ? [other, name] : [name, other];
           const via = isJob(claim.subject) && !isJob(source) && !isJob(target) ? claim.subject : null;
-          const ends = { from: neighbours.preferred(source), to: neighbours.preferred(target), via };
-          const connection = getOrCreate(connections, edgeKey(ends), () => ({
-            ...ends,
+          const [from, to] = [neighbours.preferred(source), neighbours.preferred(target)];
+          const connection = getOrCreate(connections, edgeKey({ from, to, via }), () => ({
+            from,
+            to,
+            via,
             all: [],
             since: this.since,
           }));

@@ -6,6 +6,7 @@ import {
   type Origin,
   type RecordedClaim,
   type SchemaField,
+  sha256,
   type Tag,
   unique,
   uniqueBy,
@@ -23,7 +24,7 @@ function byCredence(a: RecordedClaim, b: RecordedClaim): number {
   );
 }
 
-function best<C extends RecordedClaim>(claims: readonly C[]): C | undefined {
+export function best<C extends RecordedClaim>(claims: readonly C[]): C | undefined {
   return claims.length > 1 ? claims.toSorted(byCredence)[0] : claims[0];
 }
 
@@ -126,4 +127,14 @@ export async function disagreementsOf({ view, ids }: GraphNode): Promise<Disagre
     ...compare('system', systems, ({ value }) => value.system),
     ...compare('description', descriptions, ({ value }) => value.description),
   ];
+}
+
+/** The same for two schemas exactly when their fields have the same names and types, in the same order. */
+export function schemaVersion(fields: readonly SchemaField[]): string {
+  return sha256(JSON.stringify(fields.map(({ name, type }) => [name, type ?? null]))).slice(0, 16);
+}
+
+export async function schemaVersionOf({ view, ids }: GraphNode): Promise<string | null> {
+  const schema = best(await view.holding(ids, 'schema'));
+  return schema ? schemaVersion(schema.value.fields) : null;
 }

@@ -93,7 +93,7 @@ export async function searchNodes(
 ): Promise<{ nodes: GraphNode[]; more: boolean }> {
   const idPrefix = kind ? idPrefixOf(kind) : '';
   const names = await view.snapshot.names.search({ text, idPrefix, namespace, offset, limit: size + 1 });
-  const ids = names.slice(0, size).map(({ id }) => id);
+  const ids = (await asSpelled(view, names.slice(0, size))).map(({ id }) => id);
   return { nodes: await nodesNamed(view, ids), more: names.length > size };
 }
 
@@ -112,17 +112,34 @@ async function findWhole(view: View, { kind, namespace, name, field }: NodeRef):
     namespace == null
       ? (await names.named(name)).filter(({ id }) => kinds.some((wanted) => wanted === kindOf(id)))
       : await names.byIds(kinds.map((wanted) => nodeId(wanted, { namespace, name })));
+  const spelled = await asSpelled(view, known);
   const nodes = await nodesNamed(
     view,
-    known.map(({ id }) => id),
+    spelled.map(({ id }) => id),
   );
   if (nodes.length <= 1) return nodes[0] ?? null;
 
-  const candidates = known.map(refOf);
+  const candidates = spelled.map(refOf);
   const listed = candidates.slice(0, LISTED).map((one) => `${one.kind.toLowerCase()} in ${one.namespace}`);
   const rest = candidates.length > LISTED ? `; and ${candidates.length - LISTED} more` : '';
   const message = `"${name}" is ambiguous, so give its namespace or kind: ${listed.join('; ')}${rest}.`;
   throw new VarveError('AMBIGUOUS_NAME', message, { candidates });
+}
+
+/** A spelling that a naming rule has replaced stands for its replacement, unless a model still uses it. */
+export async function asSpelled(
+  { rules, snapshot }: View,
+  nodes: readonly NamedNode[],
+): Promise<NamedNode[]> {
+  const replaced = nodes.filter((node) => rules.spell(node).id !== node.id);
+  if (replaced.length === 0) return [...nodes];
+  const idsOf = (found: NamedNode[]): Set<string> => new Set(found.map(({ id }) => id));
+  const kept = idsOf(await snapshot.names.claimed(replaced.map(({ id }) => id)));
+  const known = idsOf(await snapshot.names.byIds(replaced.map((node) => rules.spell(node).id)));
+  const spelled = nodes.map((node) =>
+    kept.has(node.id) || !known.has(rules.spell(node).id) ? node : rules.spell(node),
+  );
+  return uniqueBy(spelled, (node) => node.id);
 }
 
 function refOf({ id, namespace, name }: NamedNode): { kind: NodeKind; namespace: string; name: string } {

@@ -1,6 +1,7 @@
 import type { Aspect } from './aspects.js';
 import type { Fact } from './claim.js';
 import type { Flow } from './flow.js';
+import type { NamingRule } from './naming.js';
 import { isJob } from './node.js';
 import { count } from './text.js';
 
@@ -64,7 +65,7 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'runs':
       return `runs ${fact.value.mode}`;
     case 'naming':
-      return count(fact.value.rules.length, 'naming rule');
+      return `naming rules: ${list(fact.value.rules.map(describeRule), LISTED, '; ')}`;
     case 'model':
       return `model ${fact.value.name}, kept in ${fact.value.keptIn === 'APP' ? 'the app' : 'files'}`;
     case 'party':
@@ -74,6 +75,11 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'policy':
       return `policy ${fact.value.id}: ${fact.value.name}`;
   }
+}
+
+function describeRule({ kind, namespace, name, ...actions }: NamingRule): string {
+  const done = Object.entries(actions).map(([action, value]) => `${action} ${String(value)}`);
+  return `${kind ?? 'any'} ${name ?? '*'} in ${namespace ?? '*'}: ${done.join(', ')}`;
 }
 
 function describeFlow(flow: Flow, label: Labels): string {

@@ -8,6 +8,7 @@ export * from './errors.js';
 export * from './flow.js';
 export * from './naming.js';
 export * from './node.js';
+export * from './respell.js';
 export * from './rules.js';
 export * from './statement.js';
 export * from './text.js';

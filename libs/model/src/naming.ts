@@ -1,4 +1,77 @@
-/** Maps spellings of a name to one, before events are consolidated. */
+import type { Name } from './node.js';
+
+type LetterCase = 'lower' | 'upper';
+
+/** Maps spellings of a name to one, before events are consolidated. In a pattern, `*` stands for any text. */
 export interface NamingRule {
-  readonly kind: 'DATASET' | 'JOB';
+  readonly kind?: 'dataset' | 'job';
+  readonly namespace?: string;
+  readonly name?: string;
+  /** Each `*` takes what the pattern's own matched. */
+  readonly toNamespace?: string;
+  readonly toName?: string;
+  readonly strip?: readonly ('dates' | 'partitions')[];
+  readonly case?: LetterCase;
+  readonly fieldCase?: LetterCase;
+}
+
+export interface Spelling extends Name {
+  readonly fieldCase?: LetterCase;
+}
+
+const DAY = String.raw`(?:19|20)\d\d(?<dash>[-_/.]?)(?:0[1-9]|1[0-2])\k<dash>(?:0[1-9]|[12]\d|3[01])`;
+const TIME = String.raw`[T_ -]?(?:[01]\d|2[0-3])[:_-]?[0-5]\d(?:[:_-]?[0-5]\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?`;
+const EPOCH = String.raw`[12]\d{9}(?:\d{3})?`;
+const STRIPPED = {
+  dates: new RegExp(String.raw`[-_/.= ]{0,2}(?<!\d)(?:${DAY}(?:${TIME})?|${EPOCH})(?!\d)`, 'g'),
+  /** From the first `key=value` folder to the end. */
+  partitions: /\/[^/=]+=.*$/s,
+};
+
+/** Applies each rule in turn to what the one before gave. */
+export function spell(rules: readonly NamingRule[], kind: 'dataset' | 'job', given: Name): Spelling {
+  let { namespace, name } = given;
+  let fieldCase: LetterCase | undefined;
+  for (const rule of rules) {
+    const [inNamespace, inName] = [match(rule.namespace ?? '*', namespace), match(rule.name ?? '*', name)];
+    if ((rule.kind ?? kind) !== kind || !inNamespace || !inName) continue;
+    if (rule.toNamespace !== undefined) namespace = fill(rule.toNamespace, inNamespace);
+    if (rule.toName !== undefined) name = fill(rule.toName, inName);
+    for (const what of ['partitions', 'dates'] as const)
+      if (rule.strip?.includes(what)) name = strip(name, what);
+    name = inCase(name, rule.case);
+    fieldCase = rule.fieldCase ?? fieldCase;
+  }
+  return { namespace, name, ...(fieldCase && { fieldCase }) };
+}
+
+export function inCase(text: string, letterCase: LetterCase | undefined): string {
+  return letterCase === 'lower' ? text.toLowerCase() : letterCase === 'upper' ? text.toUpperCase() : text;
+}
+
+function strip(name: string, what: keyof typeof STRIPPED): string {
+  const stripped = name.replace(STRIPPED[what], '');
+  // A stamp at the very start leaves its separator after it rather than before.
+  return (/^\d/.test(name) ? stripped.replace(/^[-_/. ]+/, '') : stripped) || name;
+}
+
+/** What each `*` stands for, or null. Not a regular expression, so that no pattern can stall intake. */
+function match(pattern: string, text: string): string[] | null {
+  const [first = '', ...rest] = pattern.split('*');
+  if (rest.length === 0) return text === first ? [] : null;
+  if (!text.startsWith(first)) return null;
+  const found: string[] = [];
+  let at = first.length;
+  for (const [index, piece] of rest.entries()) {
+    const start = index === rest.length - 1 ? text.length - piece.length : text.indexOf(piece, at);
+    if (start < at || !text.startsWith(piece, start)) return null;
+    found.push(text.slice(at, start));
+    at = start + piece.length;
+  }
+  return found;
+}
+
+function fill(template: string, found: readonly string[]): string {
+  let index = 0;
+  return template.replaceAll('*', () => found[index++] ?? '');
 }

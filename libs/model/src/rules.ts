@@ -1,8 +1,11 @@
 import { covers, type Instant, type Period } from '#time';
 import type { Aspect } from './aspects.js';
 import { type Claim, withAspect } from './claim.js';
-import { groupBy } from './collections.js';
-import type { NodeId } from './node.js';
+import { byText, groupBy, memoize } from './collections.js';
+import { type NamingRule, spell, type Spelling } from './naming.js';
+import { isJob, type NamedNode, nodeId, type NodeId } from './node.js';
+import { respell } from './respell.js';
+import type { Statement } from './statement.js';
 
 /** Aspects that act on other sources' claims. There are few of them, so they are read whole, once. */
 export const RULE_ASPECTS: readonly Aspect[] = [
@@ -20,11 +23,31 @@ export class Rules {
   private readonly hiddenAliases: ReadonlyMap<NodeId, readonly Claim<'suppressedAlias'>[]>;
   private readonly accumulating: ReadonlySet<NodeId>;
 
+  private readonly naming: readonly NamingRule[];
+
+  /** The statement under the names that the naming rules give. */
+  readonly respell = memoize((statement: Statement): Statement =>
+    this.renameAnything ? respell(statement, (node) => this.spell(node)) : statement,
+  );
+
   constructor(readonly claims: readonly Claim[]) {
     this.retirements = groupBy(withAspect(claims, 'retired'), (claim) => claim.subject);
     this.hiddenEdges = groupBy(withAspect(claims, 'suppressedEdge'), (claim) => claim.subject);
     this.hiddenAliases = groupBy(withAspect(claims, 'suppressedAlias'), (claim) => claim.subject);
     this.accumulating = new Set(withAspect(claims, 'runs').map((claim) => claim.subject));
+    this.naming = withAspect(claims, 'naming')
+      .sort((a, b) => byText(a.source, b.source))
+      .flatMap(({ value }) => value.rules);
+  }
+
+  get renameAnything(): boolean {
+    return this.naming.length > 0;
+  }
+
+  spell(node: NamedNode): NamedNode & Spelling {
+    const spelling = spell(this.naming, isJob(node.id) ? 'job' : 'dataset', node);
+    const same = spelling.name === node.name && spelling.namespace === node.namespace;
+    return { ...spelling, id: same ? node.id : nodeId(isJob(node.id) ? 'JOB' : 'DATASET', spelling) };
   }
 
   retirementsOf(node: NodeId): readonly Period[] {

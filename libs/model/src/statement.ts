@@ -1,6 +1,7 @@
 import type { Instant } from '#time';
 import type { Aspect } from './aspects.js';
 import type { Fact } from './claim.js';
+import { byText } from './collections.js';
 import type { FieldLink, Link } from './flow.js';
 import type { NamedNode, NodeId } from './node.js';
 
@@ -44,9 +45,15 @@ export interface Statement {
   readonly rebuilt: readonly NodeId[];
   readonly renames: readonly Link[];
   readonly columns: readonly FieldLink[];
+  /** Field edges worked out from the event's SQL, for outputs that it gives none for. */
+  readonly inferred?: readonly FieldLink[];
   /** From the `lineage` facet, which takes the place of the edges that would be assumed. */
   readonly exact?: Edges;
   readonly facts: readonly (Fact | Withdrawal)[];
+  /** The keys of the job and dataset facets that the event carries, by node. Their values are in its body. */
+  readonly facets?: Readonly<Record<NodeId, readonly string[]>>;
+  /** Naming rules have been applied, so this is no event's own statement. */
+  readonly respelled?: true;
   /** A STREAMING or SERVICE job. */
   readonly continuous?: true;
   /** The producer could not work out all of the lineage. */
@@ -63,4 +70,12 @@ export interface Occurrence {
 export interface RunOccurrence extends Occurrence {
   readonly runId: string;
   readonly parentRunId: string | null;
+}
+
+/** One value a slot, the last that the event gives, in an order that does not depend on the event's. */
+export function settle(said: readonly (Fact | Withdrawal)[]): (Fact | Withdrawal)[] {
+  const slots = new Map(
+    said.map((one) => [`${one.subject} ${one.aspect}${one.value ? ` ${one.key}` : ''}`, one]),
+  );
+  return [...slots].sort(([a], [b]) => byText(a, b)).map(([, one]) => one);
 }

@@ -14,6 +14,7 @@ import { type Calendar, overlaps } from '#time';
 import type { Shaped } from './check-shape.js';
 import { Compilation, each } from './compilation.js';
 import { compileFlow, type FlowEntry, readFlowEntry } from './compile-flows.js';
+import { compileNaming } from './compile-naming.js';
 import { compileDataset, compileNode, compileRunMode } from './compile-nodes.js';
 import { Dates } from './dates.js';
 import { Handles } from './handles.js';
@@ -54,6 +55,7 @@ export function compile(
   });
   for (const [job, entries] of flows) compileFlow(c, job, entries);
   compileSuppressions(c, document);
+  compileNaming(c, document);
   checkForContradictions(c);
   return c;
 }

@@ -56,6 +56,7 @@ export function decompile(
     datasets: ordered.filter(({ id }) => isDataset(id)).flatMap((node) => writer.entriesOf(node)),
     jobs: ordered.filter(({ id }) => isJob(id)).flatMap((node) => writer.entriesOf(node)),
     suppress: writer.suppressions(claims),
+    naming: withAspect(claims, 'naming').flatMap(({ value }) => value.rules),
   };
   const filled = Object.entries(sections).filter(([, entries]) => entries.length > 0);
   return { model, validFrom: calendar.writeStart(whole.from), ...Object.fromEntries(filled) };

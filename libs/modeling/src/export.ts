@@ -30,7 +30,7 @@ export async function exportModel(
       `No model named "${name}" is known at commit ${snapshot.commit}.${hint}`,
     );
   }
-  const claims = await snapshot.claims.ofSource(name, ['MODELED']);
+  const claims = await snapshot.claims.ofSources([name], ['MODELED']);
   const nodes = await snapshot.names.byIds(unique(claims.flatMap(nodesNamedBy)));
   const parties = await snapshot.names.partiesByIds(
     unique(withAspect(claims, 'owner').map(({ value }) => value.party)),

@@ -91,6 +91,20 @@ const suppression = z.strictObject({
   ...dated,
 });
 
+const pattern = name.nullish().describe('A pattern, in which * stands for any text.');
+const letterCase = z.enum(['lower', 'upper']).nullish();
+const stamps = z.enum(['dates', 'partitions']);
+const namingRule = z.strictObject({
+  kind: z.enum(['dataset', 'job']).nullish().describe('Both unless given.'),
+  namespace: pattern,
+  name: pattern,
+  toNamespace: pattern,
+  toName: pattern,
+  strip: z.union([text.pipe(stamps), z.array(stamps)]).nullish(),
+  case: letterCase,
+  fieldCase: letterCase,
+});
+
 export const modelSchema = z
   .strictObject({
     $schema: text.nullish(),
@@ -120,6 +134,7 @@ export const modelSchema = z
     datasets: list(dataset),
     jobs: list(job),
     suppress: list(suppression).describe('Edges and aliases that some source claims wrongly.'),
+    naming: list(namingRule).describe('Map the spellings that events use to one name, for all time.'),
   })
   .meta({ title: 'Varve model file' });
 
@@ -134,5 +149,5 @@ export type Governed = Pick<DatasetEntry, keyof typeof governed>;
 export type Dated = Pick<DatasetEntry, keyof typeof dated>;
 
 export function modelJsonSchema(): object {
-  return z.toJSONSchema(modelSchema, { target: 'draft-7', reused: 'ref' });
+  return z.toJSONSchema(modelSchema, { target: 'draft-7', reused: 'ref', io: 'input' });
 }

@@ -30,6 +30,8 @@ export interface ModelResult {
   /** Null for a dry run, and where nothing changed. */
   readonly commit: number | null;
   readonly changes: readonly (Change & Described)[];
+  /** How many claims from events a change of rules wrote or closed. */
+  readonly rederived: number;
   readonly newNodes: readonly NewNode[];
   readonly warnings: readonly Problem[];
 }
@@ -64,7 +66,7 @@ export class Modeling {
       return { planned, changes };
     };
 
-    const { planned, changes, before, commit } = dryRun
+    const { planned, changes, before, commit, rederived } = dryRun
       ? await ledger
           .moments()
           .resolve({})
@@ -72,13 +74,14 @@ export class Modeling {
             ...(await prepare(ledger.snapshot(head))),
             before: head,
             commit: null,
+            rederived: 0,
           }))
       : await ledger.write(async (draft) => {
           const prepared = await prepare(draft);
           const { change, nodes, parties } = prepared.planned;
           await saveParties(draft.session.sql, parties);
           await draft.record(change, nodes);
-          await followRules(draft, change);
+          const derived = await followRules(draft, change);
           const correction = prepared.changes.some(({ kind }) => kind === 'WIPED');
           const reason =
             options.reason ?? shaped.document.reason ?? `${correction ? 'Correct' : 'Update'} ${model}`;
@@ -88,10 +91,15 @@ export class Modeling {
             reason,
             details: { model, ...(correction && { correction }) },
           });
-          return { ...prepared, before: draft.previous, commit: head?.number ?? null };
+          return {
+            ...prepared,
+            before: draft.previous,
+            commit: head?.number ?? null,
+            rederived: derived.open.length + derived.close.length,
+          };
         });
     const newNodes = await findNewNodes(ledger.snapshot(before), planned.nodes, problems);
-    return { model, dryRun, commit, changes, newNodes, warnings: problems.warnings() };
+    return { model, dryRun, commit, changes, rederived, newNodes, warnings: problems.warnings() };
   }
 
   private refuseWipes(changes: readonly (Change & Described)[]): void {

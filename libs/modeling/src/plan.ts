@@ -11,6 +11,7 @@ import {
   nodeId,
   outputsOf,
   type RecordedClaim,
+  Rules,
   sourcesIn,
   spliceClaims,
   subjectOf,
@@ -22,6 +23,7 @@ import { TIMELESS } from './changes.js';
 import type { Shaped } from './check-shape.js';
 import { type Compilation, each } from './compilation.js';
 import { compile, partiesIn } from './compile.js';
+import { warnOfReplacedSpellings } from './compile-naming.js';
 import { checkDefinitions, checkIdsExist } from './definitions.js';
 import type { ModelDocument } from './model-schema.js';
 import type { Problems } from './problems.js';
@@ -53,7 +55,7 @@ export async function plan(
     problems.refuseIfAny();
   }
 
-  const recorded = await snapshot.claims.ofSource(c.model, ['MODELED']);
+  const recorded = await snapshot.claims.ofSources([c.model], ['MODELED']);
   checkRoute(c.model, recorded, route);
   const window = route === 'APP' ? c.dates.window : { from: c.dates.window.from, to: FOREVER };
   if (route === 'APP') checkFlowsAreWhole(c, document, recorded, window);
@@ -70,6 +72,8 @@ export async function plan(
   await checkDefinitions(snapshot, c, change);
   problems.refuseIfAny();
   warnOfEarlyDates(c, recorded);
+  const { claims: inForce } = await snapshot.rules();
+  warnOfReplacedSpellings(c, new Rules([...inForce.filter(({ source }) => source !== c.model), ...wanted]));
 
   const named = new Set(change.open.flatMap(nodesNamedBy));
   return { change, parties, nodes: [...c.handles.nodes.values()].filter(({ id }) => named.has(id)) };

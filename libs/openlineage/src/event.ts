@@ -9,11 +9,13 @@ import {
   VarveError,
 } from '#model';
 import { type Instant, parseInstant } from '#time';
+import { withoutCteSources } from './ctes.js';
 import { DATASET_FACETS, INPUT_FACETS, JOB_FACETS, OUTPUT_FACETS, RUN_FACETS } from './facet-schemas.js';
-import { readFacets, type SentDataset } from './facets.js';
+import { facetKeysOf, readFacets, type SentDataset } from './facets.js';
 import { describeIssue, isObject } from './issues.js';
 import { elementsOf, nestsDeeperThan } from './json-text.js';
 import { maskSecrets } from './secrets.js';
+import { sqlWorkOf, type SqlWork } from './sql-work.js';
 import { datasetStatement, jobStatement } from './statement.js';
 
 export const MAX_NESTING = 500;
@@ -32,6 +34,8 @@ export interface LineageEvent {
   /** The same for a resent event, however it is laid out. */
   readonly fingerprint: string;
   readonly warnings: readonly string[];
+  /** Where the event has SQL but says nothing of fields. */
+  readonly sql?: SqlWork;
 }
 
 const name = z.string().max(MAX_NAME_LENGTH);
@@ -107,17 +111,23 @@ function readJobOrRunEvent(sent: Record<string, unknown>, warnings: string[]): C
   const ofRun = sent.run == null ? null : check(runEvent, sent);
   const { eventTime, job, inputs, outputs } = ofRun ?? check(jobEvent, sent);
   const run = ofRun && readFacets(ofRun.run.facets, RUN_FACETS, 'run.facets', warnings);
+  const jobFacets = readFacets(job.facets, JOB_FACETS, 'job.facets', warnings);
+  const read = (inputs ?? []).map((input, index) => readDataset(input, `inputs[${index}]`, warnings));
+  const content = {
+    job: { ...job, facets: jobFacets, facetKeys: facetKeysOf(job.facets) },
+    run,
+    inputs: read,
+    outputs: (outputs ?? []).map((output, index) =>
+      withoutCteSources(readDataset(output, `outputs[${index}]`, warnings), jobFacets.sql?.query, read),
+    ),
+  };
   return {
     at: readTime(eventTime),
     type: ofRun ? (ofRun.eventType ?? 'OTHER') : 'JOB',
     runId: ofRun?.run.runId ?? null,
     parentRunId: (run?.parent ?? run?.parentRun)?.run.runId ?? null,
-    statement: jobStatement({
-      job: { ...job, facets: readFacets(job.facets, JOB_FACETS, 'job.facets', warnings) },
-      run,
-      inputs: (inputs ?? []).map((input, index) => readDataset(input, `inputs[${index}]`, warnings)),
-      outputs: (outputs ?? []).map((output, index) => readDataset(output, `outputs[${index}]`, warnings)),
-    }),
+    statement: jobStatement(content),
+    sql: sqlWorkOf(content.job.facets, content.inputs, content.outputs),
   };
 }
 
@@ -125,7 +135,7 @@ function readDataset(sent: z.infer<typeof dataset>, path: string, warnings: stri
   readFacets(sent.inputFacets, INPUT_FACETS, `${path}.inputFacets`, warnings);
   readFacets(sent.outputFacets, OUTPUT_FACETS, `${path}.outputFacets`, warnings);
   const read = readFacets(sent.facets, DATASET_FACETS, `${path}.facets`, warnings);
-  return { namespace: sent.namespace, name: sent.name, facets: read };
+  return { namespace: sent.namespace, name: sent.name, facets: read, facetKeys: facetKeysOf(sent.facets) };
 }
 
 function parseJson(text: string, maxNesting: number): unknown {

@@ -13,6 +13,12 @@ export type JobFacets = Facets<typeof JOB_FACETS>;
 
 export interface SentDataset extends Name {
   readonly facets: Facets<typeof DATASET_FACETS>;
+  /** Of all its facets, custom and malformed ones too. */
+  readonly facetKeys: readonly string[];
+}
+
+export function facetKeysOf(sent: unknown): string[] {
+  return isObject(sent) ? Object.keys(sent).filter((key) => sent[key] !== null) : [];
 }
 
 const MAX_WARNINGS = 20;

@@ -87,11 +87,3 @@ function flatten(fields: readonly SentField[], prefix: string): SchemaField[] {
     ...flatten(nested ?? [], `${prefix}${name}.`),
   ]);
 }
-
-/** One value a slot, the last that the event gives, in an order that does not depend on the event's. */
-export function settle(said: readonly Said[]): Said[] {
-  const slots = new Map(
-    said.map((one) => [`${one.subject} ${one.aspect}${one.value ? ` ${one.key}` : ''}`, one]),
-  );
-  return [...slots].sort(([a], [b]) => byText(a, b)).map(([, one]) => one);
-}

@@ -1,2 +1,5 @@
-export * from './event.js';
 export * from './event-splitter.js';
+export * from './event.js';
+export * from './sent-facets.js';
+export type { SqlTable, SqlWork } from './sql-work.js';
+export { departuresFromSpec } from './spec-check.js';

@@ -1,11 +1,11 @@
-import { mergeFieldLinks, type Name, type NodeId, sortedUnique, type Statement } from '#model';
+import { mergeFieldLinks, type Name, type NodeId, settle, sortedUnique, type Statement } from '#model';
 import { columnLinks, exactEdges } from './edges.js';
 import type { JobFacets, RunFacets, SentDataset } from './facets.js';
-import { datasetFacts, jobFacts, settle } from './facts.js';
+import { datasetFacts, jobFacts } from './facts.js';
 import { Names } from './names.js';
 
 interface SentJob {
-  readonly job: Name & { readonly facets: JobFacets };
+  readonly job: Name & { readonly facets: JobFacets; readonly facetKeys: readonly string[] };
   /** Null for a JobEvent. */
   readonly run: RunFacets | null;
   readonly inputs: readonly SentDataset[];
@@ -42,6 +42,10 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
         datasetFacts(isDropped(output) ? symlinksOnly(output) : output, 'written', names),
       ),
     ]),
+    facets: facetKeys([
+      [subject, job],
+      ...[...inputs, ...outputs].map((one) => [names.dataset(one), one] as const),
+    ]),
     ...(/^(STREAMING|SERVICE)$/i.test(jobType?.processingType ?? '') && { continuous: true as const }),
     ...((failures?.failedTasks ?? 0) + (failures?.errors?.length ?? 0) > 0 && { incomplete: true as const }),
   };
@@ -59,7 +63,23 @@ export function datasetStatement(dataset: SentDataset): Statement {
     : { links: [], fields: columnLinks(dataset, names) };
   const facts = settle(datasetFacts(dataset, 'written', names));
   const nothing = { inputs: [], outputs: [], dropped: [], rebuilt: [], renames: [], columns: [] };
-  return { subject, ...nothing, ...(statesSources && { exact }), facts, nodes: names.all() };
+  return {
+    subject,
+    ...nothing,
+    ...(statesSources && { exact }),
+    facts,
+    facets: facetKeys([[subject, dataset]]),
+    nodes: names.all(),
+  };
+}
+
+function facetKeys(
+  carriers: readonly (readonly [NodeId, Pick<SentDataset, 'facetKeys'>])[],
+): Record<NodeId, string[]> {
+  const keys: Record<NodeId, string[]> = {};
+  for (const [id, { facetKeys: own }] of carriers)
+    if (own.length > 0) keys[id] = sortedUnique([...(keys[id] ?? []), ...own]);
+  return keys;
 }
 
 function isDropped(dataset: SentDataset): boolean {

@@ -5,7 +5,7 @@ CREATE TYPE origin AS ENUM ('OBSERVED', 'DECLARED', 'SCANNED', 'MODELED');
 CREATE TYPE commit_kind AS ENUM ('INTAKE', 'MODEL', 'REBUILD');
 CREATE TYPE event_type AS ENUM ('START', 'OTHER', 'RUNNING', 'COMPLETE', 'FAIL', 'ABORT', 'JOB', 'DATASET');
 CREATE TYPE run_state AS ENUM ('RUNNING', 'COMPLETE', 'FAIL', 'ABORT');
-CREATE TYPE link_role AS ENUM ('FROM', 'TO', 'ALIAS');
+CREATE TYPE link_role AS ENUM ('FROM', 'TO', 'ALIAS', 'PARENT');
 
 CREATE TABLE store (
   id integer PRIMARY KEY CHECK (id = 1),
@@ -136,6 +136,12 @@ CREATE TABLE mentions (
   node uuid NOT NULL,
   statement bigint NOT NULL,
   PRIMARY KEY (node, statement)
+);
+
+CREATE TABLE spellings (
+  node uuid NOT NULL,
+  spelling uuid NOT NULL,
+  PRIMARY KEY (node, spelling)
 );
 
 CREATE TABLE parties (

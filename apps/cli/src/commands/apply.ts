@@ -24,6 +24,7 @@ interface Result {
   readonly model: string;
   readonly dryRun: boolean;
   readonly commit: string | null;
+  readonly rederived: number;
   readonly changes: readonly (Dates & {
     kind: keyof typeof MARKS;
     subject: string;
@@ -36,7 +37,7 @@ interface Result {
 
 const APPLY = `mutation ($source: String!, $dryRun: Boolean!, $correct: Boolean!, $reason: String) {
   applyModel(source: $source, dryRun: $dryRun, correct: $correct, reason: $reason) {
-    model dryRun commit
+    model dryRun commit rederived
     changes { kind subject subjectName aspect summary validFrom validTo }
     newNodes { kind namespace name nearMatches { namespace name } }
     warnings { line column path message }
@@ -97,7 +98,10 @@ function inFile(file: string, error: unknown): unknown {
   return new VarveError(error.code, `${count(problems.length, 'error')}. Nothing was changed.`);
 }
 
-function describeResult({ model, dryRun, commit, changes, newNodes }: Result, calendar: Calendar): Line[] {
+function describeResult(
+  { model, dryRun, commit, changes, newNodes, rederived }: Result,
+  calendar: Calendar,
+): Line[] {
   const lines: Line[] = [];
   for (const group of groupBy(changes, (change) =>
     change.subjectName === null ? '' : change.subject,
@@ -119,7 +123,7 @@ function describeResult({ model, dryRun, commit, changes, newNodes }: Result, ca
       nearMatches.length > 0 ? `  did you mean ${nearMatches.map(describeName).join(' or ')}?` : '';
     lines.push([`  ${kind.toLowerCase()} ${describeName(name)}`, styled('yellow', near)]);
   }
-  const changed = `${count(changes.length, 'change')} to ${model}`;
+  const changed = `${count(changes.length, 'change')} to ${model}${rederived > 0 ? `, and ${rederived} to claims from events` : ''}`;
   if (changes.length === 0) return [`${model} is unchanged; nothing was written.`];
   return [
     ...lines,

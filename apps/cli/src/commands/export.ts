@@ -1,18 +1,62 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Api } from '../api.js';
 import { withApi } from '../connect.js';
-import { atOf, type AtOptions, storeCommand, type StoreOptions, withKnownAt } from '../options.js';
+import { atOf, type AtOptions, storeCommand, type StoreOptions, withAt } from '../options.js';
+import { pagesOf, PAGE_FIELDS } from '../pages.js';
 
-const EXPORT = `query ($model: String!, $format: ModelFormat!, $at: At) {
+interface Options extends StoreOptions, AtOptions {
+  readonly model?: string;
+  readonly format: 'model' | 'openlineage';
+}
+
+const MODEL_FILE = `query ($model: String!, $format: ModelFormat!, $at: At) {
   modelFile(model: $model, format: $format, at: $at)
 }`;
 
+const EVENTS = `query ($model: String, $at: At, $first: Int!, $after: String) {
+  page: openLineageEvents(model: $model, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items }
+}`;
+
 export function addExport(program: Command): void {
-  withKnownAt(storeCommand(program, 'export', "print a model's whole history as one model file"))
-    .requiredOption('--model <name>', 'the model')
-    .action((options: StoreOptions & AtOptions & { model: string }) =>
-      withApi(options, 'reads', async (api) => {
-        const variables = { model: options.model, format: options.json ? 'JSON' : 'YAML', at: atOf(options) };
-        process.stdout.write((await api.graphql<{ modelFile: string }>(EXPORT, variables)).modelFile);
-      }),
-    );
+  withAt(
+    storeCommand(
+      program,
+      'export',
+      "print a model's whole history as one file, or one moment as OpenLineage events",
+    ),
+  )
+    .option('--model <name>', 'the model; with --format openlineage, everything unless given')
+    .addOption(
+      new Option('--format <format>', 'a model file, or one event a line')
+        .choices(['model', 'openlineage'])
+        .default('model'),
+    )
+    .action((options: Options, command: Command) => {
+      if (options.format === 'model' && options.model === undefined)
+        command.error('error: a model file needs --model <name>');
+      if (options.format === 'model' && options.asOf !== undefined) {
+        command.error(
+          'error: a model file holds its whole history, so it takes --known-at or --commit and not --as-of',
+        );
+      }
+      return withApi(options, 'reads', (api) =>
+        (options.format === 'model' ? printModel : printEvents)(api, options),
+      );
+    });
+}
+
+async function printModel(api: Api, options: Options): Promise<void> {
+  const variables = { model: options.model, format: options.json ? 'JSON' : 'YAML', at: atOf(options) };
+  process.stdout.write((await api.graphql<{ modelFile: string }>(MODEL_FILE, variables)).modelFile);
+}
+
+async function printEvents(api: Api, options: Options): Promise<void> {
+  for await (const { items } of pagesOf<object>(
+    api,
+    EVENTS,
+    { model: options.model, at: atOf(options) },
+    () => 500,
+  )) {
+    process.stdout.write(items.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  }
 }

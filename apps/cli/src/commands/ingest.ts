@@ -1,12 +1,18 @@
 import type { Command } from 'commander';
 import { byText, count, VarveError } from '#model';
 import { withApi } from '../connect.js';
+import { checkEvent } from '../event-check.js';
 import { type EventFile, eventsIn, findEventFiles } from '../event-files.js';
-import { EventSender, type Remark, type Tally } from '../event-sender.js';
+import { EventSender, type Placed, type Remark } from '../event-sender.js';
 import { unreadable } from '../files.js';
 import { storeCommand, type StoreOptions } from '../options.js';
 import { note, printResult } from '../output.js';
 import { Progress } from '../progress.js';
+
+interface Options extends StoreOptions {
+  readonly dryRun?: boolean;
+  readonly strict?: boolean;
+}
 
 const REMARKS_SHOWN = 50;
 
@@ -15,52 +21,79 @@ export function addIngest(program: Command): void {
     program,
     'ingest <file...>',
     'load OpenLineage events: JSON or NDJSON, gzipped or not, a folder, or -',
-  ).action(async (paths: string[], options: StoreOptions) => {
-    const files = findEventFiles(paths);
-    const tally = await withApi(options, 'writes', (api) => load(files, new EventSender(api)));
-    const { stored, duplicates, refused, warnings } = tally;
-    show('warning', warnings);
-    show('refused', refused);
-    printResult(options, tally, () => [
-      [
-        `${count(stored, 'event')} stored`,
-        duplicates > 0 ? `, ${duplicates.toLocaleString('en-US')} stored already` : '',
-        refused.length > 0 ? `, ${refused.length.toLocaleString('en-US')} refused` : '',
-        '.',
-      ],
-    ]);
-    if (refused.length > 0) process.exitCode = 1;
-  });
+  )
+    .option('--dry-run', 'check the events and store nothing; needs no store')
+    .option('--strict', 'refuse events that depart from the spec in any way')
+    .action((paths: string[], options: Options) =>
+      (options.dryRun ? check : load)(findEventFiles(paths), options),
+    );
 }
 
-async function load(files: readonly EventFile[], sender: EventSender): Promise<Tally> {
+async function check(files: readonly EventFile[], options: Options): Promise<void> {
+  const result = { passed: 0, refused: [] as Remark[], warnings: [] as Remark[] };
+  await readAll(files, result.refused, ({ file, line, text }) => {
+    const { faults, warnings } = checkEvent(text, options.strict ?? false);
+    if (faults.length === 0) result.passed++;
+    else result.refused.push({ file, line, message: faults.join('; ') });
+    for (const message of warnings) result.warnings.push({ file, line, message });
+  });
+  report(options, result, `Dry run: ${count(result.passed, 'event')} would be taken`);
+}
+
+async function load(files: readonly EventFile[], options: Options): Promise<void> {
+  const tally = await withApi(options, 'writes', async (api) => {
+    const sender = new EventSender(api);
+    try {
+      await readAll(files, sender.tally.refused, async (event) => {
+        const faults = options.strict ? checkEvent(event.text, true).faults : [];
+        if (faults.length > 0) sender.refuse(event, faults.join('; '));
+        else await sender.add(event);
+      });
+      return await sender.finish();
+    } catch (error) {
+      const { stored } = sender.tally;
+      if (stored > 0)
+        note(`${count(stored, 'event')} stored before the failure. Loading the same files again is safe.`);
+      throw error;
+    }
+  });
+  const again = tally.duplicates > 0 ? `, ${tally.duplicates.toLocaleString('en-US')} stored already` : '';
+  report(options, tally, `${count(tally.stored, 'event')} stored${again}`);
+}
+
+async function readAll(
+  files: readonly EventFile[],
+  refused: Remark[],
+  take: (event: Placed) => Promise<void> | void,
+): Promise<void> {
   const total = files.reduce((sum, { size }) => sum + (size ?? NaN), 0);
   const progress = new Progress();
   let [bytes, events] = [0, 0];
-  try {
-    for (const { path: file } of files) {
-      let line = 1;
-      try {
-        for await (const event of eventsIn(file, (read) => (bytes += read))) {
-          line = event.line;
-          await sender.add({ file, ...event });
-          if (++events % 100 === 0) progress.update(total > 0 ? bytes / total : null, count(events, 'event'));
-        }
-      } catch (error) {
-        if (error instanceof VarveError) throw error;
-        sender.refuse({ file, line }, unreadable('the rest of the file', error).message);
+  for (const { path: file } of files) {
+    let line = 1;
+    try {
+      for await (const event of eventsIn(file, (read) => (bytes += read))) {
+        line = event.line;
+        await take({ file, ...event });
+        if (++events % 100 === 0) progress.update(total > 0 ? bytes / total : null, count(events, 'event'));
       }
+    } catch (error) {
+      progress.clear();
+      if (error instanceof VarveError) throw error;
+      refused.push({ file, line, message: unreadable('the rest of the file', error).message });
     }
-    return await sender.finish();
-  } catch (error) {
-    progress.clear();
-    const { stored } = sender.tally;
-    if (stored > 0)
-      note(`${count(stored, 'event')} stored before the failure. Loading the same files again is safe.`);
-    throw error;
-  } finally {
-    progress.clear();
   }
+  progress.clear();
+}
+
+function report(options: Options, result: { refused: Remark[]; warnings: Remark[] }, outcome: string): void {
+  show('warning', result.warnings);
+  show('refused', result.refused);
+  const refused = result.refused.length;
+  printResult(options, result, () => [
+    `${outcome}${refused > 0 ? `, ${refused.toLocaleString('en-US')} refused` : ''}.`,
+  ]);
+  if (refused > 0) process.exitCode = 1;
 }
 
 function show(kind: string, remarks: Remark[]): void {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { describeName } from '#model';
+import { describeName, type Name } from '#model';
 import { withApi } from '../connect.js';
 import { type AnswerNode, describeOwners, NODE_FIELDS, titleOf } from '../lineage-answer.js';
 import {
@@ -29,6 +29,7 @@ interface Detailed extends AnswerNode {
   readonly at: Moment;
   readonly description: string | null;
   readonly retiredAt: string | null;
+  readonly ancestors: readonly Name[];
   readonly observedOwners: readonly { name: string }[];
   readonly fields: readonly {
     name: string;
@@ -57,7 +58,7 @@ const SEARCH = `query ($text: String!, $kind: NodeKind, $namespace: String, $at:
 const SHOW = `query ($of: NodeRef!, $at: At) {
   lineage(of: $of, at: $at, direction: UPSTREAM, depth: 0) {
     nodes {
-      at { asOf knownAt commit } ${NODE_FIELDS} description retiredAt observedOwners { name role } tags { key value }
+      at { asOf knownAt commit } ${NODE_FIELDS} description retiredAt ancestors { namespace name } observedOwners { name role } tags { key value }
       fields { name type description origins node { terms { id name } policies { policy { id name } } } }
       disagreements { aspect sides { model value } }
     }
@@ -139,6 +140,7 @@ function describeNode(node: Detailed, retired: string | null): Line[] {
     ['system', node.system],
     ['description', node.description],
     ['aliases', node.aliases.map(describeName).join(', ')],
+    ['runs under', node.ancestors.map(describeName).join(', under ')],
     ['origin', node.isOrigin ? 'data is captured here' : null],
     ['retired', retired],
     ['owners', describeOwners(node) || 'none'],

@@ -63,3 +63,10 @@ export const ModelFormatEnum = enumOf('ModelFormat', 'The syntax of a model file
   YAML: null,
   JSON: null,
 });
+
+export const RunStateEnum = enumOf('RunState', 'How a run stands.', {
+  RUNNING: 'It has sent no terminal event.',
+  COMPLETE: 'It has a COMPLETE, and no FAIL or ABORT.',
+  FAIL: null,
+  ABORT: null,
+});

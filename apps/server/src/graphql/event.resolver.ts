@@ -2,6 +2,7 @@ import { Args, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import type { Commit, StoredEvent } from '#ledger';
 import { requireNode } from '#lineage';
 import { readEvent } from '#openlineage';
+import { eventsOf } from '#runs';
 import { NodePageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { CommitType, EventPageType, EventType } from './ledger.types.js';
@@ -14,8 +15,7 @@ export class EventResolver {
   })
   async events(@Args() args: NodePageArgs, @Context() context: RequestContext): Promise<Page<StoredEvent>> {
     const { view, after } = await openPage(context, args);
-    const { ids } = await requireNode(view, args.of);
-    const events = await view.snapshot.events.latest(ids, view.asOf, after, args.first + 1);
+    const events = await eventsOf(await requireNode(view, args.of), after, args.first + 1);
     return pageOf(view, events.slice(0, args.first), events.length > args.first, (last) => [
       last.at,
       last.id,

@@ -18,12 +18,16 @@ import type { Services } from '../services.js';
 import { ClaimResolver } from './claim.resolver.js';
 import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
+import { EstateResolver } from './estate.resolver.js';
 import { EventResolver } from './event.resolver.js';
 import { LineageResolver } from './lineage.resolver.js';
 import { ModelResolver } from './model.resolver.js';
 import { NodeResolver } from './node.resolver.js';
+import { RunResolver } from './run.resolver.js';
 
 export const RESOLVERS = [
+  EstateResolver,
+  RunResolver,
   LineageResolver,
   NodeResolver,
   ClaimResolver,

@@ -49,6 +49,7 @@ export class EdgeType {
   })
   masking!: boolean | null;
 
+  @Field({ description: 'Worked out from SQL text; no source states it.' }) inferred!: boolean;
   @Field(() => [TransformationType]) transformations!: TransformationType[];
 }
 
@@ -75,6 +76,7 @@ export function toEdgeType({
     provisional,
     coarse,
     ended,
+    inferred: field?.inferred ?? false,
     direct: field && direct.length > 0,
     masking: field && (direct.length > 0 ? direct : how).every((one) => one.masking),
     transformations: how.map((one) => ({ ...one, masking: one.masking ?? false })),

@@ -48,6 +48,10 @@ export class ModelResultType {
   @Field(() => ID, { nullable: true, description: 'Null for a dry run, and where nothing changed.' })
   commit!: number | null;
   @Field(() => [ModelChangeType]) changes!: ModelChangeType[];
+  @Field(() => Int, {
+    description: 'Claims from events that a change of rules wrote or closed. A dry run counts none.',
+  })
+  rederived!: number;
   @Field(() => [NewNodeType]) newNodes!: readonly NewNodeType[];
   @Field(() => [ModelProblemType]) warnings!: readonly ModelProblemType[];
 }

@@ -30,6 +30,9 @@ class SearchArgs extends PageArgs {
   namespace?: string | null;
 }
 
+/** Lists of nodes within a node multiply, so each level counts tenfold. */
+const nestedList = ({ childComplexity }: { childComplexity: number }): number => 1 + 10 * childComplexity;
+
 // Field resolvers take the node with no decorator, which lets Nest call them with no wrapper.
 @Resolver(() => types.NodeType)
 export class NodeResolver {
@@ -107,6 +110,7 @@ export class NodeResolver {
 
   @ResolveField(() => [types.SchemaFieldType], {
     description: "A dataset's observed fields, then those that only a model names.",
+    complexity: nestedList,
   })
   async fields(node: GraphNode): Promise<types.SchemaFieldType[]> {
     const fields = node.kind === 'DATASET' ? await lineage.fieldsOf(node.view, node.ids) : [];
@@ -121,6 +125,35 @@ export class NodeResolver {
   @ResolveField(() => InstantScalar, { nullable: true })
   retiredAt(node: GraphNode): Instant | null {
     return lineage.retiredAt(node);
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: 'Changes when the names or types of its observed fields do.',
+  })
+  schemaVersion(node: GraphNode): Promise<string | null> {
+    return lineage.schemaVersionOf(node);
+  }
+
+  @ResolveField(() => types.NodeType, {
+    nullable: true,
+    description: 'The job that this one last ran under.',
+  })
+  parent(node: GraphNode): Promise<GraphNode | null> {
+    return lineage.parentOf(node);
+  }
+
+  @ResolveField(() => [types.NodeType], {
+    description: 'From its parent up. A circle ends where it would repeat.',
+    complexity: nestedList,
+  })
+  ancestors(node: GraphNode): Promise<GraphNode[]> {
+    return lineage.ancestorsOf(node);
+  }
+
+  @ResolveField(() => [types.NodeType], { complexity: nestedList })
+  children(node: GraphNode): Promise<GraphNode[]> {
+    return lineage.childrenOf(node);
   }
 
   @ResolveField(() => [types.DisagreementType])

@@ -1,5 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { Field, ID, ObjectType } from '@nestjs/graphql';
+import type { GraphQLScalarType } from 'graphql';
 import { z } from 'zod';
 import type { View } from '#lineage';
 import { VarveError } from '#model';
@@ -30,7 +31,7 @@ export interface Page<T> {
   readonly nextCursor: string | null;
 }
 
-export function pageType(name: string, item: Type): Type {
+export function pageType(name: string, item: Type | GraphQLScalarType): Type {
   @ObjectType(name)
   class PageType {
     @Field(() => MomentType)
@@ -66,14 +67,22 @@ export async function openPage(
   return { view: await context.viewAt({ asOf, commit }), after: position };
 }
 
+/** `next` is where the next page starts after, or null on the last. */
+export function pageAt<T>(view: View, items: readonly T[], next: Position | null): Page<T> {
+  const at = momentOf(view);
+  return {
+    at,
+    items,
+    nextCursor: next && Buffer.from([at.asOf, at.commit, ...next].join(' ')).toString('base64url'),
+  };
+}
+
 export function pageOf<T>(
   view: View,
   items: readonly T[],
   more: boolean,
   positionOf: (last: T) => Position,
 ): Page<T> {
-  const at = momentOf(view);
   const last = more ? items.at(-1) : undefined;
-  const cursor = last === undefined ? null : [at.asOf, at.commit, ...positionOf(last)].join(' ');
-  return { at, items, nextCursor: cursor && Buffer.from(cursor).toString('base64url') };
+  return pageAt(view, items, last === undefined ? null : positionOf(last));
 }

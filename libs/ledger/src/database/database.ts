@@ -12,7 +12,7 @@ export interface Connection extends Sql {
 // Statements are prepared once and planned without statistics on a new store, where a scan of a table would
 // look cheapest and stay in use as it grew. An acknowledgement must be durable, whatever the server's default.
 const SESSION = `
-  SET jit = off; SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan;
+  SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan;
   SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
 
 const types = new pg.TypeOverrides();

@@ -1,0 +1,88 @@
+import { Args, ArgsType, Context, Field, Float, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { IsOptional, Length } from 'class-validator';
+import { openLineageEvents } from '#exchange';
+import { stitch, type Stitching } from '#modeling';
+import { AtArgs, PageArgs } from './common.inputs.js';
+import type { RequestContext } from './context.js';
+import { OriginEnum } from './enums.js';
+import { NodeType } from './node.types.js';
+import { momentOf, MomentType, openPage, type Page, pageAt, pageType } from './paging.js';
+import { JsonScalar } from './scalars.js';
+
+@ObjectType('Match', {
+  description: 'Two datasets that may be one. If they are, say so with sameAs or a naming rule.',
+})
+class MatchType {
+  @Field(() => NodeType, { description: 'The one that is written.' }) from!: NodeType;
+  @Field(() => NodeType, { description: 'The one that is read.' }) to!: NodeType;
+  @Field(() => Float, { description: 'From 0 to 1. It ranks matches, and is no probability.' })
+  score!: number;
+  @Field(() => [String]) reasons!: string[];
+}
+
+@ObjectType('ClaimedInputs')
+class ClaimedInputsType {
+  @Field(() => OriginEnum) origin!: string;
+  @Field({ description: 'The model, or the job whose events say so.' }) source!: string;
+  @Field(() => [NodeType]) inputs!: NodeType[];
+}
+
+@ObjectType('InputDisagreement', { description: 'A job to which its sources give different inputs.' })
+class InputDisagreementType {
+  @Field(() => NodeType) job!: NodeType;
+  @Field(() => [ClaimedInputsType]) sides!: ClaimedInputsType[];
+}
+
+@ObjectType('Stitching')
+class StitchingType {
+  @Field(() => MomentType) at!: MomentType;
+  @Field(() => [MatchType], { description: 'The likeliest first.' }) matches!: MatchType[];
+  @Field(() => [InputDisagreementType]) disagreements!: InputDisagreementType[];
+}
+
+const JsonPageType = pageType('JsonPage', JsonScalar);
+
+@ArgsType()
+class OpenLineageArgs extends PageArgs {
+  @Field(() => String, {
+    nullable: true,
+    description: "Only this model's flows, and the nodes that it names.",
+  })
+  @IsOptional()
+  @Length(1, 200)
+  model?: string | null;
+}
+
+/** Questions about the whole estate. */
+@Resolver()
+export class EstateResolver {
+  @Query(() => StitchingType, {
+    description: 'Where the modeled and the observed parts of the graph may meet, and where they disagree.',
+    complexity: ({ childComplexity }) => 1000 + childComplexity,
+  })
+  async stitch(
+    @Args() { at }: AtArgs,
+    @Context() context: RequestContext,
+  ): Promise<Stitching & { at: MomentType }> {
+    const view = await context.view(at);
+    return { at: momentOf(view), ...(await stitch(view)) };
+  }
+
+  @Query(() => JsonPageType, {
+    description:
+      'The model at that moment as JobEvents and DatasetEvents. A page can be short, or empty, and not be the last.',
+  })
+  async openLineageEvents(
+    @Args() args: OpenLineageArgs,
+    @Context() context: RequestContext,
+  ): Promise<Page<object>> {
+    const { view, after } = await openPage(context, args);
+    const offset = after?.[1] ?? 0;
+    const { events, more } = await openLineageEvents(view, {
+      model: args.model ?? null,
+      offset,
+      size: args.first,
+    });
+    return pageAt(view, events, more ? [0, offset + args.first] : null);
+  }
+}

@@ -1,0 +1,1 @@
+export { type OpenLineageQuestion, openLineageEvents } from './openlineage-export.js';

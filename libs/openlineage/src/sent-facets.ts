@@ -1,0 +1,52 @@
+import type { Name } from '#model';
+import { isObject } from './issues.js';
+
+export type SentFacets = Readonly<Record<string, unknown>>;
+
+export interface SentNode extends Name {
+  readonly facets: SentFacets;
+  /** `inputFacets` or `outputFacets`, which belong to the run alone. */
+  readonly runFacets: SentFacets;
+}
+
+/** All the facets of an event as they were sent, standard, custom and malformed alike. */
+export interface SentEvent {
+  readonly run: SentFacets;
+  readonly job: SentNode | null;
+  readonly inputs: readonly SentNode[];
+  /** A DatasetEvent's dataset counts as one. */
+  readonly outputs: readonly SentNode[];
+}
+
+type Body = Name & Readonly<Record<'facets' | 'inputFacets' | 'outputFacets', unknown>>;
+
+/** For the text of an event that intake has accepted. */
+export function facetsSentIn(text: string): SentEvent {
+  const { run, job, inputs, outputs, dataset } = JSON.parse(text) as Partial<
+    Record<'run' | 'job' | 'dataset', Body | null> & Record<'inputs' | 'outputs', Body[] | null>
+  >;
+  const facetsOf = (sent: unknown): SentFacets =>
+    isObject(sent) ? Object.fromEntries(Object.entries(sent).filter(([, facet]) => facet !== null)) : {};
+  const nodeOf = ({ namespace, name, facets, inputFacets, outputFacets }: Body): SentNode => ({
+    namespace,
+    name,
+    facets: facetsOf(facets),
+    runFacets: { ...facetsOf(inputFacets), ...facetsOf(outputFacets) },
+  });
+  if (!job) return { run: {}, job: null, inputs: [], outputs: dataset ? [nodeOf(dataset)] : [] };
+  return {
+    run: facetsOf(run?.facets),
+    job: nodeOf(job),
+    inputs: (inputs ?? []).map(nodeOf),
+    outputs: (outputs ?? []).map(nodeOf),
+  };
+}
+
+export function isDeleted(facet: unknown): boolean {
+  return isObject(facet) && facet._deleted === true;
+}
+
+/** A text property of a facet, where it has one. */
+export function textIn(facet: unknown, key: string): string | null {
+  return isObject(facet) && typeof facet[key] === 'string' ? facet[key] : null;
+}

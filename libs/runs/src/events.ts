@@ -1,0 +1,34 @@
+import type { StoredEvent } from '#ledger';
+import type { GraphNode, View } from '#lineage';
+import { type NodeId, unique } from '#model';
+import { facetsSentIn, type SentEvent } from '#openlineage';
+
+/** The ids under which events name a dataset or job. */
+export async function spellingsOf({ view, names }: GraphNode): Promise<NodeId[]> {
+  return (
+    await view.snapshot.spellings(
+      names.map(({ id }) => id),
+      view.rules,
+    )
+  ).flat();
+}
+
+/** A job's events, or a dataset's DatasetEvents, newest first. `after` is the time and id of the last one seen. */
+export async function eventsOf(
+  node: GraphNode,
+  after: readonly [number, number] | null,
+  limit: number,
+): Promise<StoredEvent[]> {
+  return node.view.snapshot.events.latest(await spellingsOf(node), node.view.asOf, after, limit);
+}
+
+/** The facets of events, by event id. An erased event has none. */
+export async function facetsOfEvents(
+  view: View,
+  events: readonly Pick<StoredEvent, 'id'>[],
+): Promise<Map<number, SentEvent>> {
+  const bodies = await view.snapshot.events.bodies(unique(events.map(({ id }) => id)));
+  return new Map(
+    bodies.flatMap(({ id, text }) => (text === null ? [] : [[id, facetsSentIn(text)] as const])),
+  );
+}

@@ -1,0 +1,3 @@
+export { eventsOf } from './events.js';
+export { type Facet, facetsOf } from './facets.js';
+export { type RunRecord, runsOfJob } from './runs.js';

@@ -1,0 +1,1 @@
+export { SqlInference } from './inference.js';
