@@ -227,6 +227,7 @@ test.each([
   [['upstream', 'a', '--known-at', '2026-01-01', '--commit', '1']],
   [['serve', '--port', 'eighty']],
   [['export']],
+  [['export', '--model', 'm', '--as-of', '2026-01-01']],
 ])('%j is wrong usage', async (args) => {
   expect(await run(...args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining('error:') });
 });

@@ -19,7 +19,7 @@ const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: 
   lineage(of: $of, direction: $direction, at: $at, depth: $depth, lookback: $lookback, directOnly: $directOnly) {
     at { asOf knownAt commit }
     nodes { id kind namespace name field }
-    edges { from to via origins validFrom validTo provisional coarse ended direct masking }
+    edges { from to via origins validFrom validTo provisional coarse ended direct masking inferred transformations { subtype description } }
     gaps { node reason }
     truncated limits frontier
   }
