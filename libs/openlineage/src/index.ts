@@ -3,3 +3,4 @@ export * from './event.js';
 export * from './sent-facets.js';
 export type { SqlTable, SqlWork } from './sql-work.js';
 export { departuresFromSpec } from './spec-check.js';
+export * from './secrets-in-text.js';

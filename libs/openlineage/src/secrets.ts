@@ -1,13 +1,13 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 
-const MASK = '***';
+export const MASK = '***';
 
 const SECRET_WORDS =
   'pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|secret|sas)[_.-]?key|authorization';
 /** A name that ends in a secret word, or in one and "key": `DB_PASSWORD`, `fs.s3a.secret.key`, `apiKey`. */
 const SECRET_SETTING = new RegExp(`(?:${SECRET_WORDS})(?:[_.-]?key)?$`, 'i');
 /** Where a name is known to be a variable's or a parameter's, the word may stand anywhere in it. */
-const SECRET_VARIABLE = new RegExp(`${SECRET_WORDS}|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`, 'i');
+export const SECRET_VARIABLE = new RegExp(`${SECRET_WORDS}|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`, 'i');
 /** Shell variables that hold a folder. */
 const NOT_SECRET = /^(?:OLD)?PWD$/;
 
@@ -57,7 +57,7 @@ function isSecret(key: string, siblings: Record<string, unknown>, inVariables: b
   );
 }
 
-function maskUris(text: string): string {
+export function maskUris(text: string): string {
   if (!text.includes('://') && !text.includes('jdbc:')) return text;
   return IN_URI.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
 }
