@@ -10,6 +10,7 @@ import { addLedgerCommands } from './commands/ledger.js';
 import { addLineage } from './commands/lineage.js';
 import { addNodeCommands } from './commands/nodes.js';
 import { addRuns } from './commands/runs.js';
+import { addRejects } from './commands/rejects.js';
 import { addServe } from './commands/serve.js';
 import { addStitch } from './commands/stitch.js';
 import { note } from './output.js';
@@ -38,6 +39,7 @@ for (const add of [
   addNodeCommands,
   addRuns,
   addLedgerCommands,
+  addRejects,
 ])
   add(program);
 

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '#model';
 import { readTimestamp } from '#time';
 
@@ -46,9 +46,14 @@ export function dataOption(folder = '.varve'): Option {
 }
 
 /** A command that works on a store and prints a result. */
-export function storeCommand(program: Command, usage: string, description: string): Command {
+export function storeCommand(
+  program: Command,
+  usage: string,
+  description: string,
+  options?: CommandOptions,
+): Command {
   return program
-    .command(usage)
+    .command(usage, options)
     .description(description)
     .optionsGroup('Store:')
     .addOption(

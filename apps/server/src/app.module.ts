@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_PIPE } from '@nestjs/core';
+import { Rejects, Replay } from '#ingest';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
 import { Calendar } from '#time';
@@ -11,7 +12,8 @@ import type { Services } from './services.js';
 @Module({})
 export class AppModule {
   static over(services: Services): DynamicModule {
-    const { ledger, settings } = services;
+    const { ledger, intake, rejects, settings, log } = services;
+    const replay = new Replay(rejects, intake, (error) => log.error({ err: error }, 'A replay failed'));
     return {
       module: AppModule,
       imports: [graphqlModule(services)],
@@ -20,6 +22,8 @@ export class AppModule {
         { provide: Ledger, useValue: ledger },
         { provide: Calendar, useValue: settings.calendar },
         { provide: Modeling, useValue: new Modeling(ledger, settings.calendar) },
+        { provide: Rejects, useValue: rejects },
+        { provide: Replay, useValue: replay },
         { provide: APP_PIPE, useValue: validationPipe },
         ...RESOLVERS,
       ],

@@ -7,7 +7,7 @@ import { ExpressAdapter } from '@nestjs/platform-express';
 import { destination, type Logger, pino } from 'pino';
 import { type Gate, isLoopback, keyGate, Keys, loopbackGate, soleKeyGate } from '#access';
 import { DataFolder } from '#folder';
-import { Intake } from '#ingest';
+import { Intake, Rejects } from '#ingest';
 import { Ledger } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
 import { AppModule } from './app.module.js';
@@ -64,6 +64,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const services: Services = {
       ledger,
       intake,
+      rejects: new Rejects(ledger),
       gate,
       guardsEverything: access.mode === 'open',
       settings,

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Gate } from '#access';
-import type { Intake } from '#ingest';
+import type { Intake, Rejects } from '#ingest';
 import type { Ledger } from '#ledger';
 import type { Settings } from './settings.js';
 
@@ -8,6 +8,7 @@ import type { Settings } from './settings.js';
 export interface Services {
   readonly ledger: Ledger;
   readonly intake: Intake;
+  readonly rejects: Rejects;
   readonly gate: Gate;
   /** With no credentials the gate keeps foreign pages out, so even the open routes stand behind it. */
   readonly guardsEverything: boolean;

@@ -1,2 +1,5 @@
 export { type BatchReceipt, Intake } from './intake.js';
 export { followRules, rebuild, type RebuildResult } from './rederive.js';
+export { MAX_REJECTS, type Place, type Refused, type Reject, Rejects } from './rejects.js';
+export { Replay, type ReplayResult } from './replay.js';
+export { sift } from './sift.js';

@@ -172,3 +172,20 @@ CREATE INDEX runs_by_job ON runs (job, began_at);
 CREATE INDEX runs_by_family ON runs (family, execution_at) WHERE family IS NOT NULL;
 CREATE INDEX runs_leading ON runs (job, execution_at) INCLUDE (execution_flow) WHERE execution_flow IS NOT NULL;
 CREATE INDEX runs_continuous ON runs (job, last_event_at) WHERE continuous;
+
+CREATE TYPE transport AS ENUM ('HTTP', 'KAFKA');
+
+CREATE TABLE rejects (
+  id bigserial PRIMARY KEY,
+  at bigint NOT NULL,
+  transport transport NOT NULL,
+  route text,
+  topic text,
+  partition integer,
+  message_offset bigint,
+  delivery uuid UNIQUE,
+  sender integer NOT NULL REFERENCES principals,
+  reason text NOT NULL,
+  replayable boolean NOT NULL,
+  body text
+);

@@ -70,3 +70,4 @@ export const RunStateEnum = enumOf('RunState', 'How a run stands.', {
   FAIL: null,
   ABORT: null,
 });
+export const TransportEnum = enumOf('Transport', 'How an event came.', { HTTP: null, KAFKA: null });

@@ -24,6 +24,7 @@ import { LineageResolver } from './lineage.resolver.js';
 import { ModelResolver } from './model.resolver.js';
 import { NodeResolver } from './node.resolver.js';
 import { RunResolver } from './run.resolver.js';
+import { RejectResolver } from './reject.resolver.js';
 
 export const RESOLVERS = [
   EstateResolver,
@@ -34,6 +35,7 @@ export const RESOLVERS = [
   CommitResolver,
   EventResolver,
   ModelResolver,
+  RejectResolver,
 ];
 
 /** A field costs 1, and a walk 20. */

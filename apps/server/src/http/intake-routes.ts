@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { BatchReceipt } from '#ingest';
+import type { BatchReceipt, Place } from '#ingest';
+import { VarveError } from '#model';
 import { splitBatch } from '#openlineage';
 import type { Services } from '../services.js';
 import { readBody } from './body.js';
+import { recordRejects } from './record-rejects.js';
 import { sendError, sendJson } from './respond.js';
 
 const ROUTE = /^\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
@@ -32,12 +34,28 @@ async function take(
 ): Promise<void> {
   const { gate, intake, settings } = services;
   const sender = await gate(request.headers);
-  const text = await readBody(request, settings.maxBodyBytes);
-  if (isBatch) {
-    sendJson(response, 200, reportOf(await intake.acceptAll(splitBatch(text), sender)));
-  } else {
-    const { commit, duplicate, warnings } = await intake.accept(text, sender);
-    sendJson(response, 201, { commit: String(commit), duplicate, warnings });
+  const place: Place = { transport: 'HTTP', route: `/api/v1/lineage${isBatch ? '/batch' : ''}` };
+  let body: string | null = null;
+  try {
+    body = await readBody(request, settings.maxBodyBytes);
+    if (isBatch) {
+      const texts = splitBatch(body);
+      const receipt = await intake.acceptAll(texts, sender);
+      const refused = receipt.failures
+        .filter(({ retriable }) => !retriable)
+        .map(({ index, reason }) => ({ place, sender, reason, body: texts[index] ?? null }));
+      await recordRejects(services, refused);
+      sendJson(response, 200, reportOf(receipt));
+    } else {
+      const { commit, duplicate, warnings } = await intake.accept(body, sender);
+      sendJson(response, 201, { commit: String(commit), duplicate, warnings });
+    }
+  } catch (error) {
+    // What the sender is told to send again is no reject.
+    if (error instanceof VarveError && error.code !== 'UNAVAILABLE') {
+      await recordRejects(services, [{ place, sender, reason: error.message, body }]);
+    }
+    throw error;
   }
 }
 
