@@ -80,15 +80,20 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     http.on('request', (request, response) => {
       if (!handleIntake(services, request, response)) void routes(request, response);
     });
+    // Loaded only where it is used: the client adds much to the time of a start.
+    const kafka =
+      settings.kafka && new (await import('./kafka/kafka-intake.js')).KafkaIntake(services, settings.kafka);
     const url = urlOf(host, await listen(http, host, options.ports));
     const folder = new DataFolder(dataDir);
     // Last, so that a start that fails has not used up the one showing of the key.
     const newAdminKey =
       access.mode === 'keys' ? await keys.issueAdminKey(folder, access.replaceAdminKey ?? false) : null;
     if (access.mode !== 'private') folder.announceServer(url);
+    kafka?.start();
     const close = async (): Promise<void> => {
       folder.withdrawServer(url);
-      await Promise.all([intake.stop(), drain(http)]);
+      // What has been fetched from Kafka still needs the intake.
+      await Promise.all([kafka ? kafka.stop().then(() => intake.stop()) : intake.stop(), drain(http)]);
       await app.close();
       await ledger.close();
     };

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { messageOf, VarveError } from '#model';
 import { Calendar } from '#time';
+import { type KafkaSettings, readKafkaSettings } from './kafka/settings.js';
 
 export interface Settings {
   readonly databaseUrl: string | undefined;
   readonly calendar: Calendar;
   readonly maxBodyBytes: number;
   readonly logLevel: string;
+  readonly kafka: KafkaSettings | null;
 }
 
 const environment = z.object({
@@ -37,20 +39,23 @@ const environment = z.object({
     .default('info'),
 });
 
-/** Reads the settings once, and names every one that is wrong. An empty variable counts as unset. */
-export function readSettings(variables: NodeJS.ProcessEnv): Settings {
+/**
+ * Reads the settings once, and names every one that is wrong. An empty variable counts as unset. Kafka's are read
+ * only on request, so that no demo or passing command takes a server's messages.
+ */
+export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false } = {}): Settings {
   const result = environment.safeParse(
     Object.fromEntries(Object.entries(variables).filter(([, value]) => value)),
   );
-  if (!result.success) {
-    const problems = result.error.issues.map(({ path, message }) => `${path.join()}: ${message}`);
-    throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
-  }
+  const problems = result.error?.issues.map(({ path, message }) => `${path.join()}: ${message}`) ?? [];
+  const kafka = withKafka ? readKafkaSettings(variables, problems) : null;
+  if (!result.success || problems.length > 0) throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
   const { DATABASE_URL, VARVE_TIME_ZONE, VARVE_MAX_BODY_MB, VARVE_LOG_LEVEL } = result.data;
   return {
     databaseUrl: DATABASE_URL,
     calendar: VARVE_TIME_ZONE,
     maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
     logLevel: VARVE_LOG_LEVEL,
+    kafka,
   };
 }

@@ -48,7 +48,7 @@ async function serve(options: Options): Promise<void> {
     host: options.host,
     ports: [options.port ?? DEFAULT_PORT],
     access: options.auth ? { mode: 'keys', replaceAdminKey: options.newAdminKey } : { mode: 'open' },
-    settings: readSettings(process.env),
+    settings: readSettings(process.env, { withKafka: true }),
   });
   const { url, newAdminKey } = server;
   const stopped = untilStopped(server);

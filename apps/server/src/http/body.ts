@@ -44,7 +44,7 @@ function collect(request: IncomingMessage, limit: number): Promise<Buffer> {
   });
 }
 
-function tooLarge(limit: number): VarveError {
+export function tooLarge(limit: number): VarveError {
   const megabytes = Number((limit / 2 ** 20).toPrecision(3));
   return new VarveError(
     'TOO_LARGE',

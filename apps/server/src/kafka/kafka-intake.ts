@@ -1,0 +1,80 @@
+import { messageOf, unique } from '#model';
+import type { Services } from '../services.js';
+import { completeCodecs } from './codecs.js';
+import { GroupMember, type Message } from './group-member.js';
+import type { KafkaSettings } from './settings.js';
+import { storeMessages } from './store-messages.js';
+import { backOff } from './waiting.js';
+
+/** Fetches, stores and only then commits, one fetch at a time, and outlasts any failure of Kafka or the store. */
+export class KafkaIntake {
+  private readonly stopping = new AbortController();
+  private running = Promise.resolve();
+  private failuresInARow = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly settings: KafkaSettings,
+  ) {}
+
+  start(): void {
+    completeCodecs();
+    this.running = this.run();
+  }
+
+  /** Stores and commits what it has fetched, and leaves the group. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+  }
+
+  private stopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
+  private async run(): Promise<void> {
+    while (!this.stopped()) {
+      try {
+        await this.consume();
+      } catch (error) {
+        if (this.stopped()) return;
+        this.services.log.warn({ cause: causesOf(error).join(' ') }, 'Kafka is not available; trying again');
+        await backOff(this.failuresInARow++, this.stopping.signal);
+      }
+    }
+  }
+
+  private async consume(): Promise<void> {
+    const member = new GroupMember(this.settings, this.services.log, this.stopping.signal);
+    try {
+      while (!this.stopped()) {
+        if (await this.store(await member.poll())) await member.commit();
+        this.failuresInARow = 0;
+      }
+    } finally {
+      await member.leave();
+    }
+  }
+
+  /** Tries until the messages are durable. False if the server stops first. */
+  private async store(messages: readonly Message[]): Promise<boolean> {
+    for (let failures = 0; ; failures++) {
+      try {
+        await storeMessages(this.services, messages);
+        return true;
+      } catch (error) {
+        // Prisma's message ends with the cause, and may quote a body before it.
+        const cause = messageOf(error).trim().split('\n').at(-1);
+        this.services.log.warn({ cause }, 'Kafka messages are waiting for the database');
+        await backOff(failures, this.stopping.signal);
+        if (this.stopped()) return false;
+      }
+    }
+  }
+}
+
+/** The client wraps the telling message in several others. */
+function causesOf(error: unknown): string[] {
+  const { errors = [], cause } = error as { errors?: unknown[]; cause?: unknown };
+  return unique([messageOf(error), ...[...errors, cause].filter(Boolean).flatMap(causesOf)]);
+}
