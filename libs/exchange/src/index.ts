@@ -1,1 +1,1 @@
-export { type OpenLineageQuestion, openLineageEvents } from './openlineage-export.js';
+export { openLineageEvents } from './openlineage-export.js';
