@@ -142,20 +142,23 @@ test('bad messages become rejects and hold up nothing, however often they come',
   }
 });
 
-test.each(['gzip', 'snappy', 'lz4'])('%s is read, as librdkafka and as Java write it', async (codec) => {
-  // The broker compresses with Java's codecs what comes to a topic that names one.
-  const [byProducer, byBroker] = [await newTopic(), await newTopic({ 'compression.type': codec })];
-  const inOneBatch = { 'linger.ms': 1000 };
-  const [server, ...sent] = await Promise.all([
-    consuming([byProducer, byBroker]),
-    byProducer.emit(100, { flush: false, config: { ...inOneBatch, 'compression.type': codec } }),
-    byBroker.emit(100, { flush: false, config: inOneBatch }),
-  ]);
-  for (const [index, topic] of [byProducer, byBroker].entries()) {
-    await caughtUp(topic, byProducer.name);
-    expect(await storedFrom(server.api, topic)).toEqual(sent[index].sort());
-  }
-});
+test.each(['gzip', 'snappy', 'lz4', 'zstd'])(
+  '%s is read, as librdkafka and as Java write it',
+  async (codec) => {
+    // The broker compresses with Java's codecs what comes to a topic that names one.
+    const [byProducer, byBroker] = [await newTopic(), await newTopic({ 'compression.type': codec })];
+    const inOneBatch = { 'linger.ms': 1000 };
+    const [server, ...sent] = await Promise.all([
+      consuming([byProducer, byBroker]),
+      byProducer.emit(100, { flush: false, config: { ...inOneBatch, 'compression.type': codec } }),
+      byBroker.emit(100, { flush: false, config: inOneBatch }),
+    ]);
+    for (const [index, topic] of [byProducer, byBroker].entries()) {
+      await caughtUp(topic, byProducer.name);
+      expect(await storedFrom(server.api, topic)).toEqual(sent[index].sort());
+    }
+  },
+);
 
 describe('over TLS with a client certificate', () => {
   test.each(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'])('%s is let in', async (mechanism) => {

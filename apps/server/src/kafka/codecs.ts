@@ -1,6 +1,10 @@
 import { compressionsAlgorithms, type CompressionAlgorithmSpecification } from '@platformatic/kafka';
+import { decompress } from 'fzstd';
 
-const { snappy } = compressionsAlgorithms as Record<'snappy', CompressionAlgorithmSpecification>;
+const { snappy, zstd } = compressionsAlgorithms as Record<
+  'snappy' | 'zstd',
+  CompressionAlgorithmSpecification
+>;
 const unzipSnappyBlock = snappy.decompressSync;
 
 const SNAPPY_JAVA_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
@@ -9,6 +13,8 @@ const SNAPPY_JAVA_HEADER_BYTES = 16;
 /** Teaches the client the batches that it cannot unzip, any one of which would block its partition. */
 export function completeCodecs(): void {
   snappy.decompressSync = (data) => unzipSnappy(bytesOf(data));
+  // Node has zstd from 22.15.
+  if (!zstd.available) zstd.decompressSync = (data) => Buffer.from(decompress(bytesOf(data)));
 }
 
 function bytesOf(data: Buffer | { buffer: Buffer }): Buffer {
