@@ -88,6 +88,29 @@ test('UPDATE and MERGE', async () => {
   ]);
 });
 
+test('a correlated subquery depends on the columns of both queries', async () => {
+  const query =
+    'select id as key from raw.orders o where exists (select 1 from raw.customers c where c.email = o.customer)';
+  expect(await inferred(query)).toEqual([
+    'customers.email > * FILTER',
+    'orders.customer > * FILTER',
+    'orders.id > key',
+  ]);
+});
+
+test('an UPDATE that fills one column from another of its own has that edge', async () => {
+  expect(await inferred('update mart.totals t set total = t.key + o.amount from raw.orders o')).toEqual([
+    'orders.amount > total',
+    'totals.key > total',
+  ]);
+});
+
+test('an output may keep the name of the column that it is made from', async () => {
+  expect(await inferred('select sum(amount) as amount from raw.orders', [orders], 'out')).toEqual([
+    'orders.amount > amount',
+  ]);
+});
+
 test('a star is expanded by the schema', async () => {
   expect(await inferred('select * from raw.customers', [customers], 'copy')).toEqual([
     'customers.customer > customer',
@@ -115,6 +138,22 @@ test.each<[string, string, Dataset[]?, Dataset?]>([
   [
     'reads a table that the event does not name',
     'select o.id as key, r.rate as total from orders o, rates r',
+  ],
+  [
+    'gives an output the name of another column',
+    'insert into totals select id * 2 as amount, amount from orders',
+  ],
+  [
+    'swaps two names',
+    'with o as (select id as amount, amount as id from orders) insert into totals select id, amount from o',
+  ],
+  [
+    'renames by a list on a CTE',
+    'with o (amount, id) as (select id, amount from orders) insert into totals select id, amount from o',
+  ],
+  [
+    'renames by a list on a subquery',
+    'insert into totals select id, amount from (select id, amount from orders) o (amount, id)',
   ],
   ['also calls a procedure', 'insert into totals select id, amount from orders; call adjust_totals()'],
 ])('SQL that %s gives nothing rather than a guess', async (_problem, query, ...datasets) => {

@@ -1,5 +1,6 @@
-import { type FieldLink, mergeFieldLinks } from '#model';
+import { type FieldLink, type Mapping, mergeFieldLinks } from '#model';
 import type { SqlTable, SqlWork } from '#openlineage';
+import { checkForPitfalls } from './pitfalls.js';
 import { aliased, as, type Node, type Select } from './syntax.js';
 import { columnOf, datasetFor, type Parser, type Source, Tracer } from './tracer.js';
 import { NotFollowed, type Write, writesOf } from './writes.js';
@@ -36,6 +37,7 @@ function linksOf(
 ): FieldLink[] {
   const target = table === null ? outputs.length === 1 && outputs[0] : datasetFor(table, outputs);
   if (!target) throw new NotFollowed("the target is not among the event's outputs");
+  checkForPitfalls(query);
   const fillsNone = typeof columns !== 'string' && columns.length === 0;
   const traced = fillsNone ? [] : tracer.outputsOf(columns === 'named' ? query : withDistinctNames(query));
   const names = columnsFilled(
@@ -53,8 +55,12 @@ function linksOf(
       sources.map((source) => link(source, columnOf(target, names[index] ?? ''))),
     ),
     ...tracer.shapersOf(query).map((source) => link(source, null)),
-    // UPDATE and MERGE read their target, but only the producer says whether it counts as an input.
-  ].filter(({ from }) => inputs.some(({ id }) => id === from));
+  ].filter(({ from, mappings }) => inputs.some(({ id }) => id === from) || mappings.some(movesAValue));
+}
+
+/** UPDATE and MERGE always read their target. That is an edge only where one of its columns fills another. */
+function movesAValue({ from, to }: Mapping): boolean {
+  return to !== null && to !== from;
 }
 
 function columnsFilled(columns: Write['columns'], target: SqlTable, outputs: string[]): readonly string[] {

@@ -83,20 +83,23 @@ export class Tracer {
   }
 
   /** The columns that filter, join or group a query's rows, at any depth. */
-  shapersOf(root: unknown, ctes: readonly Node[] = []): Source[] {
+  shapersOf(root: unknown, ctes: readonly Node[] = [], enclosing: readonly Select[] = []): Source[] {
     if (typeof root !== 'object' || root === null) return [];
     const own = (root as { with?: With | null }).with?.ctes ?? [];
+    const query = as<Select>(root, 'select');
+    const scopes = query ? [query, ...enclosing] : enclosing;
     const inner = Object.entries(root).flatMap(([key, child]: [string, unknown]) => {
       if (key === 'with')
         return own.flatMap((cte, index) => this.shapersOf(cte, [...ctes, ...own.slice(0, index)]));
-      return this.shapersOf(child, [...ctes, ...own]);
+      return this.shapersOf(child, [...ctes, ...own], scopes);
     });
-    const query = as<Select>(root, 'select');
-    return query ? [...this.ownShapersOf(query, [...ctes, ...(query.with?.ctes ?? [])]), ...inner] : inner;
+    return query
+      ? [...this.ownShapersOf(query, [...ctes, ...(query.with?.ctes ?? [])], scopes), ...inner]
+      : inner;
   }
 
-  private ownShapersOf(query: Select, ctes: readonly Node[]): Source[] {
-    const { from, joins = [] } = query;
+  private ownShapersOf(query: Select, ctes: readonly Node[], scopes: readonly Select[]): Source[] {
+    const { joins = [] } = query;
     this.checkUnambiguous(query);
     const using = joins
       .flatMap((join) => join.using ?? [])
@@ -107,24 +110,30 @@ export class Tracer {
       GROUP_BY: query.group_by,
     };
     return Object.entries(clauses).flatMap(([subtype, clause]) =>
-      findAll<Node>(clause, 'column', ['select']).flatMap((column) => {
-        const probe = select({
-          expressions: [aliased({ column }, 'c')],
-          from,
-          joins,
-          with: ctes.length > 0 ? ({ ctes, recursive: false } as With) : null,
-        });
-        try {
-          return this.outputsOf(probe).flatMap(([, sources]) =>
-            sources.map((source) => ({ ...source, how: [{ direct: false, subtype }] })),
-          );
-        } catch (error) {
-          // An output's alias, or a column of an enclosing query: neither is a column of these tables.
-          if (error instanceof NotFollowed) return [];
-          throw error;
-        }
-      }),
+      findAll<Node>(clause, 'column', ['select'])
+        .flatMap((column) => this.resolve({ column }, ctes, scopes))
+        .map((source) => ({ ...source, how: [{ direct: false, subtype }] })),
     );
+  }
+
+  /** A column belongs to the nearest query whose tables have it. None has it where it is an output's alias. */
+  private resolve(column: Node, ctes: readonly Node[], scopes: readonly Select[]): Source[] {
+    for (const { from, joins = [] } of scopes) {
+      const expressions = [aliased(column, 'varve_probe')];
+      const probe = select({
+        expressions,
+        from,
+        joins,
+        with: ctes.length > 0 ? ({ ctes, recursive: false } as With) : null,
+      });
+      try {
+        const sources = this.outputsOf(probe).flatMap(([, found]) => found);
+        if (sources.length > 0) return sources;
+      } catch (error) {
+        if (!(error instanceof NotFollowed)) throw error;
+      }
+    }
+    return [];
   }
 
   /** The parser passes over a bare column that could be of either of two tables whose schemas are not known. */
