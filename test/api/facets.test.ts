@@ -195,7 +195,15 @@ test('secrets are masked before anything is stored, and the rest is left as it c
           { key: 'url', value: 'https://a.example/x?sig=hush6&v=1' },
         ],
       },
-      spark_properties: { properties: { 'spark.hadoop.fs.s3a.secret.key': 'hush7' }, snapshot: 0 },
+      spark_properties: {
+        properties: {
+          'spark.hadoop.fs.s3a.secret.key': 'hush7',
+          'fs.azure.account.key.a.dfs.core.windows.net': 'hush8',
+          args: 'load --db-password hush9 --day 1',
+          failed: 'at postgres://u:hush0/x@h/db, not http://h:80/a@b',
+        },
+        snapshot: 0,
+      },
     },
   });
   const text = JSON.stringify(event).replace('"snapshot":0', '"snapshot":9007199254740993123');
@@ -203,7 +211,7 @@ test('secrets are masked before anything is stored, and the rest is left as it c
   const { events } = await varve.graphql('query ($of: NodeRef!) { events(of: $of) { items { body } } }', {
     of: ref('job'),
   });
-  expect(events.items[0].body).toBe(text.replace(/hush\d/g, '***'));
+  expect(events.items[0].body).toBe(text.replace(/hush\d(\/x)?/g, '***'));
   expect(await varve.node('secret_in', 'namespace')).toEqual({ namespace: 'postgres://etl:***@db:5432' });
   expect(await varve.server.ledger.prisma.content.count({ where: { body: { contains: 'hush' } } })).toBe(0);
 });

@@ -4,8 +4,11 @@ export const MASK = '***';
 
 const SECRET_WORDS =
   'pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|secret|sas)[_.-]?key|authorization';
-/** A name that ends in a secret word, or in one and "key": `DB_PASSWORD`, `fs.s3a.secret.key`, `apiKey`. */
-const SECRET_SETTING = new RegExp(`(?:${SECRET_WORDS})(?:[_.-]?key)?$`, 'i');
+/** A name that ends in a secret word (`DB_PASSWORD`, `fs.s3a.secret.key`), or goes on to a host, as Azure's do. */
+const SECRET_SETTING = new RegExp(
+  `(?:${SECRET_WORDS})(?:[_.-]?key)?$|^(?:spark\\.hadoop\\.)?fs\\.azure\\..*(?:${SECRET_WORDS}|sas)\\.`,
+  'i',
+);
 /** Where a name is known to be a variable's or a parameter's, the word may stand anywhere in it. */
 export const SECRET_VARIABLE = new RegExp(`${SECRET_WORDS}|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`, 'i');
 /** Shell variables that hold a folder. */
@@ -13,14 +16,20 @@ const NOT_SECRET = /^(?:OLD)?PWD$/;
 
 const IN_URI: readonly RegExp[] = [
   /(:\/\/[^\s:/]{0,256}:)[^\s/?#]{1,1024}(?=@)/g,
+  // A password with a slash in it, told from a port and a path by not being a number.
+  /(:\/\/[^\s:/[]{0,256}:)(?!\d+[/?#,;])[^\s@]{1,128}(?=@)/g,
   /(jdbc:oracle:\w+:[^\s/@:]{1,256}\/)[^\s@]{1,1024}(?=@)/gi,
   new RegExp(
     `([?&;:][\\w.-]{0,64}?(?:${SECRET_WORDS}|sig|signature)=)(?:\\{[^}]{0,1024}\\}|[^\\s&;"']+)`,
     'gi',
   ),
 ];
+const COMMAND_LINE_FLAG = new RegExp(
+  `((?:^|\\s)--[\\w-]{0,64}?(?:${SECRET_WORDS})(?:=|\\s+))(?:"[^"]*"|'[^']*'|(?!--)\\S+)`,
+  'gi',
+);
 const MAY_HOLD_SECRET = new RegExp(
-  `${SECRET_WORDS}|sig(?:nature)?(?:=|\\\\u003d)|@|\\\\u0040|environment|executionParameters`,
+  `${SECRET_WORDS}|sig(?:nature)?(?:=|\\\\u003d)|@|\\\\u0040|environment|executionParameters|fs\\.azure`,
   'i',
 );
 
@@ -40,7 +49,7 @@ function mask(value: unknown, inVariables: boolean): boolean {
   let changed = false;
   for (const [key, member] of Object.entries(members)) {
     if (typeof member === 'string') {
-      const masked = isSecret(key, members, inVariables) ? MASK : maskUris(member);
+      const masked = isSecret(key, members, inVariables) ? MASK : maskFlags(maskUris(member));
       if (masked !== member) [members[key], changed] = [masked, true];
     } else if (mask(member, inVariables || /^environment|^executionParameters$/.test(key))) changed = true;
   }
@@ -55,6 +64,10 @@ function isSecret(key: string, siblings: Record<string, unknown>, inVariables: b
   return (
     looksSecret(key) || (inVariables && key === 'value' && [siblings.name, siblings.key].some(looksSecret))
   );
+}
+
+function maskFlags(text: string): string {
+  return text.includes('--') ? text.replace(COMMAND_LINE_FLAG, `$1${MASK}`) : text;
 }
 
 export function maskUris(text: string): string {
