@@ -263,6 +263,21 @@ describe('while another writer holds the ledger', () => {
     expect(commits).toEqual(Array(20).fill((await varve.store()).commit));
   });
 
+  test('an event is not refused for the time that an earlier one has waited', async () => {
+    const { run } = freshEvents();
+    const post = async () => (await varve.post('/api/v1/lineage').send(run(job))).status;
+    await post();
+    let statuses: Promise<number>[] = [];
+    await hold(async () => {
+      const first = post();
+      await sleep(2500);
+      statuses = [first, post()];
+      await first;
+      await sleep(200);
+    });
+    expect(await Promise.all(statuses)).toEqual([503, 201]);
+  });
+
   test('an event that has waited 3 s gets 503 with Retry-After, and is not stored', async () => {
     const { run, ref } = freshEvents();
     await varve.send(freshEvents().run(job));

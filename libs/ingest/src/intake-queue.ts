@@ -70,17 +70,19 @@ export class IntakeQueue {
   }
 
   private async drain(): Promise<void> {
-    while (this.waiting.size > 0) await this.commit(() => this.takeGroup());
+    while (this.waiting.size > 0) await this.commit(() => this.takeGroup(), true);
     this.writing = null;
   }
 
   /** The group is taken only once the ledger is held, so that it gathers all that came in the meantime. */
-  private async commit(take: () => Submission[]): Promise<void> {
+  private async commit(take: () => Submission[], areWaiting = false): Promise<void> {
     let taken: Submission[] | undefined;
     try {
       const settle = await this.ledger.write((draft) => this.write(draft, (taken = take())), MAX_WAIT_MS);
       settle();
     } catch (error) {
+      // Each waiting event has a timer of its own, and one that came late has time left.
+      if (!taken && areWaiting && error instanceof VarveError && error.details.busy) return;
       const group = taken ?? take();
       if (error instanceof VarveError || group.length === 1) for (const { reject } of group) reject(error);
       // One sender's event must not cost the others theirs.

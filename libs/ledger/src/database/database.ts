@@ -117,7 +117,9 @@ function isTransient(error: unknown): boolean {
 }
 
 function unavailable(cause: unknown): VarveError {
-  const reason =
-    codeOf(cause) === '55P03' ? 'other writers are holding it' : messageOf(cause) || codeOf(cause);
-  return new VarveError('UNAVAILABLE', `The database is not available: ${reason ?? 'no connection'}`);
+  const busy = codeOf(cause) === '55P03';
+  const reason = busy ? 'other writers are holding it' : messageOf(cause) || codeOf(cause);
+  return new VarveError('UNAVAILABLE', `The database is not available: ${reason ?? 'no connection'}`, {
+    busy,
+  });
 }
