@@ -173,6 +173,15 @@ test('a trace never stops in silence, and a mistyped field gets a close match', 
   );
   expect((await varve.upstream(ref('b', 'unmapped'))).gaps).toEqual(['b.unmapped: UNKNOWN_INPUTS']);
   expect((await varve.upstream(ref('b', 'amount'))).gaps).toEqual(['a.x: NO_WRITER']);
+  await varve.send(
+    run({
+      job: 'filter',
+      at,
+      inputs: ['a'],
+      outputs: [columns('c', { x: ['a.x'] }, ['a.day INDIRECT FILTER'], schema('x', 'y'))],
+    }),
+  );
+  expect((await varve.upstream(ref('c', 'y'), { directOnly: true })).gaps).toEqual(['c.y: UNKNOWN_INPUTS']);
   await expect(varve.upstream(ref('b', 'amont'))).rejects.toThrow('Did you mean amount?');
 });
 

@@ -105,7 +105,15 @@ test('a suppressed edge is hidden for its period, with its field edges, and its 
       validTo: '2026-02-28',
     },
   ];
-  await varve.apply({ model: namespace, validFrom: '2026-02-01', suppress });
+  const reversed = { ...suppress[0], from: suppress[0].to, to: suppress[0].from };
+  const { warnings } = await varve.apply({
+    model: namespace,
+    validFrom: '2026-02-01',
+    suppress: [...suppress, reversed],
+  });
+  expect(warnings).toMatchObject([
+    { path: 'suppress[1]', message: expect.stringContaining('no source has claimed') },
+  ]);
   const during = { at: { asOf: '2026-02-15' }, lookback: 90 };
   expect((await varve.upstream(ref('b'), during)).pairs).toEqual(['a > b']);
   expect((await varve.upstream(ref('b', 'x'), during)).pairs).toEqual(['a > b.x']);
@@ -189,6 +197,22 @@ describe('a naming rule', () => {
     });
     expect((await varve.upstream(ref('out', 'id'))).pairs).toEqual(['db.t.id > out.id', 'src.id > db.t.id']);
     expect(warnings).toMatchObject([{ message: expect.stringContaining(`the name out (${namespace})`) }]);
+  });
+
+  test('warns when it cuts another model off from its events', async () => {
+    const { namespace } = freshEvents();
+    await varve.apply({
+      model: `${namespace}/feed`,
+      validFrom: at,
+      datasets: [{ namespace, name: 'FEED', origin: true }],
+    });
+    const { warnings } = await varve.apply(
+      { model: namespace, validFrom: at, naming: [{ namespace, case: 'lower' }] },
+      { dryRun: true },
+    );
+    expect(warnings).toMatchObject([
+      { path: 'naming', message: expect.stringMatching(/\/feed names FEED .* change it to feed /) },
+    ]);
   });
 
   test('that would merge everything, or does nothing, is refused', async () => {

@@ -82,6 +82,13 @@ describe('ingest', () => {
     ]);
   });
 
+  test('a dry run of nothing fails', async () => {
+    expect(await run('ingest', fileWith('\n'), '--dry-run')).toMatchObject({
+      status: 1,
+      stderr: 'There are no events to check.\n',
+    });
+  });
+
   test('loads nothing when one path is wrong', async () => {
     const before = await server.client().store();
     expect(await run('ingest', fileWith(ndjson(chain())), 'absent.json')).toEqual({
@@ -227,6 +234,7 @@ test.each([
   [['upstream', 'a', '--known-at', '2026-01-01', '--commit', '1']],
   [['serve', '--port', 'eighty']],
   [['export']],
+  [['upstream', 'a', '--direct']],
   [['export', '--model', 'm', '--as-of', '2026-01-01']],
 ])('%j is wrong usage', async (args) => {
   expect(await run(...args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining('error:') });

@@ -31,6 +31,13 @@ beforeAll(async () => {
       outputs: [{ name: '/b', facets: { symlinks } }],
     }),
     run({ job: 'two-flows', at: '2026-01-02', inputs: ['c'], outputs: ['d'] }),
+    run({
+      job: 'sql',
+      at: '2026-01-02',
+      inputs: ['s'],
+      outputs: ['t'],
+      jobFacets: { sql: { query: 'select guessed from s' } },
+    }),
     run({ job: 'only-reads', at: '2026-01-02', inputs: ['d'] }),
     run({ job: 'never-succeeded', at: '2026-01-02', type: 'FAIL', inputs: ['d'], outputs: ['e'] }),
     datasetEvent('2026-01-01', {
@@ -64,7 +71,8 @@ test('the export of a moment passes the strict check, and gives another store th
     expect(await edges(varve)).not.toEqual([]);
     expect(await edges(elsewhere)).toEqual(await edges(varve));
   }
-  expect(input).not.toContain('never-succeeded');
+  expect((await varve.upstream(ref('t', 'guessed'))).edges).toMatchObject([{ inferred: true }]);
+  expect(input).not.toMatch(/never-succeeded|guessed/);
   expect(await elsewhere.node('PROD.GL.MASTER', 'observedOwners { name } tags { key value }')).toEqual({
     observedOwners: [{ name: 'team:finance-control' }],
     tags: [{ key: 'policy', value: 'Confidential' }],

@@ -4,7 +4,7 @@ import { facet, transformationsOf } from './facets.js';
 
 type Names = (id: NodeId) => Name;
 
-/** Edges as one flow, under their nodes' preferred names. */
+/** Edges as one flow, under their nodes' preferred names. OpenLineage cannot mark a guess, so inferred fields stay out. */
 export function flowOfEdges(edges: readonly Edge[]): Flow {
   return flowOf(
     edges.map(({ from, to }) => ({ from: [from], to: [to] })),
@@ -12,7 +12,7 @@ export function flowOfEdges(edges: readonly Edge[]): Flow {
       supports.flatMap(({ claim, source, target }) =>
         (claim.value.fields ?? [])
           .filter((link) => link.from === source && link.to === target)
-          .map((link) => ({ ...link, from, to })),
+          .map((link) => ({ from, to, mappings: link.mappings.filter(({ inferred }) => !inferred) })),
       ),
     ),
   );

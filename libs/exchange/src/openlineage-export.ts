@@ -10,13 +10,13 @@ import {
 import {
   type Flow,
   hasEdges,
-  idsShownBy,
   inputsOf,
   isJob,
   linksOutOf,
   mustGet,
   type Name,
   type NodeId,
+  nodesNamedBy,
   outputsOf,
   sourcesIn,
   unique,
@@ -87,10 +87,7 @@ async function scopeOf(view: View, model: string): Promise<{ nodes: NodeId[]; cl
       `No model named "${model}" is known at commit ${view.snapshot.commit}.`,
     );
   const claims = all.filter((claim) => covers(claim, view.asOf));
-  const ends = (flow: Flow): NodeId[] => [...linksOutOf(flow).keys(), ...sourcesIn(flow).keys()];
-  const nodes = claims.flatMap((claim) =>
-    claim.aspect === 'flow' ? [claim.subject, ...ends(claim.value)] : idsShownBy(claim),
-  );
+  const nodes = claims.flatMap(nodesNamedBy);
   return { nodes: unique(nodes), claims: new Set(claims.map(({ id }) => id)) };
 }
 

@@ -1,5 +1,5 @@
 import type { GraphNode, View } from '#lineage';
-import { type AspectValues, byText, sortedUnique, subjectOf, uniqueBy } from '#model';
+import { type AspectValues, byText, getOrCreate, memoize, sortedUnique, subjectOf, uniqueBy } from '#model';
 
 export interface Party {
   readonly id: string;
@@ -21,31 +21,55 @@ export interface AppliedPolicy {
 // Owners, terms and policies from several models add up. Each is read at the view's two times, as is its
 // definition, which the modeling rules keep alive for as long as it is in use.
 
+type Defined = 'party' | 'term' | 'policy';
+
+/** A few definitions serve thousands of nodes, so each is looked up once a view. */
+const definitionsIn = memoize<View, Map<string, Promise<object | undefined>>>(() => new Map());
+
+function definitionOf<A extends Defined>(
+  view: View,
+  aspect: A,
+  id: string,
+): Promise<AspectValues[A] | undefined> {
+  return getOrCreate(definitionsIn(view), `${aspect} ${id}`, async () => {
+    const [claim] = await view.holding<Defined>([aspect === 'party' ? id : subjectOf(aspect, id)], aspect);
+    return claim?.value;
+  }) as Promise<AspectValues[A] | undefined>;
+}
+
 export async function ownersOf({ view, ids }: GraphNode): Promise<Ownership[]> {
   const claims = uniqueBy(await view.holding(ids, 'owner'), (claim) => claim.key);
-  const owners = await Promise.all(
-    claims.map(async ({ value: { party, role } }) =>
-      (await view.holding([party], 'party')).map(({ value }) => ({
-        party: { id: value.handle, name: value.fullName, kind: value.kind, email: value.email ?? null },
-        role,
-      })),
-    ),
-  );
-  return owners.flat().sort((a, b) => byText(a.role, b.role) || byText(a.party.id, b.party.id));
+  if (claims.length === 0) return [];
+  const parties = await Promise.all(claims.map(({ value }) => definitionOf(view, 'party', value.party)));
+  const owners = claims.flatMap(({ value: { role } }, index) => {
+    const party = parties[index];
+    return party
+      ? [
+          {
+            party: { id: party.handle, name: party.fullName, kind: party.kind, email: party.email ?? null },
+            role,
+          },
+        ]
+      : [];
+  });
+  return owners.sort((a, b) => byText(a.role, b.role) || byText(a.party.id, b.party.id));
 }
 
 export async function termsOf({ view, ids }: GraphNode): Promise<AspectValues['term'][]> {
   const links = await view.holding(ids, 'termLink');
-  return definitions(
-    view,
-    'term',
-    links.map(({ value }) => value.term),
-  );
+  return links.length === 0
+    ? []
+    : definitionsOf(
+        view,
+        'term',
+        links.map(({ value }) => value.term),
+      );
 }
 
 export async function policiesOf({ view, ids }: GraphNode): Promise<AppliedPolicy[]> {
   const links = await view.holding(ids, 'policyLink');
-  const policies = await definitions(
+  if (links.length === 0) return [];
+  const policies = await definitionsOf(
     view,
     'policy',
     links.map(({ value }) => value.policy),
@@ -53,14 +77,11 @@ export async function policiesOf({ view, ids }: GraphNode): Promise<AppliedPolic
   return policies.map((policy) => ({ policy, inherited: false }));
 }
 
-async function definitions<A extends 'term' | 'policy'>(
+async function definitionsOf<A extends Defined>(
   view: View,
   aspect: A,
   ids: string[],
 ): Promise<AspectValues[A][]> {
-  const claims = await view.holding(
-    sortedUnique(ids).map((id) => subjectOf(aspect, id)),
-    aspect,
-  );
-  return claims.map(({ value }) => value);
+  const found = await Promise.all(sortedUnique(ids).map((id) => definitionOf(view, aspect, id)));
+  return found.filter((definition) => definition !== undefined);
 }

@@ -3,10 +3,13 @@ import {
   type Claim,
   DEFINING_ASPECTS,
   describeFact,
+  describeName,
+  groupBy,
   idsShownBy,
   type NamedField,
   type NamedNode,
   unique,
+  uniqueBy,
 } from '#model';
 
 /** A claim in words. */
@@ -42,7 +45,13 @@ export async function describeClaims<C extends Claim>(
     ...unrecorded.nodes,
   ];
 
-  const labels = new Map(nodes.map(({ id, name }) => [id, name]));
+  const namesakes = groupBy(
+    uniqueBy(nodes, ({ id }) => id),
+    ({ name }) => name,
+  );
+  const differs = (node: NamedNode): boolean =>
+    (namesakes.get(node.name) ?? []).some(({ namespace }) => namespace !== node.namespace);
+  const labels = new Map(nodes.map((node) => [node.id, differs(node) ? describeName(node) : node.name]));
   for (const { id, dataset, name } of fields) labels.set(id, `${labels.get(dataset) ?? ''}.${name}`);
   for (const [handle, id] of unrecorded.parties) labels.set(id, handle);
   const unnamed = ids.filter((id) => !labels.has(id));

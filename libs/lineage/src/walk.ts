@@ -120,8 +120,9 @@ export class Walk {
 
   private noteGap({ place, by }: Arrival, strides: readonly Stride[]): void {
     // A table that is only ever rewritten from itself has no known source either.
-    if (strides.some(({ next }) => next.id !== place.id && (next.field !== null || next.node !== place.node)))
-      return;
+    const leadsElsewhere = ({ next }: Stride): boolean =>
+      next.id !== place.id && (next.field !== null || next.node !== place.node);
+    if (strides.some((stride) => leadsElsewhere(stride) && explainsValue(stride.edge))) return;
     if (isJob(place.node)) {
       if (by) this.found.gaps.set(place.id, 'UNKNOWN_INPUTS');
       return;
@@ -150,6 +151,14 @@ export class Walk {
       this.found.gaps.set(root.id, 'UNKNOWN_INPUTS');
     return edges.filter((edge) => edge.via === root.id).map((edge) => this.strideAlong(edge));
   }
+}
+
+/** A filter or a join key picks rows, and does not say where a field's value comes from. */
+function explainsValue({ field }: Edge): boolean {
+  return (
+    field?.how.some(({ direct, subtype }) => direct || subtype === 'CONDITIONAL' || subtype === 'WINDOW') ??
+    true
+  );
 }
 
 /** Two flows that were observed of one job are unrelated, so a walk that meets the job in one stays out of the other. */

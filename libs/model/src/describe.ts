@@ -1,6 +1,6 @@
 import type { Aspect } from './aspects.js';
 import type { Fact } from './claim.js';
-import type { Flow } from './flow.js';
+import { type Flow, linksOutOf, sourcesIn } from './flow.js';
 import type { NamingRule } from './naming.js';
 import { isJob } from './node.js';
 import { count } from './text.js';
@@ -15,6 +15,16 @@ export function idsShownBy(fact: Fact): string[] {
   const ids = [fact.subject];
   describeFact(fact, (id) => String(ids.push(id)));
   return ids;
+}
+
+/** Every node that a fact names, among other ids. */
+export function nodesNamedBy(fact: Fact): string[] {
+  if (fact.aspect === 'flow')
+    return [fact.subject, ...linksOutOf(fact.value).keys(), ...sourcesIn(fact.value).keys()];
+  return [
+    ...idsShownBy(fact),
+    ...(fact.aspect === 'suppressedEdge' && fact.value.via ? [fact.value.via] : []),
+  ];
 }
 
 /** Aspects whose subject is a party, a term, a policy or a model rather than a node. */

@@ -1,4 +1,4 @@
-import { describeName, type NamingRule, type Rules, subjectOf } from '#model';
+import { type NamingRule, subjectOf } from '#model';
 import { ALWAYS } from '#time';
 import { type Compilation, each } from './compilation.js';
 import type { ModelDocument } from './model-schema.js';
@@ -33,16 +33,4 @@ export function compileNaming(c: Compilation, { naming }: ModelDocument): void {
   c.speaksOf(subject, 'naming', naming);
   if (rules.length > 0)
     c.sayDuring({ subject, aspect: 'naming', key: '', value: { rules } }, ALWAYS, ['naming']);
-}
-
-/** Rules apply to events alone, so a model that uses a spelling which they replace meets no event. */
-export function warnOfReplacedSpellings(c: Compilation, rules: Rules): void {
-  for (const { path, ...node } of c.handles.nodes.values()) {
-    const spelled = rules.spell(node);
-    if (spelled.id === node.id) continue;
-    c.problems.warn(
-      path,
-      `a naming rule gives events about this the name ${describeName(spelled)}; use that to meet them`,
-    );
-  }
 }

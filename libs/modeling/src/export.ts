@@ -1,9 +1,8 @@
 import { Document, isMap, isScalar, visit } from 'yaml';
 import type { Snapshot } from '#ledger';
-import { byText, didYouMean, unique, VarveError, withAspect } from '#model';
+import { byText, didYouMean, nodesNamedBy, unique, VarveError, withAspect } from '#model';
 import type { Calendar } from '#time';
 import { decompile } from './decompile.js';
-import { nodesNamedBy } from './plan.js';
 
 export interface ModelSummary {
   readonly name: string;

@@ -2,17 +2,14 @@ import { type Snapshot, surrogatesOf } from '#ledger';
 import {
   type Claim,
   type ClaimChange,
-  idsShownBy,
   inputsOf,
   joinChanges,
-  linksOutOf,
   mustGet,
   type NamedNode,
   nodeId,
+  nodesNamedBy,
   outputsOf,
   type RecordedClaim,
-  Rules,
-  sourcesIn,
   spliceClaims,
   subjectOf,
   VarveError,
@@ -23,10 +20,10 @@ import { TIMELESS } from './changes.js';
 import type { Shaped } from './check-shape.js';
 import { type Compilation, each } from './compilation.js';
 import { compile, partiesIn } from './compile.js';
-import { warnOfReplacedSpellings } from './compile-naming.js';
 import { checkDefinitions, checkIdsExist } from './definitions.js';
 import type { ModelDocument } from './model-schema.js';
 import type { Problems } from './problems.js';
+import { warnOfSurprises } from './warnings.js';
 
 /** A file speaks for the whole model; an edit from the app only for what it mentions. */
 export type Route = 'FILES' | 'APP';
@@ -71,21 +68,10 @@ export async function plan(
   ]);
   await checkDefinitions(snapshot, c, change);
   problems.refuseIfAny();
-  warnOfEarlyDates(c, recorded);
-  const { claims: inForce } = await snapshot.rules();
-  warnOfReplacedSpellings(c, new Rules([...inForce.filter(({ source }) => source !== c.model), ...wanted]));
+  await warnOfSurprises(snapshot, c, recorded, change);
 
   const named = new Set(change.open.flatMap(nodesNamedBy));
   return { change, parties, nodes: [...c.handles.nodes.values()].filter(({ id }) => named.has(id)) };
-}
-
-export function nodesNamedBy(claim: Claim): string[] {
-  if (claim.aspect === 'flow')
-    return [claim.subject, ...linksOutOf(claim.value).keys(), ...sourcesIn(claim.value).keys()];
-  return [
-    ...idsShownBy(claim),
-    ...(claim.aspect === 'suppressedEdge' && claim.value.via ? [claim.value.via] : []),
-  ];
 }
 
 function homeOf(model: string, keptIn: Route): Claim {
@@ -143,16 +129,4 @@ function checkFlowsAreWhole(
       }
     }
   });
-}
-
-/** An old date that is on record already is no news: files keep them when their `validFrom` moves on. */
-function warnOfEarlyDates(c: Compilation, recorded: readonly RecordedClaim[]): void {
-  const onRecord = new Set(recorded.flatMap(({ from, to }) => [from, to]));
-  const start = c.dates.calendar.writeStart(c.dates.window.from);
-  for (const { path } of c.dates.early.filter(({ at }) => !onRecord.has(at))) {
-    c.problems.warn(
-      path,
-      `is before the model's validFrom, so it counts from ${start}. To reach back, move validFrom back.`,
-    );
-  }
 }

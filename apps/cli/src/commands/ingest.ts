@@ -37,6 +37,9 @@ async function check(files: readonly EventFile[], options: Options): Promise<voi
     else result.refused.push({ file, line, message: faults.join('; ') });
     for (const message of warnings) result.warnings.push({ file, line, message });
   });
+  // A producer that has stopped emitting must not pass its own check.
+  if (result.passed + result.refused.length === 0)
+    throw new VarveError('BAD_USER_INPUT', 'There are no events to check.');
   report(options, result, `Dry run: ${count(result.passed, 'event')} would be taken`);
 }
 

@@ -22,6 +22,10 @@ export function addLineage(program: Command): void {
       .option('--lookback <days>', 'add the edges that held within this many days', wholeNumber(0, 36_500))
       .option('--direct', 'with --field: leave out what only filters or joins')
       .option('--systems', 'roll the answer up to systems')
+      .hook('preAction', (self) => {
+        const { direct, field } = self.opts<Options>();
+        if (direct && field === undefined) self.error('error: --direct needs --field');
+      })
       .action((name: string, options: Options) =>
         withApi(options, 'reads', async (api) => {
           const { depth, lookback, direct: directOnly } = options;
