@@ -15,6 +15,7 @@ test.each(['SIGKILL', 'SIGTERM'] as const)(
     const server = await serving(store);
     const client = server.client();
     const acknowledged: string[] = [];
+    let stopped: ReturnType<typeof server.stop> | undefined;
     const sendUntilStopped = async (sender: number) => {
       for (let n = 0; n < 500; n++) {
         const event = run({
@@ -28,11 +29,11 @@ test.each(['SIGKILL', 'SIGTERM'] as const)(
           .send(event)
           .catch(() => null);
         if (response?.status !== 201) return;
-        if (acknowledged.push(event.run.runId) === 100) void server.stop(signal);
+        if (acknowledged.push(event.run.runId) === 100) stopped = server.stop(signal);
       }
     };
     await Promise.all(Array.from({ length: 8 }, (_, sender) => sendUntilStopped(sender)));
-    expect((await server.stop(signal)).status).toBe(signal === 'SIGTERM' ? 0 : null);
+    expect((await (stopped ?? server.stop(signal))).status).toBe(signal === 'SIGTERM' ? 0 : null);
 
     const again = await serving(store);
     const restarted = again.client(client.key);
