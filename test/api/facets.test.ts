@@ -97,6 +97,7 @@ test('parents give a hierarchy, though one is missing, one late and one circular
     ancestors: named('dag', 'trigger', 'task'),
     children: [],
   });
+  expect(await varve.history(ref('dag'))).toMatchObject([{ summary: 'runs under trigger' }]);
   expect(await family('loner')).toEqual({ parent: null, ancestors: [], children: [] });
 });
 

@@ -110,7 +110,8 @@ export class ClaimReader {
   /** All that was ever claimed of these subjects, or of edges and aliases that touch them, newest first. */
   history(subjects: readonly string[], options: HistoryOptions): Promise<PastClaim[]> {
     return this.select(
-      `c.id IN (SELECT id FROM claims WHERE subject = ANY($2::uuid[]) UNION SELECT claim FROM links WHERE node = ANY($2))
+      `c.id IN (SELECT id FROM claims WHERE subject = ANY($2::uuid[])
+         UNION SELECT claim FROM links WHERE node = ANY($2) AND role <> 'PARENT')
        AND c.recorded_from <= $1 AND ($3 OR c.recorded_to > $1) AND c.valid_from <= $4
        AND (c.valid_from, c.id) < ($5, $6) AND ($8::text[] IS NULL OR c.aspect = ANY($8))
        ORDER BY c.valid_from DESC, c.id DESC LIMIT $7`,
