@@ -52,9 +52,9 @@ if (!lockedPackages().every(isInstalled)) {
 const force = process.argv.includes('--force');
 step({
   title: 'Generating the database client',
-  inputs: ['prisma/schema.prisma', 'package-lock.json'],
+  inputs: ['prisma', 'package-lock.json'],
   stamp: 'libs/ledger/src/generated/.stamp',
-  work: () => tool('prisma/build/index.js', 'generate', '--no-hints'),
+  work: () => tool('prisma/build/index.js', 'generate', '--schema', 'prisma', '--no-hints'),
 });
 step({
   title: 'Compiling',

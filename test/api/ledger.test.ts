@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { canonicalize } from 'json-canonicalize';
 import { Ledger } from '#ledger';
 import { freshEvents, schema } from '../support/events.js';
@@ -139,7 +139,11 @@ test('a write that fails leaves nothing, and no gap in the numbers', () =>
 test('schema.prisma agrees with the migrated database', () =>
   withServer(async (varve) => {
     const types = { Int: 'int4', BigInt: 'int8', String: 'text', Bytes: 'bytea', Boolean: 'bool' };
-    const source = readFileSync('prisma/schema.prisma', 'utf8').replace(/^\s*\/\/.*$/gm, '');
+    const source = readdirSync('prisma')
+      .filter((name) => name.endsWith('.prisma'))
+      .map((name) => readFileSync(`prisma/${name}`, 'utf8'))
+      .join('')
+      .replace(/^\s*\/\/.*$/gm, '');
     const blocks = [...source.matchAll(/^(model|enum) (\w+) \{([^}]*)@@map\("(\w+)"\)/gm)];
     const declared: string[] = [];
     for (const [, kind, name, , mapped] of blocks) if (kind === 'enum') types[name] = mapped;

@@ -2,13 +2,14 @@ import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Principal } from '#ledger';
 import { sha256, VarveError } from '#model';
+import { administrator, type Caller } from './caller.js';
 import type { Keys } from './keys.js';
 
 /** Says who is calling, or refuses. */
-export type Gate = (headers: IncomingHttpHeaders) => Promise<Principal>;
+export type Gate = (headers: IncomingHttpHeaders) => Promise<Caller>;
 
 export function keyGate(keys: Keys): Gate {
-  return async (headers) => (await keys.holderOf(bearerOf(headers))) ?? refuseKey();
+  return async (headers) => administrator((await keys.holderOf(bearerOf(headers))) ?? refuseKey(), true);
 }
 
 /** For a command that opened the store itself: only its own one-time key gets in. */
@@ -16,7 +17,9 @@ export function soleKeyGate(key: string, principal: Principal): Gate {
   const digestOf = (text: string): Buffer => Buffer.from(sha256(text));
   return (headers) =>
     Promise.resolve().then(() =>
-      timingSafeEqual(digestOf(bearerOf(headers)), digestOf(key)) ? principal : refuseKey(),
+      timingSafeEqual(digestOf(bearerOf(headers)), digestOf(key))
+        ? administrator(principal, false)
+        : refuseKey(),
     );
 }
 
@@ -30,7 +33,7 @@ export function loopbackGate(principal: Principal): Gate {
       ? Promise.reject(
           new VarveError('FORBIDDEN', `This server runs with --no-auth and refuses a foreign ${foreign}.`),
         )
-      : Promise.resolve(principal);
+      : Promise.resolve(administrator(principal, false));
   };
 }
 

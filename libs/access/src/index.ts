@@ -1,2 +1,3 @@
 export * from './gate.js';
 export * from './keys.js';
+export * from './caller.js';

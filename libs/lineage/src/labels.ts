@@ -1,13 +1,13 @@
 import { ERASED, type Snapshot } from '#ledger';
 import {
   type Claim,
-  DEFINING_ASPECTS,
   describeFact,
   describeName,
   groupBy,
   idsShownBy,
   type NamedField,
   type NamedNode,
+  subjectNameOf,
   unique,
   uniqueBy,
 } from '#model';
@@ -60,7 +60,7 @@ export async function describeClaims<C extends Claim>(
   const label = (id: string): string => labels.get(id) ?? ERASED;
   return claims.map((claim) => ({
     ...claim,
-    subjectName: DEFINING_ASPECTS.includes(claim.aspect) ? null : label(claim.subject),
+    subjectName: subjectNameOf(claim, label),
     sourceName: fromEvents(claim) ? label(claim.source) : claim.source,
     summary: describeFact(claim, label),
   }));

@@ -1,5 +1,6 @@
 import type { Instant } from '#time';
 import type { Flow } from './flow.js';
+import type { Attestation, Control, Holder, Policy, Term } from './governance.js';
 import type { NamingRule } from './naming.js';
 import type { NodeId } from './node.js';
 
@@ -38,9 +39,15 @@ export interface AspectValues {
   alias: { readonly node: NodeId; readonly table?: NodeId };
   /** The job whose runs start this one's. */
   parent: { readonly job: NodeId };
-  owner: { readonly party: string; readonly role: string };
+  owner: { readonly party: string; readonly role: string; readonly of?: Holder };
   termLink: { readonly term: string };
-  policyLink: { readonly policy: string };
+  policyLink: { readonly policy: string; readonly of?: Holder };
+  /** The policy does not pass to or through the subject. */
+  policyException: { readonly policy: string; readonly reason: string };
+  /** A critical data element. */
+  critical: Mark;
+  control: Control;
+  attestation: Attestation;
 
   retired: Mark;
   /** Of a job: these edges ran again after `node` was retired at `retiredAt`. */
@@ -54,22 +61,25 @@ export interface AspectValues {
 
   /** Of a model. */
   model: { readonly name: string; readonly keptIn: 'FILES' | 'APP' };
+  /** Of a model: a party whose members alone approve changes to it. */
+  maintainer: { readonly party: string };
+  /** Of the store: whether a modeled change needs an approval. It does where nothing is claimed. */
+  review: { readonly required: boolean };
+  /** Of a party's surrogate id: all that it held on that instant is the other's. */
+  handover: { readonly to: string; readonly on: Instant };
   /** Of a party's surrogate id. */
   party: {
     readonly handle: string;
     readonly kind: 'person' | 'team';
     readonly fullName: string;
     readonly email?: string;
+    /** How producers name it in ownership facets. */
+    readonly knownAs?: readonly { readonly handle: string }[];
   };
   /** Of a term. */
-  term: { readonly id: string; readonly name: string; readonly definition: string };
+  term: Term;
   /** Of a policy. */
-  policy: {
-    readonly id: string;
-    readonly name: string;
-    readonly description?: string;
-    readonly propagates?: 'downstream';
-  };
+  policy: Policy;
 }
 
 export type Aspect = keyof AspectValues;
@@ -78,6 +88,7 @@ export const ASPECTS = Object.keys({
   ...{ flow: 0, schema: 0, field: 0, type: 0, system: 0, description: 0, tags: 0, contacts: 0, origin: 0 },
   ...{ alias: 0, parent: 0, owner: 0, termLink: 0, policyLink: 0, retired: 0, resumed: 0, suppressedEdge: 0 },
   ...{ suppressedAlias: 0, runs: 0, naming: 0, model: 0, party: 0, term: 0, policy: 0 },
+  ...{ policyException: 0, critical: 0, control: 0, attestation: 0, maintainer: 0, review: 0, handover: 0 },
 } satisfies Record<Aspect, 0>);
 
 /** Keys whose text may have to be erased one day, at whatever depth of a value they stand. */

@@ -1,5 +1,6 @@
 import type { Aspect } from './aspects.js';
 import type { Fact } from './claim.js';
+import { describeControl, describeParty, describePolicy, describeTerm } from './describe-governance.js';
 import { type Flow, linksOutOf, sourcesIn } from './flow.js';
 import type { NamingRule } from './naming.js';
 import { isJob } from './node.js';
@@ -27,8 +28,27 @@ export function nodesNamedBy(fact: Fact): string[] {
   ];
 }
 
-/** Aspects whose subject is a party, a term, a policy or a model rather than a node. */
-export const DEFINING_ASPECTS: readonly Aspect[] = ['party', 'term', 'policy', 'model', 'naming'];
+/** Aspects whose subject is a party, a term, a policy, a model or the store rather than a node. */
+const DEFINING_ASPECTS: readonly Aspect[] = [
+  'party',
+  'term',
+  'policy',
+  'model',
+  'naming',
+  'maintainer',
+  'review',
+  'handover',
+];
+
+/** The name of the node that a fact is about; null where it is about something else, which its line then names. */
+export function subjectNameOf(fact: Fact, label: Labels): string | null {
+  return DEFINING_ASPECTS.includes(fact.aspect) || holderOf(fact) ? null : label(fact.subject);
+}
+
+function holderOf(fact: Fact): string {
+  const holder = fact.aspect === 'owner' || fact.aspect === 'policyLink' ? fact.value.of : undefined;
+  return holder ? ` on the ${holder.kind} ${holder.name}` : '';
+}
 
 /** What a fact says of its subject, in a line for people. */
 export function describeFact(fact: Fact, label: Labels): string {
@@ -59,11 +79,25 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'parent':
       return `runs under ${label(fact.value.job)}`;
     case 'owner':
-      return `${fact.value.role} ${label(fact.value.party)}`;
+      return `${fact.value.role} ${label(fact.value.party)}${holderOf(fact)}`;
     case 'termLink':
       return `term ${fact.value.term}`;
     case 'policyLink':
-      return `policy ${fact.value.policy}`;
+      return `policy ${fact.value.policy}${holderOf(fact)}`;
+    case 'policyException':
+      return `exception to the policy ${fact.value.policy}: ${fact.value.reason}`;
+    case 'critical':
+      return 'is a critical data element';
+    case 'control':
+      return describeControl(fact.value, label(fact.value.performer));
+    case 'attestation':
+      return `attested for ${label(fact.value.party)}, as known at commit ${fact.value.commit}`;
+    case 'maintainer':
+      return `maintainer ${label(fact.value.party)}`;
+    case 'review':
+      return `review is ${fact.value.required ? 'on' : 'off'}`;
+    case 'handover':
+      return `all that ${label(fact.subject)} holds goes to ${label(fact.value.to)}`;
     case 'retired':
       return 'retired';
     case 'resumed':
@@ -79,11 +113,11 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'model':
       return `model ${fact.value.name}, kept in ${fact.value.keptIn === 'APP' ? 'the app' : 'files'}`;
     case 'party':
-      return `${fact.value.kind} ${fact.value.handle}: ${fact.value.fullName}`;
+      return describeParty(fact.value);
     case 'term':
-      return `term ${fact.value.id}: ${fact.value.name}, "${fact.value.definition}"`;
+      return describeTerm(fact.value);
     case 'policy':
-      return `policy ${fact.value.id}: ${fact.value.name}`;
+      return describePolicy(fact.value);
   }
 }
 

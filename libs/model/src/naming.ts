@@ -55,6 +55,11 @@ function strip(name: string, what: keyof typeof STRIPPED): string {
   return (/^\d/.test(name) ? stripped.replace(/^[-_/. ]+/, '') : stripped) || name;
 }
 
+/** `*` stands for any text. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  return match(pattern, text) !== null;
+}
+
 /** What each `*` stands for, or null. Not a regular expression, so that no pattern can stall intake. */
 function match(pattern: string, text: string): string[] | null {
   const [first = '', ...rest] = pattern.split('*');

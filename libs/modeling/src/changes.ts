@@ -1,8 +1,8 @@
 import { type Aspect, type Claim, type ClaimChange, contentOf, groupBy } from '#model';
 import { subtract } from '#time';
 
-/** Rules, and the note of where a model is kept, hold for all valid time. */
-export const TIMELESS: readonly Aspect[] = ['model', 'runs', 'naming'];
+/** Rules, and where and by whom a model is kept, hold for all valid time. */
+export const TIMELESS: readonly Aspect[] = ['model', 'maintainer', 'runs', 'naming'];
 
 /** Ending a recorded claim is a change in the world; wiping one from its very start corrects the record. */
 export type ChangeKind = 'ADDED' | 'ENDED' | 'WIPED';

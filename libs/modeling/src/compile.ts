@@ -10,7 +10,7 @@ import {
   subjectOf,
   unique,
 } from '#model';
-import { type Calendar, overlaps } from '#time';
+import { ALWAYS, type Calendar, overlaps } from '#time';
 import type { Shaped } from './check-shape.js';
 import { Compilation, each } from './compilation.js';
 import { compileFlow, type FlowEntry, readFlowEntry } from './compile-flows.js';
@@ -42,6 +42,12 @@ export function compile(
   each(document.jobs, ['jobs'], (entry, path) => handles.declare('JOB', entry, path));
 
   compileDefinitions(c, document);
+  const self = subjectOf('model', c.model);
+  c.speaksOf(self, 'maintainer', document.maintainers);
+  each(document.maintainers, ['maintainers'], (handle, path) => {
+    const party = c.partyId(handle);
+    c.sayDuring({ subject: self, aspect: 'maintainer', key: party, value: { party } }, ALWAYS, path);
+  });
   each(document.datasets, ['datasets'], (entry, path) =>
     compileDataset(c, nodeId('DATASET', entry), entry, path),
   );
@@ -61,14 +67,16 @@ export function compile(
 }
 
 /** The handles of the parties that a model defines or names. */
-export function partiesIn({ parties, datasets, jobs }: ModelDocument): string[] {
+export function partiesIn({ maintainers, parties, datasets, jobs }: ModelDocument): string[] {
   const fields = (datasets ?? [])
     .flatMap((dataset) => dataset?.fields ?? [])
     .filter((field) => typeof field !== 'string');
   const owners = [...(datasets ?? []), ...(jobs ?? []), ...fields].flatMap((entry) => entry?.owners ?? []);
   const named = owners.map((owner) => (typeof owner === 'string' ? owner : owner?.party));
   return unique(
-    [...(parties ?? []).map((party) => party?.id), ...named].filter((handle) => handle !== undefined),
+    [...(maintainers ?? []), ...(parties ?? []).map((party) => party?.id), ...named].filter(
+      (handle) => handle != null,
+    ),
   );
 }
 

@@ -112,6 +112,7 @@ export const modelSchema = z
     validFrom: date.describe("This file replaces the model's claims from this day on."),
     validTo: date.nullish().describe('The last day of all of the model.'),
     reason: text.nullish().describe('Why; it goes into the commit.'),
+    maintainers: list(id).describe('The parties whose members alone approve changes to this model.'),
     parties: list(
       z.strictObject({
         id,

@@ -4,6 +4,7 @@ import type { Commit, PastClaim } from '#ledger';
 import { describeClaims, historyOf, requireNode } from '#lineage';
 import { ASPECTS, VarveError } from '#model';
 import { BEGINNING, type Instant } from '#time';
+import { Allow, READERS } from './allow.js';
 import { IsCommitNumber, NodePageArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { ClaimPageType, ClaimType, CommitType } from './ledger.types.js';
@@ -30,6 +31,7 @@ class CommitClaimsArgs extends PageArgs {
 
 @Resolver(() => ClaimType)
 export class ClaimResolver {
+  @Allow(...READERS)
   @Query(() => ClaimPageType, {
     description: 'What has been true of a node up to asOf, the latest to begin first.',
   })
@@ -45,6 +47,7 @@ export class ClaimResolver {
     return pageOf(view, claims, more, (last) => [last.from, last.id]);
   }
 
+  @Allow(...READERS)
   @Query(() => ClaimPageType, { description: 'The claims that one commit wrote or closed.' })
   async commitClaims(
     @Args() args: CommitClaimsArgs,

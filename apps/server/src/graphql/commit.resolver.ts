@@ -3,6 +3,7 @@ import { Length } from 'class-validator';
 import { rebuild, type RebuildResult } from '#ingest';
 import { type Commit, Ledger } from '#ledger';
 import { Calendar } from '#time';
+import { Allow, READERS } from './allow.js';
 import { PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { CommitPageType, CommitType, RebuildResultType, StoreType } from './ledger.types.js';
@@ -28,6 +29,7 @@ export class CommitResolver {
     private readonly calendar: Calendar,
   ) {}
 
+  @Allow(...READERS)
   @Query(() => CommitPageType, { description: 'The commit log up to that moment, newest first.' })
   async commits(@Args() args: CommitsArgs, @Context() context: RequestContext): Promise<Page<Commit>> {
     const { view, after } = await openPage(context, args);
@@ -39,11 +41,13 @@ export class CommitResolver {
     ]);
   }
 
+  @Allow(...READERS)
   @Query(() => StoreType)
   async store(): Promise<StoreType> {
     return { ...(await this.ledger.status()), timeZone: this.calendar.zone };
   }
 
+  @Allow('ADMINISTRATOR')
   @Mutation(() => RebuildResultType, {
     description: 'Derives all claims from the events again; a difference is a new commit.',
   })

@@ -1,5 +1,6 @@
 import DataLoader from 'dataloader';
-import type { At, Commit, EventBody, Ledger, Moments, Principal } from '#ledger';
+import type { Caller } from '#access';
+import type { At, Commit, EventBody, Ledger, Moments } from '#ledger';
 import { View } from '#lineage';
 import { getOrCreate, messageOf, mustGet, VarveError } from '#model';
 import type { Calendar, Instant } from '#time';
@@ -27,7 +28,7 @@ export class RequestContext {
   private readonly views = new Map<string, Promise<View>>();
 
   constructor(
-    readonly principal: Principal,
+    readonly principal: Caller,
     private readonly ledger: Ledger,
     private readonly calendar: Calendar,
   ) {

@@ -1,7 +1,7 @@
 import { registerEnumType } from '@nestjs/graphql';
 
 /** A GraphQL enum whose values are their own names, so that the libraries' strings pass straight through. */
-function enumOf<V extends string>(
+export function enumOf<V extends string>(
   name: string,
   description: string,
   values: Record<V, string | null>,
@@ -46,6 +46,9 @@ export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
   INTAKE: 'Events arrived.',
   MODEL: 'A model changed.',
   REBUILD: 'Claims were derived from the events again.',
+  ACCESS: 'A role, a membership or a key was given or taken.',
+  SETTING: 'A setting of the store changed.',
+  ATTESTATION: "An owner vouched for a report's lineage.",
 });
 
 export const ChangeKindEnum = enumOf('ChangeKind', 'What a model does to a claim over a period.', {

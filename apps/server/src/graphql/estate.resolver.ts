@@ -2,6 +2,7 @@ import { Args, ArgsType, Context, Field, Float, ObjectType, Query, Resolver } fr
 import { IsOptional, Length } from 'class-validator';
 import { openLineageEvents } from '#exchange';
 import { stitch, type Stitching } from '#modeling';
+import { Allow, READERS } from './allow.js';
 import { AtArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { OriginEnum } from './enums.js';
@@ -56,6 +57,7 @@ class OpenLineageArgs extends PageArgs {
 /** Questions about the whole estate. */
 @Resolver()
 export class EstateResolver {
+  @Allow(...READERS)
   @Query(() => StitchingType, {
     description: 'Where the modeled and the observed parts of the graph may meet, and where they disagree.',
     complexity: ({ childComplexity }) => 1000 + childComplexity,
@@ -68,6 +70,7 @@ export class EstateResolver {
     return { at: momentOf(view), ...(await stitch(view)) };
   }
 
+  @Allow(...READERS)
   @Query(() => JsonPageType, {
     description:
       'The model at that moment as JobEvents and DatasetEvents. A page can be short, or empty, and not be the last.',

@@ -3,6 +3,7 @@ import type { Commit, StoredEvent } from '#ledger';
 import { requireNode } from '#lineage';
 import { readEvent } from '#openlineage';
 import { eventsOf } from '#runs';
+import { Allow, READERS } from './allow.js';
 import { NodePageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { CommitType, EventPageType, EventType } from './ledger.types.js';
@@ -10,6 +11,7 @@ import { openPage, type Page, pageOf } from './paging.js';
 
 @Resolver(() => EventType)
 export class EventResolver {
+  @Allow(...READERS)
   @Query(() => EventPageType, {
     description: "A job's events, or a dataset's DatasetEvents, up to asOf, newest first.",
   })

@@ -12,9 +12,12 @@ import { GraphQLModule, GraphQLSchemaBuilderModule, GraphQLSchemaFactory } from 
 import type { Response } from 'express';
 import { GraphQLError, lexicographicSortSchema, printSchema } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, simpleEstimator } from 'graphql-query-complexity';
-import type { Principal } from '#ledger';
+import type { Caller } from '#access';
 import { refusalOf } from '../http/respond.js';
 import type { Services } from '../services.js';
+import { ACCESS_RESOLVERS } from './access/index.js';
+import { GOVERNANCE_RESOLVERS } from './governance/index.js';
+import { REVIEW_RESOLVERS } from './review/index.js';
 import { ClaimResolver } from './claim.resolver.js';
 import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
@@ -36,6 +39,9 @@ export const RESOLVERS = [
   EventResolver,
   ModelResolver,
   RejectResolver,
+  ...ACCESS_RESOLVERS,
+  ...GOVERNANCE_RESOLVERS,
+  ...REVIEW_RESOLVERS,
 ];
 
 /** A field costs 1, and a walk 20. */
@@ -81,7 +87,7 @@ export function graphqlModule({ ledger, settings, log }: Services): DynamicModul
       ApolloServerPluginSchemaReportingDisabled(),
     ],
     context: ({ res }: { res: Response }) =>
-      new RequestContext(res.locals.principal as Principal, ledger, settings.calendar),
+      new RequestContext(res.locals.principal as Caller, ledger, settings.calendar),
     formatError(formatted, error) {
       const cause = unwrapResolverError(error);
       return cause instanceof GraphQLError ? formatted : { ...formatted, ...refusalOf(cause, log) };

@@ -1,6 +1,7 @@
 import { Args, ArgsType, Context, Field, Int, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsOptional, Max, Min } from 'class-validator';
 import { type Lineage, lineageOf, requireNode, type Rollup, rollUp } from '#lineage';
+import { Allow, READERS } from './allow.js';
 import { NodeArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { DirectionEnum } from './enums.js';
@@ -35,6 +36,7 @@ class LineageArgs extends NodeArgs {
 
 @Resolver(() => LineageType)
 export class LineageResolver {
+  @Allow(...READERS)
   @Query(() => LineageType, {
     description:
       'A name that no commit up to that moment knows is a NOT_FOUND error. A known node with no edges then comes back alone.',

@@ -2,6 +2,7 @@ import { Args, ArgsType, Context, Field, Mutation, Query, Resolver } from '@nest
 import { IsOptional, Length } from 'class-validator';
 import { exportModel, listModels, Modeling, type ModelSummary, parseModel } from '#modeling';
 import { Calendar } from '#time';
+import { Allow, READERS } from './allow.js';
 import { AtArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { ModelFormatEnum } from './enums.js';
@@ -52,6 +53,7 @@ export class ModelResolver {
     private readonly calendar: Calendar,
   ) {}
 
+  @Allow('MODELER')
   @Mutation(() => ModelResultType, { description: "Replaces a model's claims from the file's validFrom on." })
   async applyModel(
     @Args() { source, ...options }: ApplyArgs,
@@ -65,6 +67,7 @@ export class ModelResolver {
     return toModelResultType(result);
   }
 
+  @Allow('MODELER')
   @Mutation(() => ModelResultType, {
     description: 'Changes parts of a model that is kept in the app, or starts one.',
   })
@@ -79,6 +82,7 @@ export class ModelResolver {
     return toModelResultType(result);
   }
 
+  @Allow(...READERS)
   @Query(() => ModelPageType)
   async models(@Args() args: PageArgs, @Context() context: RequestContext): Promise<Page<ModelSummary>> {
     const { view, after } = await openPage(context, args);
@@ -87,6 +91,7 @@ export class ModelResolver {
     return pageOf(view, models.slice(end - args.first, end), models.length > end, () => [0, end]);
   }
 
+  @Allow(...READERS)
   @Query(() => String, {
     description: "A model's whole history, as known at that moment's commit, as one file.",
   })

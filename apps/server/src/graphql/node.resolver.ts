@@ -5,6 +5,7 @@ import * as lineage from '#lineage';
 import type { GraphNode } from '#lineage';
 import { MAX_NAME_LENGTH, type Name, type Tag } from '#model';
 import type { Instant } from '#time';
+import { Allow, READERS } from './allow.js';
 import { NodeArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { NodeKindEnum } from './enums.js';
@@ -36,6 +37,7 @@ const nestedList = ({ childComplexity }: { childComplexity: number }): number =>
 // Field resolvers take the node with no decorator, which lets Nest call them with no wrapper.
 @Resolver(() => types.NodeType)
 export class NodeResolver {
+  @Allow(...READERS)
   @Query(() => types.NodeType, {
     nullable: true,
     description: 'Null for a name that no commit up to that moment knows.',
@@ -44,6 +46,7 @@ export class NodeResolver {
     return lineage.findNode(await context.view(at), of);
   }
 
+  @Allow(...READERS)
   @Query(() => types.NodePageType, { description: 'Datasets and jobs by name, the closest first.' })
   async search(@Args() args: SearchArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
     const { text, kind = null, namespace = null, first } = args;

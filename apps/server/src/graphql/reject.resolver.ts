@@ -1,5 +1,6 @@
 import { Args, Context, Int, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { type Reject, Rejects, Replay, type ReplayResult } from '#ingest';
+import { Allow } from './allow.js';
 import type { RequestContext } from './context.js';
 import {
   ChosenRejectsArgs,
@@ -18,6 +19,7 @@ export class RejectResolver {
     private readonly replay: Replay,
   ) {}
 
+  @Allow('ADMINISTRATOR')
   @Query(() => RejectPageType, { description: 'What intake refused, newest first.' })
   async rejects(@Args() { first, after }: RejectPageArgs): Promise<RejectPageType> {
     const found = await this.list.latest(first + 1, after == null ? null : Number(after));
@@ -26,11 +28,13 @@ export class RejectResolver {
     return { items, nextCursor, total: await this.list.count() };
   }
 
+  @Allow('ADMINISTRATOR')
   @Query(() => RejectType)
   async reject(@Args() { id }: RejectArgs): Promise<Reject | undefined> {
     return (await this.list.chosen([Number(id)]))[0];
   }
 
+  @Allow('ADMINISTRATOR')
   @Mutation(() => ReplayResultType, { description: 'Sends rejects through intake again.' })
   replayRejects(
     @Args() { ids, body }: ReplayArgs,
@@ -39,6 +43,7 @@ export class RejectResolver {
     return this.replay.run(ids?.map(Number) ?? null, body ?? null, principal);
   }
 
+  @Allow('ADMINISTRATOR')
   @Mutation(() => Int, { description: 'Takes rejects off the list, and tells how many.' })
   async discardRejects(@Args() { ids }: ChosenRejectsArgs): Promise<number> {
     return this.list.remove(await this.list.chosen(ids?.map(Number) ?? null));

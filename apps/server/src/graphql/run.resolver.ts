@@ -1,6 +1,7 @@
 import { Args, ArgsType, Context, Field, Query, Resolver } from '@nestjs/graphql';
 import { requireNode } from '#lineage';
 import { type Facet, facetsOf, type RunRecord, runsOfJob } from '#runs';
+import { Allow, READERS } from './allow.js';
 import { NodeArgs, NodePageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { openPage, type Page, pageOf } from './paging.js';
@@ -17,6 +18,7 @@ class RunsArgs extends NodePageArgs {
 
 @Resolver()
 export class RunResolver {
+  @Allow(...READERS)
   @Query(() => RunPageType, {
     description: "A job's runs as they stood at asOf, the latest to send an event first.",
   })
@@ -27,6 +29,7 @@ export class RunResolver {
     return pageOf(view, runs, more, (last) => last.position);
   }
 
+  @Allow(...READERS)
   @Query(() => [FacetType], {
     description: "All of a job's or dataset's facets at that moment, custom ones too.",
   })
