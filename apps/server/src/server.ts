@@ -5,14 +5,23 @@ import { userInfo } from 'node:os';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { destination, type Logger, pino } from 'pino';
-import { type Gate, isLoopback, keyGate, Keys, loopbackGate, soleKeyGate } from '#access';
+import {
+  bearerGate,
+  Credentials,
+  type Gate,
+  isLoopback,
+  issueAdminKey,
+  loopbackGate,
+  soleKeyGate,
+} from '#access';
 import { DataFolder } from '#folder';
 import { Intake, Rejects } from '#ingest';
-import { Ledger } from '#ledger';
+import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
 import { AppModule } from './app.module.js';
 import { frontDoor } from './http/front-door.js';
 import { handleIntake } from './http/intake-routes.js';
+import { servedRoutes } from './http/routes.js';
 import type { Services } from './services.js';
 import type { Settings } from './settings.js';
 
@@ -36,6 +45,8 @@ export interface ServerOptions {
 export interface RunningServer {
   readonly url: string;
   readonly ledger: Ledger;
+  /** Each as its method and path. */
+  readonly routes: readonly string[];
   /** The administrator's key, on the start that made it. */
   readonly newAdminKey: string | null;
   /** Finishes the requests in flight, then closes the store. */
@@ -59,8 +70,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const intake = new Intake(ledger);
     await options.prepare?.(ledger, intake);
-    const keys = new Keys(ledger);
-    const gate = await gateFor(access, ledger, keys);
+    const gate = await gateFor(access, ledger);
     const services: Services = {
       ledger,
       intake,
@@ -87,7 +97,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const folder = new DataFolder(dataDir);
     // Last, so that a start that fails has not used up the one showing of the key.
     const newAdminKey =
-      access.mode === 'keys' ? await keys.issueAdminKey(folder, access.replaceAdminKey ?? false) : null;
+      access.mode === 'keys'
+        ? await issueAdminKey(ledger, folder, access.replaceAdminKey ? await localPrincipal(ledger) : null)
+        : null;
     if (access.mode !== 'private') folder.announceServer(url);
     kafka?.start();
     const close = async (): Promise<void> => {
@@ -97,7 +109,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       await app.close();
       await ledger.close();
     };
-    return { url, ledger, newAdminKey, close };
+    return { url, ledger, routes: servedRoutes(routes), newAdminKey, close };
   } catch (error) {
     http.close();
     await ledger.close();
@@ -105,10 +117,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   }
 }
 
-async function gateFor(access: Access, ledger: Ledger, keys: Keys): Promise<Gate> {
-  if (access.mode === 'keys') return keyGate(keys);
-  const user = await ledger.principal(`local:${localUser()}`);
+async function gateFor(access: Access, ledger: Ledger): Promise<Gate> {
+  if (access.mode === 'keys') return bearerGate(new Credentials(ledger));
+  const user = await localPrincipal(ledger);
   return access.mode === 'open' ? loopbackGate(user) : soleKeyGate(access.key, user);
+}
+
+function localPrincipal(ledger: Ledger): Promise<Principal> {
+  return ledger.principal(`local:${localUser()}`);
 }
 
 function localUser(): string {

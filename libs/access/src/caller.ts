@@ -1,16 +1,12 @@
 import type { Principal } from '#ledger';
+import { type Grant, type Role, VarveError } from '#model';
+import type { Instant } from '#time';
 
-export const ROLES = ['VIEWER', 'MODELER', 'APPROVER', 'PRODUCER', 'ADMINISTRATOR'] as const;
-export type Role = (typeof ROLES)[number];
-
-export interface Grant {
-  readonly role: Role;
-  /** Patterns of the namespaces that a producer or modeler is limited to. Null for all. */
-  readonly namespaces: readonly string[] | null;
-}
+export { type Grant, type Role, ROLES } from '#model';
 
 /** Who is calling, and with which rights. */
 export interface Caller extends Principal {
+  /** At most one a role. */
   readonly grants: readonly Grant[];
   /** The surrogate ids of the parties that it belongs to. */
   readonly parties: readonly string[];
@@ -18,11 +14,37 @@ export interface Caller extends Principal {
   readonly person: Principal;
   /** False for the one user of `--no-auth`, or of a command that opened the store itself. */
   readonly credentialed: boolean;
+  readonly credential?: { readonly kind: 'KEY' | 'TOKEN'; readonly expiresAt: Instant | null };
 }
 
 /** An administrator has every role. */
-export function hasRole({ grants }: Caller, wanted: Role): boolean {
+export function hasRole({ grants }: Pick<Caller, 'grants'>, wanted: Role): boolean {
   return grants.some(({ role }) => role === wanted || role === 'ADMINISTRATOR');
+}
+
+/** The patterns of the namespaces in which it has the role. Null for all. */
+export function namespacesOf({ grants }: Pick<Caller, 'grants'>, wanted: Role): readonly string[] | null {
+  const held = grants.filter(({ role }) => role === wanted || role === 'ADMINISTRATOR');
+  return held.some(({ namespaces }) => !namespaces)
+    ? null
+    : held.flatMap(({ namespaces }) => namespaces ?? []);
+}
+
+/** Refuses a caller who has none of the roles and is no administrator. */
+export function requireRole(caller: Caller, roles: readonly Role[], what: string): void {
+  const wanted = roles.length > 0 ? roles : (['ADMINISTRATOR'] as const);
+  if (wanted.some((role) => hasRole(caller, role))) return;
+  const words = (all: readonly Role[], joint: string): string => all.join(joint).toLowerCase();
+  const held = words(
+    caller.grants.map(({ role }) => role),
+    ' and ',
+  );
+  const who =
+    caller.person.id === caller.id ? caller.name : `${caller.name}, acting for ${caller.person.name},`;
+  throw new VarveError(
+    'FORBIDDEN',
+    `${what} needs the role ${words(wanted, ' or ')}, and ${who} ${held ? `is only ${held}` : 'has no role'}.`,
+  );
 }
 
 export function administrator(principal: Principal, credentialed: boolean): Caller {

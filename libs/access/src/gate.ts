@@ -1,21 +1,35 @@
 import { timingSafeEqual } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Principal } from '#ledger';
 import { sha256, VarveError } from '#model';
 import { administrator, type Caller } from './caller.js';
-import type { Keys } from './keys.js';
+import { type Credentials, unknownKey } from './credentials.js';
+import { Failures } from './failures.js';
 
 /** Says who is calling, or refuses. */
-export type Gate = (headers: IncomingHttpHeaders) => Promise<Caller>;
+export type Gate = (request: IncomingMessage) => Promise<Caller>;
 
-export function keyGate(keys: Keys): Gate {
-  return async (headers) => administrator((await keys.holderOf(bearerOf(headers))) ?? refuseKey(), true);
+/**
+ * An address that keeps failing is answered from memory, and so costs the store nothing. A valid credential from
+ * it still gets in, since a proxy gives many callers one address.
+ */
+export function bearerGate(credentials: Credentials): Gate {
+  const failures = new Failures();
+  return async ({ headers, socket: { remoteAddress = '' } }) => {
+    const token = bearerOf(headers);
+    try {
+      return await credentials.callerOf(token, { fromMemory: failures.areTooMany(remoteAddress) });
+    } catch (error) {
+      const failed = error instanceof VarveError && error.code === 'UNAUTHENTICATED';
+      throw failed ? failures.add(remoteAddress, error) : error;
+    }
+  };
 }
 
 /** For a command that opened the store itself: only its own one-time key gets in. */
 export function soleKeyGate(key: string, principal: Principal): Gate {
   const digestOf = (text: string): Buffer => Buffer.from(sha256(text));
-  return (headers) =>
+  return ({ headers }) =>
     Promise.resolve().then(() =>
       timingSafeEqual(digestOf(bearerOf(headers)), digestOf(key))
         ? administrator(principal, false)
@@ -25,7 +39,7 @@ export function soleKeyGate(key: string, principal: Principal): Gate {
 
 /** With no credential to ask for, the checks keep web pages that the user visits away from the server. */
 export function loopbackGate(principal: Principal): Gate {
-  return ({ host = '', origin }) => {
+  return ({ headers: { host = '', origin } }) => {
     const foreign = !isLoopback(host.replace(/:\d+$/, ''))
       ? 'Host'
       : origin !== undefined && origin !== `http://${host}` && 'Origin';
@@ -49,5 +63,5 @@ function bearerOf({ authorization = '' }: IncomingHttpHeaders): string {
 }
 
 function refuseKey(): never {
-  throw new VarveError('UNAUTHENTICATED', 'The key is not known to this server, or has been revoked.');
+  throw unknownKey();
 }

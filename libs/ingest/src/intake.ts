@@ -1,7 +1,8 @@
-import type { Ledger, Principal } from '#ledger';
+import type { Ledger } from '#ledger';
 import { VarveError } from '#model';
 import { type LineageEvent, readEvent } from '#openlineage';
 import { GROUP_LIMITS, IntakeQueue } from './intake-queue.js';
+import { checkNamespaces, type Sender } from './sender.js';
 
 export interface EventReceipt {
   readonly commit: number;
@@ -36,17 +37,17 @@ export class Intake {
     this.queue = new IntakeQueue(ledger);
   }
 
-  async accept(text: string, sender: Principal): Promise<EventReceipt> {
-    const event = readEvent(text);
+  async accept(text: string, sender: Sender): Promise<EventReceipt> {
+    const event = readFrom(sender, text);
     const { commit, duplicates } = await this.queue.submit([event], sender);
     return { commit, duplicate: duplicates > 0, warnings: event.warnings };
   }
 
   /** Keeps the good events of a mixed batch. A long one takes several commits, so that others get their turn. */
-  async acceptAll(texts: readonly string[], sender: Principal): Promise<BatchReceipt> {
+  async acceptAll(texts: readonly string[], sender: Sender): Promise<BatchReceipt> {
     const receipt: BatchReceipt = { commit: null, accepted: 0, duplicates: 0, failures: [], warnings: [] };
     let overload: VarveError | null = null;
-    for (const part of readInParts(texts, receipt)) {
+    for (const part of readInParts(texts, sender, receipt)) {
       try {
         if (overload) throw overload;
         const { commit, duplicates } = await this.queue.submit([...part.values()], sender);
@@ -69,13 +70,23 @@ export class Intake {
   }
 }
 
+function readFrom(sender: Sender, text: string): LineageEvent {
+  const event = readEvent(text);
+  checkNamespaces(event.statement, sender);
+  return event;
+}
+
 /** Gives the sound events by index, a commit's worth at a time, and notes the others in the receipt. */
-function* readInParts(texts: readonly string[], receipt: BatchReceipt): Generator<Map<number, LineageEvent>> {
+function* readInParts(
+  texts: readonly string[],
+  sender: Sender,
+  receipt: BatchReceipt,
+): Generator<Map<number, LineageEvent>> {
   let part = new Map<number, LineageEvent>();
   let characters = 0;
   for (const [index, text] of texts.entries()) {
     try {
-      const event = readEvent(text);
+      const event = readFrom(sender, text);
       part.set(index, event);
       characters += text.length;
       for (const message of event.warnings) {

@@ -1,15 +1,9 @@
-import {
-  ERASED,
-  fromColumn,
-  fromNullableColumn,
-  type Ledger,
-  type Principal,
-  toColumn,
-  toNullableColumn,
-} from '#ledger';
-import { idOf, VarveError } from '#model';
+import { producerNamespaces } from '#access';
+import { ERASED, fromColumn, fromNullableColumn, type Ledger, toColumn, toNullableColumn } from '#ledger';
+import { idOf, unique, VarveError } from '#model';
 import { maskBody, maskText } from '#openlineage';
 import type { Instant } from '#time';
+import type { Sender } from './sender.js';
 
 export const MAX_REJECTS = 1000;
 const MAX_BODY_BYTES = 2 ** 20;
@@ -26,7 +20,7 @@ export type Place =
 
 export interface Refused {
   readonly place: Place;
-  readonly sender: Principal;
+  readonly sender: Sender;
   readonly reason: string;
   /** As received. Null where there was none, or it could not be read. */
   readonly body: string | null;
@@ -40,7 +34,7 @@ export interface Reject {
   readonly topic: string | null;
   readonly partition: number | null;
   readonly offset: string | null;
-  readonly sender: Principal;
+  readonly sender: Sender;
   readonly reason: string;
   /** Its body was kept. */
   readonly replayable: boolean;
@@ -62,6 +56,7 @@ export class Rejects {
         delivery:
           place.transport === 'KAFKA' ? idOf(place.topic, place.partition, String(place.offset), kept) : null,
         senderId: sender.id,
+        namespaces: sender.namespaces ? JSON.stringify(sender.namespaces) : null,
         reason: reasonColumn(reason),
         replayable: kept !== null,
         body: toNullableColumn(kept),
@@ -83,6 +78,13 @@ export class Rejects {
     const missing = ids?.find((id) => !rejects.some((reject) => reject.id === id));
     if (missing !== undefined) throw new VarveError('NOT_FOUND', `There is no reject ${missing}.`);
     return rejects;
+  }
+
+  /** With the namespaces that it had then, and those that it has been granted since. */
+  async senderOf({ sender }: Reject): Promise<Sender> {
+    if (!sender.namespaces) return sender;
+    const today = await producerNamespaces(this.ledger, sender);
+    return { ...sender, namespaces: today && unique([...sender.namespaces, ...today]) };
   }
 
   count(): Promise<number> {
@@ -114,7 +116,7 @@ export class Rejects {
       omit: { body: true, delivery: true, senderId: true },
       include: { sender: true },
     });
-    return rows.map(({ sender, ...row }) => ({
+    return rows.map(({ sender, namespaces, ...row }) => ({
       ...row,
       id: Number(row.id),
       at: Number(row.at),
@@ -124,6 +126,7 @@ export class Rejects {
         id: sender.id,
         name: fromNullableColumn(sender.name) ?? ERASED,
         digest: Buffer.from(sender.digest).toString('hex'),
+        namespaces: namespaces === null ? null : (JSON.parse(namespaces) as string[]),
       },
     }));
   }

@@ -3,6 +3,7 @@ import { VarveError } from '#model';
 import { splitBatch } from '#openlineage';
 import type { Intake } from './intake.js';
 import type { Reject, Rejects } from './rejects.js';
+import type { Sender } from './sender.js';
 import { sift } from './sift.js';
 
 export interface ReplayResult {
@@ -33,7 +34,7 @@ export class Replay {
         continue;
       }
       const unchanged = body.trim() === kept?.trim();
-      const reason = await this.send(body, unchanged ? reject.sender : caller);
+      const reason = await this.send(body, unchanged ? await this.rejects.senderOf(reject) : caller);
       if (reason === null) {
         await this.rejects.remove([reject]);
         result.accepted.push(reject.id);
@@ -45,7 +46,7 @@ export class Replay {
   }
 
   /** Gives the first reason, or null if all was stored. A body is one event or a batch, wherever it came in. */
-  private async send(body: string, sender: Principal): Promise<string | null> {
+  private async send(body: string, sender: Sender): Promise<string | null> {
     const isBatch = body.trimStart().startsWith('[');
     let texts: string[];
     try {

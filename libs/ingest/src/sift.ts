@@ -1,10 +1,10 @@
-import type { Principal } from '#ledger';
 import { codeOf, VarveError } from '#model';
 import type { Intake } from './intake.js';
+import type { Sender } from './sender.js';
 
 export interface Sifting {
   readonly intake: Intake;
-  readonly sender: Principal;
+  readonly sender: Sender;
   /** Hears of a fault of Varve's own that one event causes. */
   readonly report: (error: unknown) => void;
 }

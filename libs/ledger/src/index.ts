@@ -17,5 +17,12 @@ export { Ledger } from './ledger.js';
 export type { Linked, Neighbourhood, Side } from './links.js';
 export type { At, Moment, Moments } from './moments.js';
 export { saveParties, surrogatesOf } from './parties.js';
-export { ERASED, type Principal } from './principals.js';
+export {
+  ERASED,
+  findPrincipal,
+  type Principal,
+  principalNamed,
+  principalsBySubject,
+  subjectOfPrincipal,
+} from './principals.js';
 export type { Snapshot } from './snapshot.js';

@@ -1,4 +1,4 @@
-import { ERASED, type Snapshot } from '#ledger';
+import { ERASED, principalsBySubject, type Snapshot } from '#ledger';
 import {
   type Claim,
   describeFact,
@@ -31,7 +31,7 @@ export interface Unrecorded {
 const NONE: Unrecorded = { nodes: [], fields: [], parties: new Map() };
 
 export async function describeClaims<C extends Claim>(
-  { names }: Snapshot,
+  { names, session }: Snapshot,
   claims: readonly C[],
   unrecorded = NONE,
 ): Promise<(C & Described)[]> {
@@ -56,6 +56,7 @@ export async function describeClaims<C extends Claim>(
   for (const [handle, id] of unrecorded.parties) labels.set(id, handle);
   const unnamed = ids.filter((id) => !labels.has(id));
   for (const { id, handle } of await names.partiesByIds(unnamed)) labels.set(id, handle);
+  for (const [id, { name }] of await principalsBySubject(session.sql, unnamed)) labels.set(id, name);
 
   const label = (id: string): string => labels.get(id) ?? ERASED;
   return claims.map((claim) => ({

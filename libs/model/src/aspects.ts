@@ -1,4 +1,5 @@
 import type { Instant } from '#time';
+import type { AccessValues } from './access.js';
 import type { Flow } from './flow.js';
 import type { Attestation, Control, Holder, Policy, Term } from './governance.js';
 import type { NamingRule } from './naming.js';
@@ -20,7 +21,7 @@ export interface Tag {
 type Mark = Readonly<Record<string, never>>;
 
 /** What can be claimed, and the value that each aspect takes. The subject is a node unless noted. */
-export interface AspectValues {
+export interface AspectValues extends AccessValues {
   /** Of a job, or of a dataset that declares its own sources. */
   flow: Flow;
   /** As one job reads or writes the dataset; the key says which. */
@@ -89,6 +90,7 @@ export const ASPECTS = Object.keys({
   ...{ alias: 0, parent: 0, owner: 0, termLink: 0, policyLink: 0, retired: 0, resumed: 0, suppressedEdge: 0 },
   ...{ suppressedAlias: 0, runs: 0, naming: 0, model: 0, party: 0, term: 0, policy: 0 },
   ...{ policyException: 0, critical: 0, control: 0, attestation: 0, maintainer: 0, review: 0, handover: 0 },
+  ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },
 } satisfies Record<Aspect, 0>);
 
 /** Keys whose text may have to be erased one day, at whatever depth of a value they stand. */

@@ -1,5 +1,6 @@
 import type { Aspect } from './aspects.js';
 import type { Fact } from './claim.js';
+import { describeAccess } from './describe-access.js';
 import { describeControl, describeParty, describePolicy, describeTerm } from './describe-governance.js';
 import { type Flow, linksOutOf, sourcesIn } from './flow.js';
 import type { NamingRule } from './naming.js';
@@ -28,7 +29,7 @@ export function nodesNamedBy(fact: Fact): string[] {
   ];
 }
 
-/** Aspects whose subject is a party, a term, a policy, a model or the store rather than a node. */
+/** Aspects whose subject is a party, a term, a policy, a model, a principal or the store rather than a node. */
 const DEFINING_ASPECTS: readonly Aspect[] = [
   'party',
   'term',
@@ -38,6 +39,11 @@ const DEFINING_ASPECTS: readonly Aspect[] = [
   'maintainer',
   'review',
   'handover',
+  'grant',
+  'membership',
+  'key',
+  'identity',
+  'groupRights',
 ];
 
 /** The name of the node that a fact is about; null where it is about something else, which its line then names. */
@@ -118,6 +124,12 @@ export function describeFact(fact: Fact, label: Labels): string {
       return describeTerm(fact.value);
     case 'policy':
       return describePolicy(fact.value);
+    case 'grant':
+    case 'membership':
+    case 'key':
+    case 'identity':
+    case 'groupRights':
+      return describeAccess(fact, label);
   }
 }
 

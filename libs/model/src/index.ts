@@ -1,3 +1,4 @@
+export * from './access.js';
 export * from './aspects.js';
 export * from './claim.js';
 export * from './collections.js';

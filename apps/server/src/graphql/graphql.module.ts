@@ -13,11 +13,13 @@ import type { Response } from 'express';
 import { GraphQLError, lexicographicSortSchema, printSchema } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, simpleEstimator } from 'graphql-query-complexity';
 import type { Caller } from '#access';
+import { VarveError } from '#model';
 import { refusalOf } from '../http/respond.js';
 import type { Services } from '../services.js';
 import { ACCESS_RESOLVERS } from './access/index.js';
 import { GOVERNANCE_RESOLVERS } from './governance/index.js';
 import { REVIEW_RESOLVERS } from './review/index.js';
+import { authorize } from './allow.js';
 import { ClaimResolver } from './claim.resolver.js';
 import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
@@ -69,6 +71,22 @@ const costLimit: ApolloServerPlugin = {
     }),
 };
 
+const roleCheck: ApolloServerPlugin<RequestContext> = {
+  requestDidStart: () =>
+    Promise.resolve({
+      didResolveOperation({ schema, document, operationName, contextValue }) {
+        try {
+          authorize(contextValue.principal, schema, document, operationName);
+          return Promise.resolve();
+        } catch (error) {
+          if (!(error instanceof VarveError)) throw error;
+          const extensions = { code: error.code, http: { status: 403 } };
+          return Promise.reject(new GraphQLError(error.message, { extensions }));
+        }
+      },
+    }),
+};
+
 export function graphqlModule({ ledger, settings, log }: Services): DynamicModule {
   return GraphQLModule.forRoot<ApolloDriverConfig>({
     driver: ApolloDriver,
@@ -81,6 +99,7 @@ export function graphqlModule({ ledger, settings, log }: Services): DynamicModul
     parseOptions: { maxLexicalTokens: MAX_TOKENS },
     plugins: [
       costLimit,
+      roleCheck,
       ApolloServerPluginCacheControlDisabled(),
       // Apollo would report to its makers if it found one of their keys in the environment.
       ApolloServerPluginUsageReportingDisabled(),

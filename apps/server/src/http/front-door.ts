@@ -4,6 +4,7 @@ import { messageOf, VarveError } from '#model';
 import type { Services } from '../services.js';
 import { readBody } from './body.js';
 import { sendError } from './respond.js';
+import { authorizeRoute, isOpen, routeOf } from './routes.js';
 
 const PAGE_HEADERS = {
   'content-security-policy':
@@ -14,11 +15,12 @@ const PAGE_HEADERS = {
 /** What stands before Nest's routes: the pages, which hold no data, and the credential check for all else. */
 export function frontDoor({ gate, guardsEverything, settings, log }: Services): Express {
   const app = express().disable('x-powered-by').disable('etag');
-  const admit = async (request: Request, response: Response, next: NextFunction): Promise<void> => {
-    response.locals.principal = await gate(request.headers);
-    next();
-  };
-  if (guardsEverything) app.use(admit);
+  if (guardsEverything) {
+    app.use(async (request, _response, next) => {
+      await gate(request);
+      next();
+    });
+  }
 
   app.get(['/', '/graphql'], (request, response, next) => {
     if (request.path === '/' || request.headers.accept?.includes('text/html'))
@@ -29,9 +31,15 @@ export function frontDoor({ gate, guardsEverything, settings, log }: Services): 
     '/graphiql',
     express.static(packagePath('dist/web'), { setHeaders: (response) => response.set(PAGE_HEADERS) }),
   );
-  app.use((request, response, next) =>
-    request.path === '/health' ? next() : admit(request, response, next),
-  );
+  app.use(async (request, response, next) => {
+    const route = routeOf(request.method, request.path);
+    if (!isOpen(route)) {
+      const caller = await gate(request);
+      authorizeRoute(caller, route);
+      response.locals.principal = caller;
+    }
+    next();
+  });
 
   app.post('/graphql', async (request, _response, next) => {
     request.body = parseJson(await readBody(request, settings.maxBodyBytes));

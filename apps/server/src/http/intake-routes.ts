@@ -1,11 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { BatchReceipt, Place } from '#ingest';
+import { namespacesOf } from '#access';
+import type { BatchReceipt, Place, Sender } from '#ingest';
 import { VarveError } from '#model';
 import { splitBatch } from '#openlineage';
 import type { Services } from '../services.js';
 import { readBody } from './body.js';
 import { recordRejects } from './record-rejects.js';
 import { sendError, sendJson } from './respond.js';
+import { authorizeRoute, INTAKE_PATHS } from './routes.js';
 
 const ROUTE = /^\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
 
@@ -33,8 +35,10 @@ async function take(
   isBatch: boolean,
 ): Promise<void> {
   const { gate, intake, settings } = services;
-  const sender = await gate(request.headers);
-  const place: Place = { transport: 'HTTP', route: `/api/v1/lineage${isBatch ? '/batch' : ''}` };
+  const place: Place = { transport: 'HTTP', route: isBatch ? INTAKE_PATHS.batch : INTAKE_PATHS.single };
+  const caller = await gate(request);
+  authorizeRoute(caller, `POST ${place.route}`);
+  const sender: Sender = { ...caller, namespaces: namespacesOf(caller, 'PRODUCER') };
   let body: string | null = null;
   try {
     body = await readBody(request, settings.maxBodyBytes);

@@ -8,10 +8,12 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   NOT_FOUND: 404,
   TOO_LARGE: 413,
   UNSUPPORTED_ENCODING: 415,
+  TOO_MANY_FAILURES: 429,
   UNAVAILABLE: 503,
 };
 const HEADERS: Partial<Record<ErrorCode, OutgoingHttpHeaders>> = {
   UNAUTHENTICATED: { 'www-authenticate': 'Bearer' },
+  TOO_MANY_FAILURES: { 'retry-after': '60' },
   UNAVAILABLE: { 'retry-after': '1' },
 };
 

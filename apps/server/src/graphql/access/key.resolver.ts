@@ -1,0 +1,78 @@
+import { Args, Context, Mutation, Query, Resolver } from '@nestjs/graphql';
+import { Administration, callerWith, type Changed, type Key, Roster } from '#access';
+import { Ledger } from '#ledger';
+import { messageOf, mustGet, VarveError } from '#model';
+import { Calendar, FOREVER, type Instant } from '#time';
+import { Allow } from '../allow.js';
+import type { RequestContext } from '../context.js';
+import { openPage, type Page } from '../paging.js';
+import { grantsOf, IssueKeyArgs, KeyPageArgs, RevokeKeyArgs } from './access.inputs.js';
+import { IssuedKeyType, KeyPageType, KeyType } from './access.types.js';
+import { presentCaller, presentKey, sliceOf } from './present.js';
+import { noteOf } from './principal.resolver.js';
+
+@Resolver()
+export class KeyResolver {
+  private readonly administration: Administration;
+
+  constructor(
+    ledger: Ledger,
+    private readonly calendar: Calendar,
+  ) {
+    this.administration = new Administration(ledger);
+  }
+
+  @Allow('ADMINISTRATOR')
+  @Query(() => KeyPageType, { description: 'The keys at that moment, newest first, without their secrets.' })
+  async keys(@Args() args: KeyPageArgs, @Context() context: RequestContext): Promise<Page<KeyType>> {
+    const { view, after } = await openPage(context, args);
+    const roster = await Roster.read(view.snapshot, view.asOf);
+    const keys = (args.includeEnded ? roster.keys : roster.liveKeys())
+      .filter(
+        ({ holder, actsFor }) =>
+          args.principal == null || [holder.name, actsFor?.name].includes(args.principal),
+      )
+      .map((key) => presentKey(context, roster, key));
+    return sliceOf(view, keys.reverse(), after, args.first);
+  }
+
+  @Allow('ADMINISTRATOR')
+  @Mutation(() => IssuedKeyType, { description: 'Makes a key, and its principal if the name is new.' })
+  async issueKey(@Args() args: IssueKeyArgs, @Context() context: RequestContext): Promise<IssuedKeyType> {
+    const change = await this.administration.issueKey(noteOf(context, args, 'Issue a key'), {
+      principal: args.principal,
+      label: args.label,
+      expiresAt: this.expiryOf(args),
+      actsFor: args.actsFor ?? undefined,
+      grants: grantsOf(args),
+      parties: args.parties,
+    });
+    const key = keyOf(change);
+    return {
+      secret: change.result.secret,
+      key: presentKey(context, change.roster, key),
+      caller: await presentCaller(context, callerWith(key, change.roster)),
+    };
+  }
+
+  @Allow('ADMINISTRATOR')
+  @Mutation(() => KeyType)
+  async revokeKey(@Args() args: RevokeKeyArgs, @Context() context: RequestContext): Promise<KeyType> {
+    const change = await this.administration.revokeKey(noteOf(context, args, 'Revoke a key'), args.id);
+    return presentKey(context, change.roster, keyOf(change));
+  }
+
+  private expiryOf({ expires, neverExpires }: IssueKeyArgs): Instant | undefined {
+    if (expires == null) return neverExpires ? FOREVER : undefined;
+    if (neverExpires) throw new VarveError('BAD_USER_INPUT', 'Give expires or neverExpires, not both.');
+    try {
+      return this.calendar.end(expires);
+    } catch (error) {
+      throw new VarveError('BAD_USER_INPUT', `expires: ${messageOf(error)}`);
+    }
+  }
+}
+
+function keyOf({ roster, result }: Changed<{ id: string }>): Key {
+  return mustGet(new Map(roster.keys.map((key) => [key.id, key])), result.id);
+}

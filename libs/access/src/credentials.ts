@@ -1,0 +1,54 @@
+import type { Ledger, Principal } from '#ledger';
+import { VarveError } from '#model';
+import { formatInstant } from '#time';
+import { type Caller, namespacesOf } from './caller.js';
+import { delegated } from './grants.js';
+import { digestOfKey } from './key-table.js';
+import { liveRoster } from './live-roster.js';
+import { type Key, type Roster, stateOf } from './roster.js';
+
+/** Turns a key or a provider's token into a caller, however it reached the server. */
+export class Credentials {
+  constructor(private readonly ledger: Ledger) {}
+
+  /** With `fromMemory`, an unknown key is refused without asking the store whether another server just made it. */
+  async callerOf(token: string, { fromMemory = false } = {}): Promise<Caller> {
+    const digest = digestOfKey(token);
+    let present = await liveRoster(this.ledger).present();
+    if (!fromMemory && !present.roster.keyWith(digest)) present = await liveRoster(this.ledger).present(0);
+    const key = present.roster.keyWith(digest);
+    if (!key) throw unknownKey();
+    const state = stateOf(key, present.now());
+    if (state === 'ACTIVE') return callerWith(key, present.roster);
+    const ended = state === 'EXPIRED' ? 'expired' : 'was revoked';
+    throw new VarveError(
+      'UNAUTHENTICATED',
+      `The key ${ended} at ${formatInstant(key.claim.to).slice(0, 19)}Z.`,
+    );
+  }
+}
+
+/** Where a principal may send events today, null for anywhere. A pipeline may nowhere but by one of its keys. */
+export async function producerNamespaces(
+  ledger: Ledger,
+  principal: Principal,
+): Promise<readonly string[] | null> {
+  const { roster } = await liveRoster(ledger).present();
+  return roster.isPipeline(principal) ? [] : namespacesOf({ grants: roster.grantsOf(principal) }, 'PRODUCER');
+}
+
+export function unknownKey(): VarveError {
+  return new VarveError('UNAUTHENTICATED', 'The key is not known to this server.');
+}
+
+export function callerWith({ holder, actsFor, claim }: Key, roster: Roster): Caller {
+  const [grants, parties] = [roster.grantsOf(holder), roster.partiesOf(holder)];
+  return {
+    ...holder,
+    grants: actsFor ? delegated(grants, roster.grantsOf(actsFor)) : grants,
+    parties: actsFor ? parties.filter((party) => roster.partiesOf(actsFor).includes(party)) : parties,
+    person: actsFor ?? holder,
+    credentialed: true,
+    credential: { kind: 'KEY', expiresAt: claim.value.expiresAt },
+  };
+}

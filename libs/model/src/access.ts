@@ -1,0 +1,41 @@
+import type { Instant } from '#time';
+
+export const ROLES = ['VIEWER', 'MODELER', 'APPROVER', 'PRODUCER', 'ADMINISTRATOR'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Grant {
+  readonly role: Role;
+  /** Patterns of the namespaces that a producer or modeler is limited to. Null for all. */
+  readonly namespaces: readonly string[] | null;
+}
+
+/** Ending a claim writes it anew, so each names the commit that first made it. */
+interface Given {
+  readonly commit: number;
+}
+
+/** What can be claimed of a principal. The subject comes from its salted digest, never from its name. */
+export interface AccessValues {
+  grant: Given & Grant;
+  membership: Given & { readonly party: string };
+  key: {
+    readonly description: string;
+    /** The subject of the person who answers for a pipeline's key. */
+    readonly actsFor: string | null;
+    readonly expiresAt: Instant | null;
+    /** Null for the administrator's first key. */
+    readonly commit: number | null;
+  };
+  /** Who the principal is to an OIDC provider. */
+  identity: Given & { readonly issuer: string; readonly handle: string };
+  /** What its groups gave it in the latest token seen. This is a record, and confers nothing. */
+  groupRights: Given & {
+    readonly grants: readonly Grant[];
+    readonly parties: readonly string[];
+    readonly issuedAt: Instant;
+  };
+}
+
+export function describeGrant({ role, namespaces }: Grant): string {
+  return role.toLowerCase() + (namespaces ? ` in ${namespaces.join(', ')}` : '');
+}
