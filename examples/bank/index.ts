@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { administrator } from '#access';
 import { packagePath } from '#folder';
 import type { Intake } from '#ingest';
 import type { Ledger } from '#ledger';
 import { VarveError } from '#model';
-import { Modeling, parseModel } from '#modeling';
+import { parseModel } from '#modeling';
+import { Review } from '#review';
 import { Calendar } from '#time';
 import { story } from './story.js';
 
@@ -29,7 +31,7 @@ export async function loadBank(
   }
 
   const calendar = new Calendar();
-  const modeling = new Modeling(ledger, calendar);
+  const review = new Review(ledger, calendar);
   const scheduler = await ledger.principal('airflow');
   let [now, events] = [0, 0];
   await ledger.simulate(
@@ -46,7 +48,7 @@ export async function loadBank(
             readFileSync(packagePath('examples/bank/models', scene.modelFile), 'utf8'),
           );
           const actor = await ledger.principal(scene.actor);
-          await modeling.apply(source, { route: 'FILES', actor, dryRun: false, correct: false });
+          await review.apply(administrator(actor, false), source, { route: 'FILES' });
         }
         onProgress(index / scenes.length, calendar.day(now));
       }

@@ -262,7 +262,8 @@ test('names that YAML would take for numbers, dates or truths stay as written', 
 });
 
 describe('a model kept in the app', () => {
-  const EDIT = 'mutation ($edit: ModelEdit!) { editModel(edit: $edit) { commit changes { kind summary } } }';
+  const EDIT =
+    'mutation ($edit: ModelEdit!) { editModel(edit: $edit, bypassReview: true) { commit changes { kind summary } } }';
   const edit = async (one: object) => (await varve.graphql(EDIT, { edit: one })).editModel;
 
   async function started() {

@@ -101,31 +101,32 @@ describe('ingest', () => {
 });
 
 describe('apply', () => {
+  const apply = (...args: string[]) => run('apply', ...args, '--bypass-review');
   const model = (type: string, name = 'feed') =>
     `model: ${name}\r\nvalidFrom: 2026-01-01\r\ndatasets:\r\n  - { namespace: sftp://vendor, name: ${name}, type: ${type} }\r\n`;
 
   test('prints what changed, from a file saved as UTF-16, and needs --correct to wipe', async () => {
     const file = fileWith(Buffer.from(`\uFEFF${model('file-feed')}`, 'utf16le'));
-    expect((await run('apply', file, '--dry-run')).stdout).toMatch(
+    expect((await apply(file, '--dry-run')).stdout).toMatch(
       /Dry run: 1 change to feed; nothing was written.\n$/,
     );
-    expect((await run('apply', file)).stdout).toMatch(
+    expect((await apply(file)).stdout).toMatch(
       /^feed\n {2}\+ type file-feed {2}since 2026-01-01\n\nNew to the store\n {2}dataset feed \(sftp:\/\/vendor\)\n\nCommit \d+: 1 change to feed.\n$/,
     );
-    expect((await run('apply', file)).stdout).toBe('feed is unchanged; nothing was written.\n');
+    expect((await apply(file)).stdout).toBe('feed is unchanged; nothing was written.\n');
     const wrong = fileWith(model('table'));
-    expect(await run('apply', wrong)).toEqual({
+    expect(await apply(wrong)).toEqual({
       status: 1,
       stdout: '',
       stderr: expect.stringContaining('--correct'),
     });
-    const { changes } = JSON.parse((await run('apply', wrong, '--correct', '--json')).stdout);
+    const { changes } = JSON.parse((await apply(wrong, '--correct', '--json')).stdout);
     expect(changes.map(({ kind }) => kind)).toEqual(['WIPED', 'ADDED']);
   });
 
   test('gives errors as file, line and column', async () => {
     const file = fileWith(model('[a, b]'));
-    expect(await run('apply', file)).toEqual({
+    expect(await apply(file)).toEqual({
       status: 1,
       stdout: '',
       stderr: `${file}:4:45: datasets[0].type: must be text\n1 error. Nothing was changed.\n`,
@@ -133,7 +134,7 @@ describe('apply', () => {
   });
 
   test('takes back what export prints, with no change', async () => {
-    await run('apply', fileWith(model('report', 'exported')));
+    await apply(fileWith(model('report', 'exported')));
     const { stdout: input } = await run('export', '--model', 'exported');
     expect((await varve(store, ['apply', '-'], { input })).stdout).toBe(
       'exported is unchanged; nothing was written.\n',
@@ -210,7 +211,9 @@ describe('upstream and downstream', () => {
     expect((await run('history', 'quarterly')).stdout).toMatch(
       /^2026-01-03 to 2026-02-28 +three: a → quarterly$/m,
     );
-    expect((await run('log', '--limit', '1')).stdout).toMatch(/admin +tree +Update tree\nThere are more/);
+    expect((await run('log', '--limit', '1')).stdout).toMatch(
+      /admin +tree +\[bypassed review\] Update tree\nThere are more/,
+    );
   });
 });
 

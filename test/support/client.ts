@@ -4,6 +4,7 @@ export interface At {
   asOf?: string;
   knownAt?: string;
   commit?: string | number;
+  proposal?: string;
 }
 
 export type Ref = string | { name: string; namespace?: string; kind?: string; field?: string };
@@ -25,9 +26,10 @@ const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: 
   }
 }`;
 
-const APPLY = `mutation ($source: String!, $dryRun: Boolean! = false, $correct: Boolean! = false) {
-  applyModel(source: $source, dryRun: $dryRun, correct: $correct) {
+const APPLY = `mutation ($source: String!, $dryRun: Boolean! = false, $correct: Boolean! = false, $bypassReview: Boolean! = true) {
+  applyModel(source: $source, dryRun: $dryRun, correct: $correct, bypassReview: $bypassReview) {
     commit dryRun
+    proposal { id digest state }
     changes { kind subjectName aspect summary validFrom validTo }
     newNodes { kind name nearMatches { namespace name } }
     warnings { line path message }
@@ -117,10 +119,28 @@ export class Client {
     return (await this.graphql(query, { of: refOf(of), aspects, at })).history.items.reverse();
   }
 
-  /** Takes the text of a model file, or its content as an object. */
-  async apply(model: string | object, options: { dryRun?: boolean; correct?: boolean } = {}) {
+  /** Takes the text of a model file, or its content as an object. By default it is an administrator's, who bypasses review. */
+  async apply(
+    model: string | object,
+    options: { dryRun?: boolean; correct?: boolean; bypassReview?: boolean } = {},
+  ) {
     const source = typeof model === 'string' ? model : JSON.stringify(model, null, 1);
     return (await this.graphql(APPLY, { source, ...options })).applyModel;
+  }
+
+  /** Applies it as anyone would, which under review makes a proposal. */
+  submit(model: string | object, options: { dryRun?: boolean; correct?: boolean } = {}) {
+    return this.apply(model, { ...options, bypassReview: false });
+  }
+
+  /** Gives the commit. */
+  async approve({ id, digest }: { id: string; digest: string }, bypassReview = false) {
+    const query = `mutation ($id: ID!, $digest: String!, $bypassReview: Boolean!) {
+      approveProposal(id: $id, digest: $digest, bypassReview: $bypassReview) {
+        commit { number actor author approver reason reviewed bypassedReview correction proposal proposalDigest }
+      }
+    }`;
+    return (await this.graphql(query, { id, digest, bypassReview })).approveProposal.commit;
   }
 
   async store(): Promise<{ commit: string; events: number; claims: number }> {

@@ -1,5 +1,5 @@
 import type { Name } from '#model';
-import type { Dates, Moment } from './output.js';
+import { type Dates, type Moment, MOMENT_FIELDS } from './output.js';
 
 export const NODE_FIELDS = `id kind namespace name field type system aliases { namespace name }
   owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited } isOrigin`;
@@ -47,7 +47,7 @@ export interface Answer {
 
 export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: Int, $lookback: Int, $directOnly: Boolean) {
   lineage(of: $of, direction: $direction, at: $at, depth: $depth, lookback: $lookback, directOnly: $directOnly) {
-    at { asOf knownAt commit }
+    ${MOMENT_FIELDS}
     nodes { ${NODE_FIELDS} }
     edges {
       from to via origins validFrom validTo provisional coarse ended direct masking inferred

@@ -9,6 +9,7 @@ import { addIngest } from './commands/ingest.js';
 import { addLedgerCommands } from './commands/ledger.js';
 import { addLineage } from './commands/lineage.js';
 import { addNodeCommands } from './commands/nodes.js';
+import { addReview } from './commands/review.js';
 import { addRuns } from './commands/runs.js';
 import { addRejects } from './commands/rejects.js';
 import { addServe } from './commands/serve.js';
@@ -33,6 +34,7 @@ for (const add of [
   addServe,
   addIngest,
   addApply,
+  addReview,
   addExport,
   addStitch,
   addLineage,

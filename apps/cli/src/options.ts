@@ -12,6 +12,7 @@ export interface AtOptions {
   readonly asOf?: string;
   readonly knownAt?: string;
   readonly commit?: number;
+  readonly proposal?: number;
 }
 
 export interface NodeOptions extends StoreOptions, AtOptions {
@@ -26,6 +27,8 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
     throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   };
 }
+
+export const proposalId = wholeNumber(1, 999_999_999);
 
 function time(text: string): string {
   try {
@@ -75,7 +78,9 @@ export function withKnownAt(command: Command): Command {
 }
 
 export function withAt(command: Command): Command {
-  return withKnownAt(command.option('--as-of <time>', 'when it was true: a date, or an RFC 3339 time', time));
+  return withKnownAt(
+    command.option('--as-of <time>', 'when it was true: a date, or an RFC 3339 time', time),
+  ).option('--proposal <id>', 'as if this proposal were merged', proposalId);
 }
 
 export function withNameFilters(command: Command): Command {
@@ -95,8 +100,8 @@ export function nodeCommand(program: Command, name: string, description: string)
   return withAt(command.option('--field <field>', 'one field of the dataset'));
 }
 
-export function atOf({ asOf, knownAt, commit }: AtOptions): object {
-  return { asOf, knownAt, commit: commit?.toString() };
+export function atOf({ asOf, knownAt, commit, proposal }: AtOptions): object {
+  return { asOf, knownAt, commit: commit?.toString(), proposal: proposal?.toString() };
 }
 
 export function refOf(name: string, { namespace, kind, field }: NodeOptions): object {

@@ -59,11 +59,15 @@ export interface Moment {
   readonly asOf: string;
   readonly knownAt: string;
   readonly commit: string;
+  readonly proposal: string | null;
 }
 
-export function describeMoment({ asOf, knownAt, commit }: Moment, calendar: Calendar): string {
+export const MOMENT_FIELDS = 'at { asOf knownAt commit proposal }';
+
+export function describeMoment({ asOf, knownAt, commit, proposal }: Moment, calendar: Calendar): string {
   const known = commit === '0' ? '' : ` of ${calendar.minute(parseInstant(knownAt))}`;
-  return `as of ${calendar.minute(parseInstant(asOf))} ${calendar.zone}, as known at commit ${commit}${known}`;
+  const proposed = proposal ? `, as if proposal ${proposal} were merged` : '';
+  return `as of ${calendar.minute(parseInstant(asOf))} ${calendar.zone}, as known at commit ${commit}${known}${proposed}`;
 }
 
 export interface Dates {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Api } from './api.js';
 import { wholeNumber } from './options.js';
-import { type Line, type Moment, styled } from './output.js';
+import { type Line, type Moment, MOMENT_FIELDS, styled } from './output.js';
 
 export interface Listing<Item> {
   readonly at: Moment;
@@ -52,7 +52,7 @@ export async function list<Item>(
   throw new Error('A list has at least one page');
 }
 
-export const PAGE_FIELDS = 'at { asOf knownAt commit } nextCursor';
+export const PAGE_FIELDS = `${MOMENT_FIELDS} nextCursor`;
 
 export function listingEnd({ items, more }: Listing<unknown>, nothing: string): Line[] {
   if (items.length === 0) return [nothing];

@@ -3,6 +3,7 @@ import { APP_PIPE } from '@nestjs/core';
 import { Rejects, Replay } from '#ingest';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
+import { Review } from '#review';
 import { Calendar } from '#time';
 import { graphqlModule, RESOLVERS } from './graphql/graphql.module.js';
 import { validationPipe } from './graphql/validation.js';
@@ -14,14 +15,16 @@ export class AppModule {
   static over(services: Services): DynamicModule {
     const { ledger, intake, rejects, settings, log } = services;
     const replay = new Replay(rejects, intake, (error) => log.error({ err: error }, 'A replay failed'));
+    const review = new Review(ledger, settings.calendar);
     return {
       module: AppModule,
-      imports: [graphqlModule(services)],
+      imports: [graphqlModule(services, review)],
       controllers: [HealthController],
       providers: [
         { provide: Ledger, useValue: ledger },
         { provide: Calendar, useValue: settings.calendar },
         { provide: Modeling, useValue: new Modeling(ledger, settings.calendar) },
+        { provide: Review, useValue: review },
         { provide: Rejects, useValue: rejects },
         { provide: Replay, useValue: replay },
         { provide: APP_PIPE, useValue: validationPipe },

@@ -1,10 +1,18 @@
-import { derive } from '#consolidation';
-import type { Draft, Ledger, Principal } from '#ledger';
+import { derive, type PlacedRun } from '#consolidation';
+import {
+  type Draft,
+  type Ledger,
+  type Principal,
+  respelling,
+  type Snapshot,
+  type Uncommitted,
+} from '#ledger';
 import {
   canonicalJson,
   chunks,
   type ClaimChange,
   joinChanges,
+  type NamedNode,
   type NodeId,
   RULE_ASPECTS,
   Rules,
@@ -18,18 +26,25 @@ import { acrossSpellings } from './source-events.js';
 /** How much one commit of a rebuild takes on, so that intake never waits long behind it. */
 const STEP = { sources: 200, events: 10_000 };
 
-/** Derives these sources' runs and claims from all their events, and records whatever differs. */
-async function rederive(draft: Draft, sources: readonly NodeId[], rules: Rules): Promise<ClaimChange> {
+/** How these sources' claims differ from those that all their events give. */
+async function differences(
+  snapshot: Snapshot,
+  sources: readonly NodeId[],
+  rules: Rules,
+  onRuns?: (jobs: readonly NodeId[], runs: readonly PlacedRun[]) => Promise<void>,
+): Promise<ClaimChange> {
   const changes: ClaimChange[] = [];
   for (const some of chunks(sources, STEP.sources)) {
     const questions = some.map((source) => ({ source }));
-    const events = await acrossSpellings(draft, rules, questions, (asked) => draft.events.ofSources(asked));
-    const derived = some.map((source, index) => ({ source, ...derive(source, events[index] ?? [], rules) }));
-    await new RunRepository(draft.session).replaceAllOf(
+    const events = await acrossSpellings(snapshot, rules, questions, (asked) =>
+      snapshot.events.ofSources(asked),
+    );
+    const derived = some.map((source, index) => derive(source, events[index] ?? [], rules));
+    await onRuns?.(
       some,
       derived.flatMap(({ runs }) => runs),
     );
-    const recorded = await draft.claims.ofSources(some, ['OBSERVED', 'DECLARED']);
+    const recorded = await snapshot.claims.ofSources(some, ['OBSERVED', 'DECLARED']);
     changes.push(
       spliceClaims(
         recorded,
@@ -38,36 +53,70 @@ async function rederive(draft: Draft, sources: readonly NodeId[], rules: Rules):
       ),
     );
   }
-  const change = joinChanges(changes);
+  return joinChanges(changes);
+}
+
+/** Derives these sources' runs and claims from all their events, and records whatever differs. */
+async function rederive(draft: Draft, sources: readonly NodeId[], rules: Rules): Promise<ClaimChange> {
+  const table = new RunRepository(draft.session);
+  const change = await differences(draft, sources, rules, (jobs, runs) => table.replaceAllOf(jobs, runs));
   await draft.record(change);
   return change;
 }
 
-/** Within the commit that records a change of rules, derives again the sources that it bears on. */
-export async function followRules(draft: Draft, change: ClaimChange): Promise<ClaimChange> {
-  const changed = [...change.open, ...change.close];
-  const ruled = changed
+/** What a change of rules bears on. */
+interface Reach {
+  readonly rules: Rules;
+  /** The nodes of the statements that the change spells differently. */
+  readonly respelled: readonly NamedNode[];
+  /** To be asked of a snapshot that knows the new spellings of those. */
+  sourcesIn(snapshot: Snapshot): Promise<NodeId[]>;
+}
+
+/** `changed` has the change in its claims already. Null where no rule that derivation heeds is among them. */
+async function reachOf(change: ClaimChange, before: Snapshot, changed: Snapshot): Promise<Reach | null> {
+  const claims = [...change.open, ...change.close];
+  const ruled = claims
     .filter(({ aspect }) => aspect === 'retired' || aspect === 'runs')
     .map(({ subject }) => subject);
-  const renames = changed.some(({ aspect }) => aspect === 'naming');
-  if (ruled.length === 0 && !renames) return joinChanges([]);
+  const renames = claims.some(({ aspect }) => aspect === 'naming');
+  if (ruled.length === 0 && !renames) return null;
 
-  const [before, after] = [await draft.rules(), new Rules(await draft.claims.modeled(RULE_ASPECTS))];
-  const respelled = (renames ? await draft.names.all() : []).filter(
-    (node) => canonicalJson(before.spell(node)) !== canonicalJson(after.spell(node)),
+  const [old, rules] = [await before.rules(), new Rules(await changed.claims.modeled(RULE_ASPECTS))];
+  const renamed = (renames ? await changed.names.all() : []).filter(
+    (node) => canonicalJson(old.spell(node)) !== canonicalJson(rules.spell(node)),
   );
-  const spellingsOfRuled = async (): Promise<NodeId[]> =>
-    (await draft.spellings(unique(ruled), after)).flat();
-  const touched = await draft.events.statementsNaming(respelled.map(({ id }) => id));
-  await draft.noteSpellings(
-    touched.flatMap(({ statement }) => statement.nodes),
-    after,
-  );
-  const statements = [...touched, ...(await draft.events.statementsNaming(await spellingsOfRuled()))];
-  const sources = statements.flatMap(({ statement }) =>
-    [before, after].map((rules) => rules.respell(statement).subject),
-  );
-  return rederive(draft, unique(sources), after);
+  const touched = await changed.events.statementsNaming(renamed.map(({ id }) => id));
+  return {
+    rules,
+    respelled: touched.flatMap(({ statement }) => statement.nodes),
+    async sourcesIn(snapshot) {
+      const spellings = (await snapshot.spellings(unique(ruled), rules)).flat();
+      const statements = [...touched, ...(await snapshot.events.statementsNaming(spellings))];
+      return unique(
+        statements.flatMap(({ statement }) => [old, rules].map((one) => one.respell(statement).subject)),
+      );
+    },
+  };
+}
+
+/** Within the commit that records a change of rules, derives again the sources that it bears on. */
+export async function followRules(draft: Draft, change: ClaimChange): Promise<ClaimChange> {
+  const reach = await reachOf(change, draft, draft);
+  if (!reach) return joinChanges([]);
+  await draft.noteSpellings(reach.respelled, reach.rules);
+  return rederive(draft, await reach.sourcesIn(draft), reach.rules);
+}
+
+/** Overlays a change together with all that `followRules` would derive from it, and writes nothing. */
+export async function overlayFollowingRules(before: Snapshot, uncommitted: Uncommitted): Promise<Snapshot> {
+  const changed = await before.with(uncommitted);
+  const reach = await reachOf(uncommitted.change, before, changed);
+  if (!reach) return changed;
+  // Statements are found whichever commit brought them, and a later one must not make its names known.
+  const known = await changed.names.byIds(unique(reach.respelled.map(({ id }) => id)));
+  const spelled = await changed.with({ change: joinChanges([]), ...respelling(known, reach.rules) });
+  return spelled.with({ change: await differences(spelled, await reach.sourcesIn(spelled), reach.rules) });
 }
 
 export interface RebuildResult {

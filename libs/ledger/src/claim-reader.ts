@@ -1,13 +1,18 @@
-import type { Aspect, NodeId, Origin, RecordedClaim, Source } from '#model';
-import { FOREVER, type Instant, type Period } from '#time';
+import { type Aspect, type NodeId, type Origin, type RecordedClaim, type Source, unique } from '#model';
+import { covers, FOREVER, type Instant, type Period } from '#time';
 import type { Session } from './contents.js';
 import { askEach } from './database/sql.js';
+import type { Overlay, ProposedClaim } from './overlay.js';
 
 /** The `recorded_to` of a claim that no commit has closed. */
 export const STILL_OPEN = FOREVER;
 
 /** A claim with both ends of its recorded time, as history shows it. */
-export type PastClaim = RecordedClaim & { readonly closedBy: number | null };
+export type PastClaim = RecordedClaim & {
+  readonly closedBy: number | null;
+  /** What the overlay does to it. No commit has done that. */
+  readonly proposed?: 'WRITTEN' | 'CLOSED';
+};
 
 export interface SlotQuery extends Source, Period {
   readonly subject: NodeId;
@@ -30,17 +35,19 @@ interface ClaimRow extends Period {
 const COLUMNS = `c.id, c.origin, c.source, c.subject, c.aspect, c.key, c.content,
   c.valid_from AS "from", c.valid_to AS "to", c.recorded_from AS commit, c.recorded_to`;
 
-/** Reads claims as they were known at one commit. */
+/** Reads claims as they were known at one commit, with any overlay. */
 export class ClaimReader {
   constructor(
     private readonly session: Session,
     private readonly commit: number,
+    private readonly overlay: Overlay | null,
   ) {}
 
   /** Over all valid time. */
   about<A extends Aspect>(subjects: readonly string[], aspects: readonly A[]): Promise<RecordedClaim<A>[]> {
     const condition = 'c.subject = ANY($2::uuid[]) AND c.aspect = ANY($3::text[])';
-    return this.known(condition, subjects, aspects) as Promise<RecordedClaim<A>[]>;
+    const proposed = this.overlay?.about(subjects).filter(hasAspect(aspects));
+    return this.known(proposed, condition, subjects, aspects) as Promise<RecordedClaim<A>[]>;
   }
 
   /** Those that hold at one instant. */
@@ -51,22 +58,38 @@ export class ClaimReader {
   ): Promise<RecordedClaim<A>[]> {
     const condition =
       'c.subject = ANY($2::uuid[]) AND c.aspect = $3 AND c.valid_from <= $4 AND c.valid_to > $4';
-    return this.known(condition, subjects, aspect, asOf) as Promise<RecordedClaim<A>[]>;
+    const proposed = this.overlay
+      ?.about(subjects)
+      .filter((claim) => claim.aspect === aspect && covers(claim, asOf));
+    return this.known(proposed, condition, subjects, aspect, asOf) as Promise<RecordedClaim<A>[]>;
   }
 
   /** A source is a model's name, or the id of a job or dataset. */
   ofSources(sources: readonly string[], origins: readonly Origin[]): Promise<RecordedClaim[]> {
-    return this.known('c.source = ANY($2::text[]) AND c.origin = ANY($3::origin[])', sources, origins);
+    const wanted = new Set(sources);
+    const proposed = this.overlay?.claims.filter(
+      ({ source, origin }) => wanted.has(source) && origins.includes(origin),
+    );
+    return this.known(
+      proposed,
+      'c.source = ANY($2::text[]) AND c.origin = ANY($3::origin[])',
+      sources,
+      origins,
+    );
   }
 
   /** Of every model. */
   modeled<A extends Aspect>(aspects: readonly A[]): Promise<RecordedClaim<A>[]> {
     const condition = `c.origin = 'MODELED' AND c.aspect = ANY($2::text[])`;
-    return this.known(condition, aspects) as Promise<RecordedClaim<A>[]>;
+    const proposed = this.overlay?.claims
+      .filter(hasAspect(aspects))
+      .filter(({ origin }) => origin === 'MODELED');
+    return this.known(proposed, condition, aspects) as Promise<RecordedClaim<A>[]>;
   }
 
   /** For each query, the open claims that overlap its period. */
   async openIn(queries: readonly SlotQuery[]): Promise<RecordedClaim[][]> {
+    if (this.overlay) throw new Error('Only a writer asks for open claims, and it has no overlay');
     const answers = await askEach<
       SlotQuery,
       Pick<ClaimRow, 'id' | 'key' | 'content' | 'from' | 'to' | 'commit'>
@@ -108,19 +131,40 @@ export class ClaimReader {
   }
 
   /** All that was ever claimed of these subjects, or of edges and aliases that touch them, newest first. */
-  history(subjects: readonly string[], options: HistoryOptions): Promise<PastClaim[]> {
-    return this.select(
+  async history(subjects: readonly string[], options: HistoryOptions): Promise<PastClaim[]> {
+    const { overlay } = this;
+    const [afterFrom, afterId] = options.after ?? [FOREVER, 0];
+    const recorded = await this.select(
       `c.id IN (SELECT id FROM claims WHERE subject = ANY($2::uuid[])
          UNION SELECT claim FROM links WHERE node = ANY($2) AND role <> 'PARENT')
        AND c.recorded_from <= $1 AND ($3 OR c.recorded_to > $1) AND c.valid_from <= $4
        AND (c.valid_from, c.id) < ($5, $6) AND ($8::text[] IS NULL OR c.aspect = ANY($8))
+       AND c.id <> ALL($9::bigint[])
        ORDER BY c.valid_from DESC, c.id DESC LIMIT $7`,
       subjects,
       options.superseded,
       options.asOf,
-      ...(options.after ?? [FOREVER, 0]),
+      afterFrom,
+      afterId,
       options.limit,
       options.aspects,
+      options.superseded ? [] : [...(overlay?.closedIds ?? [])],
+    );
+    if (!overlay) return recorded;
+    const linked = overlay.linksAt(subjects).flatMap(({ role, claim }) => (role === 'PARENT' ? [] : claim));
+    const proposed = unique([...overlay.about(subjects), ...linked])
+      .filter(({ from, aspect }) => from <= options.asOf && (options.aspects?.includes(aspect) ?? true))
+      .filter(({ from, id }) => from < afterFrom || (from === afterFrom && id < afterId));
+    return [...recorded, ...proposed].sort((a, b) => b.from - a.from || b.id - a.id).slice(0, options.limit);
+  }
+
+  /** A model's claims that the commits after this one wrote or closed. */
+  changedSince(model: string, commit: number): Promise<PastClaim[]> {
+    return this.select(
+      `c.source = $2 AND c.origin = 'MODELED' AND c.recorded_from <= $1
+       AND (c.recorded_from > $3 OR c.recorded_to BETWEEN $3 + 1 AND $1)`,
+      model,
+      commit,
     );
   }
 
@@ -137,12 +181,18 @@ export class ClaimReader {
     );
   }
 
-  private async known(condition: string, ...parameters: unknown[]): Promise<RecordedClaim[]> {
+  /** `proposed` are those of the overlay's claims that meet the condition. */
+  private async known(
+    proposed: readonly ProposedClaim[] | undefined,
+    condition: string,
+    ...parameters: unknown[]
+  ): Promise<RecordedClaim[]> {
     const claims = await this.select(
       `${condition} AND c.recorded_from <= $1 AND c.recorded_to > $1`,
       ...parameters,
     );
-    return claims.sort((a, b) => a.id - b.id);
+    const all = proposed ? [...claims.filter((claim) => !claim.proposed), ...proposed] : claims;
+    return all.sort((a, b) => a.id - b.id);
   }
 
   private async select(condition: string, ...parameters: unknown[]): Promise<PastClaim[]> {
@@ -165,10 +215,15 @@ export class ClaimReader {
           to,
           commit,
           closedBy,
+          ...(this.overlay?.closedIds.has(id) && { proposed: 'CLOSED' }),
         } as PastClaim;
       },
     );
   }
+}
+
+function hasAspect(aspects: readonly Aspect[]): (claim: RecordedClaim) => boolean {
+  return ({ aspect }) => aspects.includes(aspect);
 }
 
 export interface HistoryOptions {

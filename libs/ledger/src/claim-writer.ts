@@ -1,8 +1,8 @@
-import { type Claim, type ClaimChange, contentOf, type NamedField, type RecordedClaim } from '#model';
+import type { Claim, ClaimChange, RecordedClaim } from '#model';
 import { STILL_OPEN } from './claim-reader.js';
 import type { Session } from './contents.js';
 import { bytea, insertRows, withRows } from './database/sql.js';
-import { linksOf, outlineValueOf } from './links.js';
+import { fieldsNamedIn, linksOf, outlineValueOf } from './indexes.js';
 import { registerFields } from './names.js';
 import { claimDigest } from './seals.js';
 
@@ -30,12 +30,7 @@ export async function writeChange(
 ): Promise<{ written: Sealed[]; closed: Sealed[] }> {
   const closed = await closeClaims(session, commit, close);
   const written = await openClaims(session, commit, firstId, open);
-  const merelyMoved = new Set(close.map(contentOf));
-  await registerFields(
-    session.sql,
-    commit,
-    open.filter((claim) => !merelyMoved.has(contentOf(claim))).flatMap(fieldsOf),
-  );
+  await registerFields(session.sql, commit, fieldsNamedIn({ close, open }));
   return { written, closed };
 }
 
@@ -111,22 +106,4 @@ async function openClaims(
     ),
   );
   return entries.map(({ id, digest }) => ({ id, digest }));
-}
-
-function fieldsOf(claim: Claim): NamedField[] {
-  switch (claim.aspect) {
-    case 'field':
-      return [{ dataset: claim.subject, name: claim.value.name }];
-    case 'schema':
-      return claim.value.fields.map(({ name }) => ({ dataset: claim.subject, name }));
-    case 'flow':
-      return (claim.value.fields ?? []).flatMap((link) =>
-        link.mappings.flatMap(({ from, to }) => [
-          { dataset: link.from, name: from },
-          ...(to === null ? [] : [{ dataset: link.to, name: to }]),
-        ]),
-      );
-    default:
-      return [];
-  }
 }

@@ -9,6 +9,8 @@ export interface Commit extends CommitDetails {
   readonly at: Instant;
   readonly kind: CommitKind;
   readonly actor: string;
+  /** The person whose change it is: the actor, unless that acted for someone. */
+  readonly author: string;
   readonly approver: string | null;
   readonly reason: string;
   readonly eventCount: number;
@@ -29,6 +31,14 @@ export class CommitLog {
     return this.byNumbers(rows.map((row) => Number(row.number)));
   }
 
+  /** The numbers of the commits that changed a model, after one commit and up to another, in order. */
+  async modelChanges(after: number, upTo: number): Promise<number[]> {
+    const rows = await this.prisma.$queryRaw<{ number: bigint }[]>`
+      SELECT number FROM commits WHERE kind <> 'INTAKE' AND kind = 'MODEL' AND number > ${after} AND number <= ${upTo}
+      ORDER BY number`;
+    return rows.map((row) => Number(row.number));
+  }
+
   byNumbers(numbers: readonly number[]): Promise<Commit[]> {
     return this.find({ number: { in: [...numbers] } });
   }
@@ -37,15 +47,28 @@ export class CommitLog {
     const include = { actor: true, approver: true };
     const rows = await this.prisma.commit.findMany({ where, include, orderBy: { number: 'desc' } });
     const textOf = (text: string | null): string => fromNullableColumn(text) ?? ERASED;
-    return rows.map(({ kind, eventCount, writtenCount, closedCount, ...row }) => ({
-      ...(JSON.parse(row.details) as CommitDetails),
+    const commits = rows.map((row) => ({
+      ...row,
+      details: JSON.parse(row.details) as CommitDetails & { author?: string },
+    }));
+    const authors = await this.namesByDigest(commits.flatMap(({ details }) => details.author ?? []));
+    return commits.map(({ kind, eventCount, writtenCount, closedCount, details, ...row }) => ({
+      ...details,
       ...{ kind, eventCount, writtenCount, closedCount },
       number: Number(row.number),
       at: Number(row.at),
       actor: textOf(row.actor.name),
+      author: textOf(details.author === undefined ? row.actor.name : (authors.get(details.author) ?? null)),
       approver: row.approver && textOf(row.approver.name),
       reason: textOf(row.reason),
       digest: Buffer.from(row.digest).toString('hex'),
     }));
+  }
+
+  private async namesByDigest(digests: readonly string[]): Promise<Map<string, string | null>> {
+    if (digests.length === 0) return new Map();
+    const where = { digest: { in: digests.map((digest) => Buffer.from(digest, 'hex')) } };
+    const principals = await this.prisma.principal.findMany({ where });
+    return new Map(principals.map(({ digest, name }) => [Buffer.from(digest).toString('hex'), name]));
   }
 }

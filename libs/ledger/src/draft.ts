@@ -16,11 +16,19 @@ export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' |
 export interface CommitDetails {
   readonly model?: string;
   readonly correction?: true;
+  /** The proposal that it merged, and the digest of the content that was shown. */
+  readonly proposal?: number;
+  readonly proposalDigest?: string;
+  /** It needed an approval, and an administrator did without. */
+  readonly bypassedReview?: true;
 }
 
 export interface CommitNote {
   readonly kind: CommitKind;
   readonly actor: Principal;
+  /** The person whose change it is, where that is not the actor. */
+  readonly author?: Principal;
+  readonly approver?: Principal;
   readonly reason: string;
   readonly details?: CommitDetails;
 }
@@ -39,7 +47,7 @@ export class Draft extends Snapshot {
     readonly at: Instant,
     rulesCache: RulesCache,
   ) {
-    super(session, previous.number + 1, previous.rulesCommit, rulesCache);
+    super(session, { ...previous, number: previous.number + 1 }, rulesCache);
   }
 
   /** Stores the events that are not stored yet, and gives those. */
@@ -68,8 +76,10 @@ export class Draft extends Snapshot {
   }
 
   /** Writes the commit itself. A draft that changed nothing makes none, and gives null. */
-  async seal({ kind, actor, reason, details = {} }: CommitNote): Promise<Head | null> {
+  async seal({ kind, actor, author = actor, approver, reason, ...note }: CommitNote): Promise<Head | null> {
     if (this.isEmpty()) return null;
+    // By digest, so that the name can be erased.
+    const details = { ...note.details, ...(author.id !== actor.id && { author: author.digest }) };
     const { commit: number, at, previous, appended, written, closed } = this;
     const digestsOf = (sealed: Sealed[]): string[] =>
       sealed.sort((a, b) => a.id - b.id).map(({ digest }) => digest);
@@ -79,7 +89,7 @@ export class Draft extends Snapshot {
       ...seal,
       previous: previous.digest,
       actor: actor.digest,
-      approver: null,
+      approver: approver?.digest ?? null,
       events: digestsOf(appended),
       written: digestsOf(written),
       closed: digestsOf(closed),
@@ -89,8 +99,8 @@ export class Draft extends Snapshot {
     const rulesCommit = this.changesRules ? number : previous.rulesCommit;
     await this.session.sql.rows(
       `INSERT INTO commits (number, at, kind, actor, details, digest, reason, reason_salt, reason_digest,
-         event_count, written_count, closed_count, last_event, last_claim, rules_commit)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+         event_count, written_count, closed_count, last_event, last_claim, rules_commit, approver)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
       [
         ...[
           number,
@@ -104,6 +114,7 @@ export class Draft extends Snapshot {
           bytea(seal.reason),
         ],
         ...[appended.length, written.length, closed.length, lastEvent, lastClaim, rulesCommit],
+        approver?.id ?? null,
       ],
     );
     return (this.sealed = { number, at, digest, lastEvent, lastClaim, rulesCommit });

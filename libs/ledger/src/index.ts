@@ -4,6 +4,7 @@ export type { Session } from './contents.js';
 export {
   askEach,
   batched,
+  bytea,
   type Columns,
   fromColumn,
   fromNullableColumn,
@@ -11,11 +12,14 @@ export {
   toNullableColumn,
   withRows,
 } from './database/sql.js';
-export type { Draft } from './draft.js';
+export type { CommitNote, Draft } from './draft.js';
 export type { EventBody, StoredEvent } from './event-reader.js';
+export type { Head } from './head.js';
+export type { Side } from './indexes.js';
 export { Ledger } from './ledger.js';
-export type { Linked, Neighbourhood, Side } from './links.js';
+export type { Linked, Neighbourhood } from './links.js';
 export type { At, Moment, Moments } from './moments.js';
+export type { Overlay, Uncommitted } from './overlay.js';
 export { saveParties, surrogatesOf } from './parties.js';
 export {
   ERASED,
@@ -25,4 +29,6 @@ export {
   principalsBySubject,
   subjectOfPrincipal,
 } from './principals.js';
+export { newSalt, saltedDigest } from './seals.js';
 export type { Snapshot } from './snapshot.js';
+export { respelling } from './spellings.js';

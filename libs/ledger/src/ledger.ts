@@ -9,6 +9,7 @@ import { Draft } from './draft.js';
 import type { PrismaClient } from './generated/client.js';
 import { type Head, latestOf, type LatestRow, SELECT_LATEST, WRITER_LOCK } from './head.js';
 import { Moments } from './moments.js';
+import type { Overlay } from './overlay.js';
 import { type Principal, principalNamed } from './principals.js';
 import { RulesCache, Snapshot } from './snapshot.js';
 
@@ -74,9 +75,9 @@ export class Ledger {
     return new Moments(this.database);
   }
 
-  snapshot(head: Head): Snapshot {
+  snapshot(head: Head, overlay?: Overlay | null): Snapshot {
     const session = { sql: this.database, contents: new Contents(this.database, this.contentCache) };
-    return new Snapshot(session, head.number, head.rulesCommit, this.rulesCache);
+    return new Snapshot(session, head, this.rulesCache, overlay);
   }
 
   /**

@@ -1,34 +1,16 @@
 import {
   type AspectValues,
-  type Claim,
   type Flow,
-  linksOutOf,
+  hasEdges,
   type NodeId,
   type Origin,
-  outlineOf,
-  sourcesIn,
+  sortedUnique,
+  withAspect,
 } from '#model';
-import type { Instant, Period } from '#time';
+import { covers, type Instant, type Period } from '#time';
 import type { Session } from './contents.js';
-
-/** The side of an edge that a node stands on. */
-export type Side = 'FROM' | 'TO';
-export type LinkRole = Side | 'ALIAS' | 'PARENT';
-
-/** The rows of the edge index that a claim has: one a node and side, not one an edge. */
-export function linksOf(claim: Claim): { node: NodeId; role: LinkRole }[] {
-  const rows = (nodes: Iterable<NodeId>, role: LinkRole): { node: NodeId; role: LinkRole }[] =>
-    [...nodes].map((node) => ({ node, role }));
-  if (claim.aspect === 'alias') return rows([claim.subject, claim.value.node], 'ALIAS');
-  if (claim.aspect === 'parent') return rows([claim.value.job], 'PARENT');
-  if (claim.aspect !== 'flow') return [];
-  return [...rows(linksOutOf(claim.value).keys(), 'FROM'), ...rows(sourcesIn(claim.value).keys(), 'TO')];
-}
-
-/** What a walk over datasets loads of a claim's value. */
-export function outlineValueOf(claim: Claim): object {
-  return claim.aspect === 'flow' && claim.value.fields ? outlineOf(claim.value) : claim.value;
-}
+import { type LinkRole, outlineValueOf, type Side } from './indexes.js';
+import type { Overlay } from './overlay.js';
 
 /** A claim as the edge index gives it. */
 export interface Linked<Value> extends Period {
@@ -51,26 +33,39 @@ interface LinkRow extends Omit<Linked<number>, 'value'> {
 
 const HOLDS = 'recorded_from <= $2 AND recorded_to > $2 AND valid_from <= $3 AND valid_to > $3';
 
-/** Reads the edge index as it was at one commit. */
+/** Reads the edge index as it was at one commit, with any overlay. */
 export class LinkReader {
   constructor(
     private readonly session: Session,
     private readonly commit: number,
+    private readonly overlay: Overlay | null,
   ) {}
 
   /** For each of these jobs, those that run under it. */
-  childrenOf(jobs: readonly NodeId[], asOf: Instant): Promise<{ parent: NodeId; child: NodeId }[]> {
-    return this.session.sql.rows(
-      `SELECT node AS parent, subject AS child FROM links WHERE node = ANY($1::uuid[]) AND role = 'PARENT' AND ${HOLDS}`,
+  async childrenOf(jobs: readonly NodeId[], asOf: Instant): Promise<{ parent: NodeId; child: NodeId }[]> {
+    const rows = await this.session.sql.rows<Pick<LinkRow, 'id' | 'node' | 'subject'>>(
+      `SELECT claim AS id, node, subject FROM links WHERE node = ANY($1::uuid[]) AND role = 'PARENT' AND ${HOLDS}`,
       [jobs, this.commit, asOf],
     );
+    const proposed = (this.overlay?.linksAt(jobs) ?? [])
+      .filter(({ role, claim }) => role === 'PARENT' && covers(claim, asOf))
+      .map(({ node, claim }) => ({ node, subject: claim.subject }));
+    return [...this.standing(rows), ...proposed].map(({ node, subject }) => ({
+      parent: node,
+      child: subject,
+    }));
   }
 
   /** Every job or dataset that has a flow at an instant. */
   async flowOwners(asOf: Instant): Promise<NodeId[]> {
-    const query = `SELECT DISTINCT subject FROM links WHERE role = $1 AND ${HOLDS} ORDER BY subject`;
-    const rows = await this.session.sql.rows<{ subject: NodeId }>(query, ['TO', this.commit, asOf]);
-    return rows.map(({ subject }) => subject);
+    const rows = await this.session.sql.rows<Pick<LinkRow, 'id' | 'subject'>>(
+      `SELECT DISTINCT claim AS id, subject FROM links WHERE role = $1 AND ${HOLDS}`,
+      ['TO', this.commit, asOf],
+    );
+    const proposed = withAspect(this.overlay?.claims ?? [], 'flow').filter(
+      (claim) => covers(claim, asOf) && hasEdges(claim.value),
+    );
+    return sortedUnique([...this.standing(rows), ...proposed].map(({ subject }) => subject));
   }
 
   /** Each node's flows on one side, and its aliases, over all valid time. */
@@ -88,10 +83,21 @@ export class LinkReader {
     );
     const valueOf = await this.session.contents.load(rows.map((row) => row.content));
     const around = new Map(nodes.map((node): [NodeId, Neighbourhood] => [node, { flows: [], aliases: [] }]));
-    for (const { node, role, id, origin, subject, from, to, content } of rows) {
-      const list: Linked<object>[] | undefined = around.get(node)?.[role === 'ALIAS' ? 'aliases' : 'flows'];
-      list?.push({ id, origin, subject, from, to, value: valueOf(content) });
+    const listOf = (node: NodeId, role: LinkRole): Linked<object>[] | undefined =>
+      around.get(node)?.[role === 'ALIAS' ? 'aliases' : 'flows'];
+    for (const { node, role, id, origin, subject, from, to, content } of this.standing(rows))
+      listOf(node, role)?.push({ id, origin, subject, from, to, value: valueOf(content) });
+    for (const { node, role, claim } of this.overlay?.linksAt(nodes) ?? []) {
+      if (role !== 'ALIAS' && role !== side) continue;
+      const { id, origin, subject, from, to } = claim;
+      const value = withFields ? claim.value : outlineValueOf(claim);
+      listOf(node, role)?.push({ id, origin, subject, from, to, value });
     }
     return around;
+  }
+
+  private standing<Row extends { id: number }>(rows: Row[]): Row[] {
+    const closed = this.overlay?.closedIds;
+    return closed ? rows.filter(({ id }) => !closed.has(id)) : rows;
   }
 }

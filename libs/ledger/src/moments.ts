@@ -10,6 +10,7 @@ import {
   SELECT_LATEST,
   WRITER_LOCK,
 } from './head.js';
+import type { Overlay } from './overlay.js';
 
 export interface At {
   readonly asOf?: Instant | null;
@@ -21,6 +22,10 @@ export interface At {
 export interface Moment {
   readonly asOf: Instant;
   readonly head: Head;
+  /** What is read as if it were committed on top of the head. */
+  readonly overlay?: Overlay | null;
+  /** The proposal that the overlay comes from. */
+  readonly proposal?: { readonly id: number; readonly revision: number };
 }
 
 /** Settles what one request means by "now" and "the latest commit" once, for all of its questions. */

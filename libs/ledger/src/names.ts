@@ -5,9 +5,11 @@ import {
   type NamedNode,
   type NodeId,
   toleratedSlips,
+  unique,
   uniqueBy,
 } from '#model';
 import { fromColumn, insertRows, type Sql, toColumn } from './database/sql.js';
+import type { Overlay } from './overlay.js';
 
 export async function registerNodes(sql: Sql, commit: number, nodes: readonly NamedNode[]): Promise<number> {
   const added = await insertRows(
@@ -53,15 +55,18 @@ export interface NameSearch {
 /** How many names are compared with a mistyped one. */
 const MAX_LOOKALIKES = 20_000;
 
-/** Reads the names that were known at one commit. */
+/** Reads the names that were known at one commit, and those that any overlay brings. */
 export class NameReader {
   constructor(
     private readonly sql: Sql,
     private readonly commit: number,
+    private readonly overlay: Overlay | null,
   ) {}
 
-  byIds(ids: readonly NodeId[]): Promise<NamedNode[]> {
-    return this.select('id = ANY($2::uuid[])', ids);
+  async byIds(ids: readonly NodeId[]): Promise<NamedNode[]> {
+    const { overlay } = this;
+    const recorded = await this.nodes('nodes', 'id = ANY($2::uuid[])', [ids]);
+    return overlay ? [...recorded, ...unique(ids).flatMap((id) => overlay.nodes.get(id) ?? [])] : recorded;
   }
 
   all(): Promise<NamedNode[]> {
@@ -75,11 +80,15 @@ export class NameReader {
 
   /** Those of the nodes that some claim is about or gives an edge. */
   claimed(ids: readonly NodeId[]): Promise<NamedNode[]> {
+    const { overlay } = this;
     const known = 'recorded_from <= $1 AND recorded_to > $1';
     return this.select(
-      `id = ANY($2::uuid[]) AND (EXISTS (SELECT FROM claims WHERE subject = nodes.id AND ${known})
-         OR EXISTS (SELECT FROM links WHERE node = nodes.id AND ${known}))`,
+      `id = ANY($2::uuid[]) AND (id = ANY($3::uuid[])
+         OR EXISTS (SELECT FROM claims c WHERE subject = nodes.id AND ${known} AND c.id <> ALL($4::bigint[]))
+         OR EXISTS (SELECT FROM links WHERE node = nodes.id AND ${known} AND claim <> ALL($4)))`,
       ids,
+      overlay ? ids.filter((id) => overlay.about([id]).length + overlay.linksAt([id]).length > 0) : [],
+      [...(overlay?.closedIds ?? [])],
     );
   }
 
@@ -120,18 +129,49 @@ export class NameReader {
       'SELECT id, dataset, name FROM fields WHERE id = ANY($2::uuid[]) AND first_commit <= $1',
       [this.commit, ids],
     );
-    return rows.map((row) => ({ ...row, name: fromColumn(row.name) }));
+    const proposed = ids.flatMap((id) => {
+      const field = this.overlay?.field(id);
+      return field ? { id, ...field } : [];
+    });
+    return uniqueBy(
+      [...rows.map((row) => ({ ...row, name: fromColumn(row.name) })), ...proposed],
+      ({ id }) => id,
+    );
   }
 
-  partiesByIds(ids: readonly string[]): Promise<{ id: string; handle: string }[]> {
-    return this.sql.rows('SELECT id, handle FROM parties WHERE id = ANY($1::uuid[]) AND handle IS NOT NULL', [
-      ids,
+  async partiesByIds(ids: readonly string[]): Promise<{ id: string; handle: string }[]> {
+    const rows = await this.sql.rows<{ id: string; handle: string }>(
+      'SELECT id, handle FROM parties WHERE id = ANY($1::uuid[]) AND handle IS NOT NULL',
+      [ids],
+    );
+    const proposed = ids.flatMap((id) => {
+      const handle = this.overlay?.parties.get(id);
+      return handle === undefined ? [] : { id, handle };
+    });
+    return uniqueBy([...rows, ...proposed], ({ id }) => id);
+  }
+
+  /** The overlay's nodes join the table within the query, so that they are matched and ordered just as it is. */
+  private select(condition: string, ...parameters: unknown[]): Promise<NamedNode[]> {
+    const added = [...(this.overlay?.nodes.values() ?? [])];
+    if (added.length === 0) return this.nodes('nodes', condition, parameters);
+    const [ids, namespaces, names, folded] = [2, 3, 4, 5].map((place) => `$${parameters.length + place}`);
+    const table = `(SELECT id, first_commit, namespace, name, folded FROM nodes UNION ALL
+      SELECT id, 0, namespace COLLATE "C", name COLLATE "C", folded COLLATE "C"
+      FROM unnest(${ids}::uuid[], ${namespaces}::text[], ${names}::text[], ${folded}::text[])
+        AS added(id, namespace, name, folded)) AS nodes`;
+    return this.nodes(table, condition, [
+      ...parameters,
+      added.map(({ id }) => id),
+      added.map(({ namespace }) => toColumn(namespace)),
+      added.map(({ name }) => toColumn(name)),
+      added.map(({ name }) => toColumn(fold(name))),
     ]);
   }
 
-  private async select(condition: string, ...parameters: unknown[]): Promise<NamedNode[]> {
+  private async nodes(table: string, condition: string, parameters: unknown[]): Promise<NamedNode[]> {
     const rows = await this.sql.rows<NamedNode>(
-      `SELECT id, namespace, name FROM nodes WHERE first_commit <= $1 AND ${condition}`,
+      `SELECT id, namespace, name FROM ${table} WHERE first_commit <= $1 AND ${condition}`,
       [this.commit, ...parameters],
     );
     return rows.map(({ id, namespace, name }) => ({

@@ -1,6 +1,7 @@
 import { groupBy, type NamedNode, type NodeId, type Rules } from '#model';
 import { fromColumn, insertRows, type Sql } from './database/sql.js';
 import { registerNodes } from './names.js';
+import type { Overlay, Spelled } from './overlay.js';
 
 // Events stay indexed by the names that they came with. This index leads from a name to every spelling that
 // some rule has ever mapped to it, and the rules of the commit in question pick among those.
@@ -12,25 +13,37 @@ export async function registerSpellings(
   nodes: readonly NamedNode[],
   rules: Rules,
 ): Promise<void> {
+  const { nodes: names, spellings } = respelling(nodes, rules);
+  await registerNodes(sql, commit, names);
+  await insertRows(sql, 'spellings', { node: 'uuid', spelling: 'uuid' }, spellings, 'ON CONFLICT DO NOTHING');
+}
+
+/** The other names that the rules give these nodes, and the rows of the index that lead back. */
+export function respelling(
+  nodes: readonly NamedNode[],
+  rules: Rules,
+): { nodes: NamedNode[]; spellings: Spelled[] } {
   const renamed = nodes
     .map((given) => ({ given, name: rules.spell(given) }))
     .filter(({ given, name }) => given.id !== name.id);
-  await registerNodes(
-    sql,
-    commit,
-    renamed.map(({ name }) => name),
-  );
-  const rows = renamed.map(({ given, name }) => ({ node: name.id, spelling: given.id }));
-  await insertRows(sql, 'spellings', { node: 'uuid', spelling: 'uuid' }, rows, 'ON CONFLICT DO NOTHING');
+  return {
+    nodes: renamed.map(({ name }) => name),
+    spellings: renamed.map(({ given, name }) => ({ node: name.id, spelling: given.id })),
+  };
 }
 
 /** For each node, the ids under which events name it. */
-export async function spellingsOf(sql: Sql, ids: readonly NodeId[], rules: Rules): Promise<NodeId[][]> {
+export async function spellingsOf(
+  sql: Sql,
+  ids: readonly NodeId[],
+  rules: Rules,
+  overlay: Overlay | null,
+): Promise<NodeId[][]> {
   if (!rules.renameAnything) return ids.map((id) => [id]);
   const rows = await sql.rows<NamedNode>(
     `SELECT id, namespace, name FROM nodes
-     WHERE id = ANY($1::uuid[] || ARRAY(SELECT spelling FROM spellings WHERE node = ANY($1::uuid[])))`,
-    [ids],
+     WHERE id = ANY($1::uuid[] || $2::uuid[] || ARRAY(SELECT spelling FROM spellings WHERE node = ANY($1::uuid[])))`,
+    [ids, overlay?.spellingsOf(ids) ?? []],
   );
   const byNode = groupBy(
     rows,

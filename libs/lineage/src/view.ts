@@ -19,7 +19,7 @@ export class View {
   }
 
   static async open(ledger: Ledger, moment: Moment): Promise<View> {
-    const snapshot = ledger.snapshot(moment.head);
+    const snapshot = ledger.snapshot(moment.head, moment.overlay);
     return new View(moment, snapshot, await snapshot.rules());
   }
 

@@ -1,5 +1,10 @@
+export type { Change } from './changes.js';
+export { describeChanges, type DescribedChange } from './describe-changes.js';
 export { exportModel, listModels, type ModelSummary } from './export.js';
 export { modelJsonSchema } from './model-schema.js';
-export { Modeling, type ModelResult } from './modeling.js';
-export { parseModel } from './parse.js';
+export { Modeling, type Prepared } from './modeling.js';
+export { findNewNodes, type NewNode } from './new-nodes.js';
+export { type ModelSource, parseModel } from './parse.js';
+export type { Route } from './plan.js';
+export { formatProblem, type Problem } from './problems.js';
 export { stitch, type Stitching } from './stitch.js';

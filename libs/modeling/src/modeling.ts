@@ -1,108 +1,94 @@
-import { followRules } from '#ingest';
-import { type Ledger, type Principal, saveParties, type Snapshot } from '#ledger';
-import { type Described, describeClaims, nearNames } from '#lineage';
-import { count, kindOf, type NamedNode, type NodeKind, VarveError, withAspect } from '#model';
-import type { Calendar } from '#time';
+import { followRules, overlayFollowingRules } from '#ingest';
+import {
+  type CommitNote,
+  type Draft,
+  type Ledger,
+  saveParties,
+  type Uncommitted,
+  type Snapshot,
+} from '#ledger';
+import { View } from '#lineage';
+import { type Claim, contentOf, count, nodesNamedBy, spliceClaims, uniqueBy, VarveError } from '#model';
+import { ALWAYS, type Calendar } from '#time';
 import { type Change, changesIn } from './changes.js';
 import { checkShape } from './check-shape.js';
+import type { DescribedChange } from './describe-changes.js';
 import type { ModelSource } from './parse.js';
 import { plan, type Plan, type Route } from './plan.js';
 import { type Problem, Problems } from './problems.js';
 
-export interface ApplyOptions {
-  readonly route: Route;
-  readonly actor: Principal;
-  readonly dryRun: boolean;
-  /** Allows wiping recorded claims from their very start. */
-  readonly correct: boolean;
-  /** In place of the model's own. */
-  readonly reason?: string | null;
-}
-
-export interface NewNode extends NamedNode {
-  readonly kind: NodeKind;
-  readonly nearMatches: readonly NamedNode[];
-}
-
-export interface ModelResult {
+/** What a model file, or a series of edits, would do to one snapshot. */
+export interface Prepared extends Plan {
   readonly model: string;
-  readonly dryRun: boolean;
-  /** Null for a dry run, and where nothing changed. */
-  readonly commit: number | null;
-  readonly changes: readonly (Change & Described)[];
-  /** How many claims from events a change of rules wrote or closed. */
-  readonly rederived: number;
-  readonly newNodes: readonly NewNode[];
+  /** The change as people read it: what each claim gains or loses. */
+  readonly changes: readonly Change[];
+  /** The source's own. */
+  readonly reason: string | null;
   readonly warnings: readonly Problem[];
 }
 
-/** Each look for near matches reads all names, so a first load of a large model gets only this many. */
-const MAX_LOOKS = 100;
 const WIPES_SHOWN = 10;
 
+/** Turns models into changes. Whether a caller may commit one is for `Review` to say, so users go through that. */
 export class Modeling {
   constructor(
     private readonly ledger: Ledger,
     private readonly calendar: Calendar,
   ) {}
 
-  async apply({ data, locate }: ModelSource, options: ApplyOptions): Promise<ModelResult> {
-    const { ledger, calendar } = this;
-    const { route, actor, dryRun } = options;
+  /** Works out the effect of a source, together with what was prepared `earlier`, or refuses it with all its errors. */
+  async prepare(
+    snapshot: Snapshot,
+    { data, locate }: ModelSource,
+    route: Route,
+    earlier?: Prepared,
+  ): Promise<Prepared> {
     const problems = new Problems(locate);
     const shaped = checkShape(data, problems);
-    const { model } = shaped.document;
-    const prepare = async (
-      snapshot: Snapshot,
-    ): Promise<{ planned: Plan; changes: (Change & Described)[] }> => {
-      const planned = await plan(snapshot, shaped, route, calendar, problems);
-      const fields = withAspect(planned.change.open, 'field').map(({ key, subject, value }) => ({
-        id: key,
-        dataset: subject,
-        name: value.name,
-      }));
-      const changes = await describeClaims(snapshot, changesIn(planned.change), { ...planned, fields });
-      if (!options.correct) this.refuseWipes(changes);
-      return { planned, changes };
+    const own = await plan(
+      earlier ? await snapshot.with(earlier) : snapshot,
+      shaped,
+      route,
+      this.calendar,
+      problems,
+    );
+    const planned = earlier ? combine(earlier, own) : own;
+    return {
+      ...planned,
+      model: shaped.document.model,
+      changes: changesIn(planned.change),
+      reason: shaped.document.reason ?? null,
+      warnings: [...(earlier?.warnings ?? []), ...problems.warnings()],
     };
-
-    const { planned, changes, before, commit, rederived } = dryRun
-      ? await ledger
-          .moments()
-          .resolve({})
-          .then(async ({ head }) => ({
-            ...(await prepare(ledger.snapshot(head))),
-            before: head,
-            commit: null,
-            rederived: 0,
-          }))
-      : await ledger.write(async (draft) => {
-          const prepared = await prepare(draft);
-          const { change, nodes, parties } = prepared.planned;
-          await saveParties(draft.session.sql, parties);
-          await draft.record(change, nodes);
-          const derived = await followRules(draft, change);
-          const correction = prepared.changes.some(({ kind }) => kind === 'WIPED');
-          const reason =
-            options.reason ?? shaped.document.reason ?? `${correction ? 'Correct' : 'Update'} ${model}`;
-          const head = await draft.seal({
-            kind: 'MODEL',
-            actor,
-            reason,
-            details: { model, ...(correction && { correction }) },
-          });
-          return {
-            ...prepared,
-            before: draft.previous,
-            commit: head?.number ?? null,
-            rederived: derived.open.length + derived.close.length,
-          };
-        });
-    const newNodes = await findNewNodes(ledger.snapshot(before), planned.nodes, problems);
-    return { model, dryRun, commit, changes, rederived, newNodes, warnings: problems.warnings() };
   }
 
-  private refuseWipes(changes: readonly (Change & Described)[]): void {
+  /** Records the change and what follows from it, as the draft's commit. That is null where nothing changed. */
+  async commit(
+    draft: Draft,
+    { model, change, changes, nodes, parties }: Prepared,
+    note: Omit<CommitNote, 'kind'>,
+  ): Promise<{ commit: number | null; rederived: number }> {
+    await saveParties(draft.session.sql, parties);
+    await draft.record(change, nodes);
+    const derived = await followRules(draft, change);
+    const correction = changes.some(({ kind }) => kind === 'WIPED');
+    const details = { ...note.details, model, ...(correction && { correction }) };
+    const head = await draft.seal({ ...note, kind: 'MODEL', details });
+    return { commit: head?.number ?? null, rederived: derived.open.length + derived.close.length };
+  }
+
+  /** The view as it would be if this model source were merged. Nothing is written. */
+  async viewIfApplied(view: View, source: ModelSource, route: Route): Promise<View> {
+    return this.viewIfChanged(view, await this.prepare(view.snapshot, source, route));
+  }
+
+  /** The view as it would be with this change committed, and with all that its rules would derive from events. */
+  async viewIfChanged(view: View, uncommitted: Uncommitted): Promise<View> {
+    const { overlay } = await overlayFollowingRules(view.snapshot, uncommitted);
+    return View.open(this.ledger, { ...view.moment, overlay });
+  }
+
+  refuseWipes(changes: readonly DescribedChange[]): void {
     const wiped = changes.filter(({ kind }) => kind === 'WIPED');
     if (wiped.length === 0) return;
     const lines = wiped.map(({ subjectName, summary, from }) => {
@@ -119,31 +105,19 @@ export class Modeling {
   }
 }
 
-/** A typo must not make a phantom, so each node that is new comes with the known names that resemble it. */
-async function findNewNodes(
-  snapshot: Snapshot,
-  nodes: readonly NamedNode[],
-  problems: Problems,
-): Promise<NewNode[]> {
-  const known = new Set((await snapshot.names.byIds(nodes.map(({ id }) => id))).map(({ id }) => id));
-  const fresh = nodes.filter(({ id }) => !known.has(id));
-  if (fresh.length > MAX_LOOKS && snapshot.commit > 0) {
-    problems.warn(
-      [],
-      `only the first ${MAX_LOOKS} of ${fresh.length} new nodes were compared with known names`,
-    );
-  }
-  const newNodes: NewNode[] = [];
-  for (const [index, { id, namespace, name }] of fresh.entries()) {
-    const near = index < MAX_LOOKS ? await nearNames(snapshot, name) : [];
-    const kind = kindOf(id);
-    newNodes.push({
-      id,
-      kind,
-      namespace,
-      name,
-      nearMatches: near.filter((other) => kindOf(other.id) === kind),
-    });
-  }
-  return newNodes;
+/** One plan with the effect of two, of which the second was made over the first. What it undoes leaves no trace. */
+function combine(first: Plan, second: Plan): Plan {
+  const identify = (claim: Claim): string => `${contentOf(claim)} ${claim.from} ${claim.to}`;
+  const [opened, closed] = [
+    new Set(first.change.open.map(identify)),
+    new Set(second.change.close.map(identify)),
+  ];
+  const change = spliceClaims(
+    [...first.change.close, ...second.change.close.filter((claim) => !opened.has(identify(claim)))],
+    [...first.change.open.filter((claim) => !closed.has(identify(claim))), ...second.change.open],
+    [ALWAYS],
+  );
+  const named = new Set(change.open.flatMap(nodesNamedBy));
+  const nodes = uniqueBy([...first.nodes, ...second.nodes], ({ id }) => id).filter(({ id }) => named.has(id));
+  return { change, nodes, parties: new Map([...first.parties, ...second.parties]) };
 }

@@ -11,6 +11,10 @@ interface Commit {
   readonly at: string;
   readonly kind: string;
   readonly actor: string;
+  readonly author: string;
+  readonly approver: string | null;
+  readonly bypassedReview: boolean;
+  readonly proposal: string | null;
   readonly model: string | null;
   readonly reason: string;
   readonly correction: boolean;
@@ -26,9 +30,19 @@ interface Rebuilt {
 const LOG = `query ($at: At, $intake: Boolean!, $first: Int!, $after: String) {
   page: commits(at: $at, includeIntake: $intake, first: $first, after: $after) {
     ${PAGE_FIELDS}
-    items { number at kind actor approver reviewed reason model correction eventCount writtenCount closedCount digest }
+    items { number at kind actor author approver reviewed bypassedReview proposal reason model correction eventCount writtenCount closedCount digest }
   }
 }`;
+
+/** Every change to a model has a mark of its review, ahead of the reason, so that a reason cannot pass for one. */
+function marksOf({ kind, approver, bypassedReview, proposal, correction }: Commit): string[] {
+  const review =
+    approver !== null ? `approved by ${approver}` : bypassedReview ? 'bypassed review' : 'unreviewed';
+  return [
+    ...(kind === 'MODEL' ? [proposal === null ? review : `proposal ${proposal}, ${review}`] : []),
+    ...(correction ? ['correction'] : []),
+  ];
+}
 
 export function addLedgerCommands(program: Command): void {
   withLimit(withKnownAt(storeCommand(program, 'log', 'list commits, the latest first')))
@@ -42,12 +56,14 @@ export function addLedgerCommands(program: Command): void {
           options.limit,
         );
         const calendar = await api.calendar();
-        const rowOf = ({ number, at, actor, model, kind, correction, reason }: Commit): string[] => [
-          number,
-          calendar.minute(parseInstant(at)),
-          actor,
-          model ?? kind.toLowerCase(),
-          (correction ? '[correction] ' : '') + reason.trim().replace(/\s+/g, ' '),
+        const rowOf = (commit: Commit): string[] => [
+          commit.number,
+          calendar.minute(parseInstant(commit.at)),
+          commit.author === commit.actor ? commit.actor : `${commit.actor} for ${commit.author}`,
+          commit.model ?? commit.kind.toLowerCase(),
+          [...marksOf(commit).map((mark) => `[${mark}]`), commit.reason.trim().replace(/\s+/g, ' ')].join(
+            ' ',
+          ),
         ];
         printResult(options, log, () => [
           ...table(log.items.map(rowOf)),

@@ -17,6 +17,7 @@ import {
   describePeriod,
   type Line,
   type Moment,
+  MOMENT_FIELDS,
   printResult,
   styled,
   table,
@@ -58,7 +59,7 @@ const SEARCH = `query ($text: String!, $kind: NodeKind, $namespace: String, $at:
 const SHOW = `query ($of: NodeRef!, $at: At) {
   lineage(of: $of, at: $at, direction: UPSTREAM, depth: 0) {
     nodes {
-      at { asOf knownAt commit } ${NODE_FIELDS} description retiredAt ancestors { namespace name } observedOwners { name role } tags { key value }
+      ${MOMENT_FIELDS} ${NODE_FIELDS} description retiredAt ancestors { namespace name } observedOwners { name role } tags { key value }
       fields { name type description origins node { terms { id name } policies { policy { id name } } } }
       disagreements { aspect sides { model value } }
     }

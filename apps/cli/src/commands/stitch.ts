@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { describeName, type Name } from '#model';
 import { withApi } from '../connect.js';
 import { atOf, type AtOptions, storeCommand, type StoreOptions, withAt } from '../options.js';
-import { describeMoment, type Line, type Moment, printResult, styled } from '../output.js';
+import { describeMoment, type Line, type Moment, MOMENT_FIELDS, printResult, styled } from '../output.js';
 
 interface Stitching {
   readonly at: Moment;
@@ -15,7 +15,7 @@ interface Stitching {
 
 const STITCH = `query ($at: At) {
   stitch(at: $at) {
-    at { asOf knownAt commit }
+    ${MOMENT_FIELDS}
     matches { from { namespace name } to { namespace name } score reasons }
     disagreements { job { namespace name } sides { origin source inputs { namespace name } } }
   }

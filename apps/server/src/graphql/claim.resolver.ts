@@ -79,9 +79,9 @@ export class ClaimResolver {
     return endOf(to);
   }
 
-  @ResolveField(() => CommitType)
-  writtenBy({ commit }: PastClaim, _args: unknown, context: RequestContext): Promise<Commit> {
-    return context.commits.load(commit);
+  @ResolveField(() => CommitType, { nullable: true, description: 'Null for a claim that is only proposed.' })
+  writtenBy(claim: PastClaim, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return context.writerOf(claim);
   }
 
   @ResolveField(() => CommitType, { nullable: true })

@@ -60,6 +60,11 @@ export class CommitResolver {
     return commit.approver !== null;
   }
 
+  @ResolveField(() => Boolean, { description: 'It needed an approval, and an administrator did without.' })
+  bypassedReview(commit: Commit): boolean {
+    return commit.bypassedReview ?? false;
+  }
+
   @ResolveField(() => Boolean, { description: 'It wiped claims from their very start.' })
   correction(commit: Commit): boolean {
     return commit.correction ?? false;

@@ -8,6 +8,9 @@ import { InstantScalar } from './scalars.js';
 export const IsCommitNumber = (): PropertyDecorator =>
   Matches(/^\d{1,15}$/, { message: '$property must be a commit number' });
 
+export const IsProposalId = (): PropertyDecorator =>
+  Matches(/^\d{1,9}$/, { message: '$property must be the number of a proposal' });
+
 @InputType('At', { description: 'A point on both time axes.' })
 export class AtInput {
   @Field(() => InstantScalar, {
@@ -23,6 +26,14 @@ export class AtInput {
   @IsOptional()
   @IsCommitNumber()
   commit?: string | null;
+
+  @Field(() => ID, {
+    nullable: true,
+    description: 'Answers as if this proposal were merged on top of that commit.',
+  })
+  @IsOptional()
+  @IsProposalId()
+  proposal?: string | null;
 }
 
 @InputType('NodeRef', {

@@ -1,8 +1,9 @@
 import DataLoader from 'dataloader';
 import type { Caller } from '#access';
-import type { At, Commit, EventBody, Ledger, Moments } from '#ledger';
+import type { At, Commit, EventBody, Ledger, Moments, PastClaim } from '#ledger';
 import { View } from '#lineage';
 import { getOrCreate, messageOf, mustGet, VarveError } from '#model';
+import type { Review } from '#review';
 import type { Calendar, Instant } from '#time';
 import type { AtInput } from './common.inputs.js';
 
@@ -31,6 +32,7 @@ export class RequestContext {
     readonly principal: Caller,
     private readonly ledger: Ledger,
     private readonly calendar: Calendar,
+    private readonly review: Review,
   ) {
     this.moments = ledger.moments();
   }
@@ -40,13 +42,23 @@ export class RequestContext {
       asOf: this.instant('asOf', at?.asOf),
       knownAt: this.instant('knownAt', at?.knownAt),
       commit: at?.commit == null ? null : Number(at.commit),
+      proposal: at?.proposal == null ? null : Number(at.proposal),
     });
   }
 
-  viewAt(at: At): Promise<View> {
-    return getOrCreate(this.views, [at.asOf, at.knownAt, at.commit].join(), async () =>
-      View.open(this.ledger, await this.moments.resolve(at)),
-    );
+  viewAt({ proposal, ...at }: At & { readonly proposal?: number | null }): Promise<View> {
+    return getOrCreate(this.views, [at.asOf, at.knownAt, at.commit, proposal].join(), async () => {
+      const moment = await this.moments.resolve(at);
+      return View.open(
+        this.ledger,
+        proposal == null ? moment : await this.review.asIfMerged(moment, proposal),
+      );
+    });
+  }
+
+  /** The commit that wrote a claim. One that is only proposed has none. */
+  writerOf({ commit, proposed }: Pick<PastClaim, 'commit' | 'proposed'>): Promise<Commit> | null {
+    return proposed === 'WRITTEN' ? null : this.commits.load(commit);
   }
 
   private instant(field: string, text: string | null | undefined): Instant | null {

@@ -14,6 +14,7 @@ import { GraphQLError, lexicographicSortSchema, printSchema } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, simpleEstimator } from 'graphql-query-complexity';
 import type { Caller } from '#access';
 import { VarveError } from '#model';
+import type { Review } from '#review';
 import { refusalOf } from '../http/respond.js';
 import type { Services } from '../services.js';
 import { ACCESS_RESOLVERS } from './access/index.js';
@@ -87,7 +88,7 @@ const roleCheck: ApolloServerPlugin<RequestContext> = {
     }),
 };
 
-export function graphqlModule({ ledger, settings, log }: Services): DynamicModule {
+export function graphqlModule({ ledger, settings, log }: Services, review: Review): DynamicModule {
   return GraphQLModule.forRoot<ApolloDriverConfig>({
     driver: ApolloDriver,
     autoSchemaFile: true,
@@ -106,7 +107,7 @@ export function graphqlModule({ ledger, settings, log }: Services): DynamicModul
       ApolloServerPluginSchemaReportingDisabled(),
     ],
     context: ({ res }: { res: Response }) =>
-      new RequestContext(res.locals.principal as Caller, ledger, settings.calendar),
+      new RequestContext(res.locals.principal as Caller, ledger, settings.calendar, review),
     formatError(formatted, error) {
       const cause = unwrapResolverError(error);
       return cause instanceof GraphQLError ? formatted : { ...formatted, ...refusalOf(cause, log) };

@@ -1,19 +1,30 @@
 import { Field, Float, ID, Int, ObjectType } from '@nestjs/graphql';
 import type { Origin } from '#model';
 import type { Instant } from '#time';
-import { CommitKindEnum, OriginEnum } from './enums.js';
+import { CommitKindEnum, enumOf, OriginEnum } from './enums.js';
 import { pageType } from './paging.js';
 import { InstantScalar, JsonScalar } from './scalars.js';
+
+const ProposedEffectEnum = enumOf('ProposedEffect', 'What merging a proposal would do to a claim.', {
+  WRITTEN: null,
+  CLOSED: null,
+});
 
 @ObjectType('Commit')
 export class CommitType {
   @Field(() => ID) number!: number;
   @Field(() => InstantScalar) at!: Instant;
   @Field(() => CommitKindEnum) kind!: string;
-  @Field() actor!: string;
+  @Field({ description: 'Whose credential made the change.' }) actor!: string;
+  @Field({
+    description: "The person whose change it is: the actor, or the one that a pipeline's key acts for.",
+  })
+  author!: string;
   @Field(() => String, { nullable: true }) approver!: string | null;
   @Field() reason!: string;
   @Field(() => String, { nullable: true }) model?: string;
+  @Field(() => ID, { nullable: true, description: 'The proposal that it merged.' }) proposal?: number;
+  @Field(() => String, { nullable: true, description: "That proposal's digest." }) proposalDigest?: string;
   @Field(() => Int) eventCount!: number;
   @Field(() => Int, { description: 'Claims that it wrote.' }) writtenCount!: number;
   @Field(() => Int, { description: 'Claims that it closed.' }) closedCount!: number;
@@ -35,6 +46,11 @@ export class ClaimType {
   @Field({ description: 'Such as flow, schema, owner or retired.' }) aspect!: string;
   @Field({ description: 'The value in words.' }) summary!: string;
   @Field(() => JsonScalar) value!: object;
+  @Field(() => ProposedEffectEnum, {
+    nullable: true,
+    description: 'Set only in an answer as if a proposal were merged.',
+  })
+  proposed?: string;
 }
 
 export const ClaimPageType = pageType('ClaimPage', ClaimType);

@@ -1,14 +1,16 @@
 import { Args, ArgsType, Context, Field, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { IsOptional, Length } from 'class-validator';
-import { exportModel, listModels, Modeling, type ModelSummary, parseModel } from '#modeling';
+import { exportModel, listModels, type ModelSummary, parseModel } from '#modeling';
+import { type ModelResult, Review } from '#review';
 import { Calendar } from '#time';
 import { Allow, READERS } from './allow.js';
 import { AtArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { ModelFormatEnum } from './enums.js';
 import { asModelData, ModelEditInput } from './model.inputs.js';
-import { ModelPageType, ModelResultType, toModelResultType } from './model.types.js';
+import { ModelPageType } from './model.types.js';
 import { openPage, type Page, pageOf } from './paging.js';
+import { ModelResultType } from './review/proposal.types.js';
 
 @ArgsType()
 class WriteArgs {
@@ -17,6 +19,12 @@ class WriteArgs {
 
   @Field({ defaultValue: false, description: 'Allows wiping recorded claims from their very start.' })
   correct!: boolean;
+
+  @Field({
+    defaultValue: false,
+    description: 'For an administrator: commits at once, and the commit says so.',
+  })
+  bypassReview!: boolean;
 }
 
 @ArgsType()
@@ -49,37 +57,32 @@ class ExportArgs extends AtArgs {
 @Resolver()
 export class ModelResolver {
   constructor(
-    private readonly modeling: Modeling,
+    private readonly review: Review,
     private readonly calendar: Calendar,
   ) {}
 
   @Allow('MODELER')
-  @Mutation(() => ModelResultType, { description: "Replaces a model's claims from the file's validFrom on." })
-  async applyModel(
+  @Mutation(() => ModelResultType, {
+    description:
+      "Replaces a model's claims from the file's validFrom on. Under review it makes or replaces the author's proposal.",
+  })
+  applyModel(
     @Args() { source, ...options }: ApplyArgs,
     @Context() context: RequestContext,
-  ): Promise<ModelResultType> {
-    const result = await this.modeling.apply(parseModel(source), {
-      ...options,
-      route: 'FILES',
-      actor: context.principal,
-    });
-    return toModelResultType(result);
+  ): Promise<ModelResult> {
+    return this.review.apply(context.principal, parseModel(source), { ...options, route: 'FILES' });
   }
 
   @Allow('MODELER')
   @Mutation(() => ModelResultType, {
-    description: 'Changes parts of a model that is kept in the app, or starts one.',
+    description:
+      "Changes parts of a model that is kept in the app, or starts one. Under review it adds to the author's proposal.",
   })
-  async editModel(
+  editModel(
     @Args() { edit, ...options }: EditArgs,
     @Context() context: RequestContext,
-  ): Promise<ModelResultType> {
-    const result = await this.modeling.apply(
-      { data: asModelData(edit) },
-      { ...options, route: 'APP', actor: context.principal },
-    );
-    return toModelResultType(result);
+  ): Promise<ModelResult> {
+    return this.review.apply(context.principal, { data: asModelData(edit) }, { ...options, route: 'APP' });
   }
 
   @Allow(...READERS)

@@ -19,10 +19,16 @@ export class MomentType {
 
   @Field(() => ID)
   commit!: number;
+
+  @Field(() => ID, {
+    nullable: true,
+    description: 'The proposal that is read as if merged. An edit to it changes the answer.',
+  })
+  proposal!: number | null;
 }
 
-export function momentOf({ moment: { asOf, head } }: View): MomentType {
-  return { asOf, knownAt: head.at, commit: head.number };
+export function momentOf({ moment: { asOf, head, proposal } }: View): MomentType {
+  return { asOf, knownAt: head.at, commit: head.number, proposal: proposal?.id ?? null };
 }
 
 export interface Page<T> {
@@ -52,7 +58,8 @@ export function pageType(name: string, item: Type | GraphQLScalarType): Type {
 /** Where a page ended, in the order of its list. */
 export type Position = readonly [number, number];
 
-const cursorSchema = z.tuple([z.int(), z.int().nonnegative(), z.int(), z.int().nonnegative()]);
+const natural = z.int().nonnegative();
+const cursorSchema = z.tuple([z.int(), natural, z.int(), natural, natural.optional(), natural.optional()]);
 
 /** A cursor carries its moment, so every page of a list is read at the first one's. */
 export async function openPage(
@@ -63,17 +70,26 @@ export async function openPage(
   const parsed = cursorSchema.safeParse(Buffer.from(after, 'base64url').toString().split(' ').map(Number));
   if (!parsed.success)
     throw new VarveError('BAD_USER_INPUT', '`after` must be the nextCursor of an earlier page.');
-  const [asOf, commit, ...position] = parsed.data;
-  return { view: await context.viewAt({ asOf, commit }), after: position };
+  const [asOf, commit, major, minor, proposal, revision] = parsed.data;
+  const view = await context.viewAt({ asOf, commit, proposal });
+  if (view.moment.proposal?.revision !== revision)
+    throw new VarveError(
+      'CONFLICT',
+      `Proposal ${proposal ?? ''} has been edited since the first page. Start again.`,
+    );
+  return { view, after: [major, minor] };
 }
 
 /** `next` is where the next page starts after, or null on the last. */
 export function pageAt<T>(view: View, items: readonly T[], next: Position | null): Page<T> {
   const at = momentOf(view);
+  const { proposal } = view.moment;
+  const proposed = proposal ? [proposal.id, proposal.revision] : [];
   return {
     at,
     items,
-    nextCursor: next && Buffer.from([at.asOf, at.commit, ...next].join(' ')).toString('base64url'),
+    nextCursor:
+      next && Buffer.from([at.asOf, at.commit, ...next, ...proposed].join(' ')).toString('base64url'),
   };
 }
 

@@ -1,0 +1,99 @@
+import { Args, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import type { Commit } from '#ledger';
+import { memoize } from '#model';
+import { type Conflict, type Preview, type Proposal, Review } from '#review';
+import { Allow, READERS } from '../allow.js';
+import type { RequestContext } from '../context.js';
+import { CommitType } from '../ledger.types.js';
+import { ModelChangeType, ModelProblemType, NewNodeType } from '../model.types.js';
+import { ProposalArgs, ProposalsArgs } from './proposal.inputs.js';
+import { ConflictType, ProposalPageType, ProposalType } from './proposal.types.js';
+
+@Resolver(() => ProposalType)
+export class ProposalResolver {
+  private readonly previewOf = memoize((proposal: Proposal) => this.review.preview(proposal));
+
+  constructor(private readonly review: Review) {}
+
+  @Allow(...READERS)
+  @Query(() => ProposalType, { nullable: true })
+  proposal(@Args() { id }: ProposalArgs): Promise<Proposal | null> {
+    return this.review.find(Number(id));
+  }
+
+  @Allow(...READERS)
+  @Query(() => ProposalPageType, { description: 'Newest first, as they stand now.' })
+  async proposals(
+    @Args() { state, model, waitsForMe, first, after }: ProposalsArgs,
+    @Context() { principal }: RequestContext,
+  ): Promise<ProposalPageType> {
+    const filter = {
+      state,
+      model,
+      before: after == null ? null : Number(after),
+      waitingFor: waitsForMe ? principal : null,
+    };
+    const { proposals, more } = await this.review.list(filter, first);
+    return { items: proposals, nextCursor: more ? String(proposals.at(-1)?.id) : null };
+  }
+
+  @ResolveField(() => String, { description: 'The person whose change it is.' })
+  author({ author }: Proposal): string {
+    return author.name;
+  }
+
+  @ResolveField(() => [String], {
+    description: 'Everyone whose key has submitted to it: the author, or their pipelines.',
+  })
+  submittedBy({ submitters }: Proposal): string[] {
+    return submitters.map(({ name }) => name);
+  }
+
+  @ResolveField(() => String, { nullable: true })
+  decidedBy({ decider }: Proposal): string | null {
+    return decider?.name ?? null;
+  }
+
+  @ResolveField(() => CommitType, { nullable: true, description: 'The commit that merged it.' })
+  commit({ commit }: Proposal, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return commit === null ? null : context.commits.load(commit);
+  }
+
+  @ResolveField(() => [ModelChangeType], { description: 'All that an approval is for.' })
+  async changes(proposal: Proposal): Promise<Preview['changes']> {
+    return (await this.previewOf(proposal)).changes;
+  }
+
+  @ResolveField(() => [NewNodeType])
+  async newNodes(proposal: Proposal): Promise<Preview['newNodes']> {
+    return (await this.previewOf(proposal)).newNodes;
+  }
+
+  @ResolveField(() => [ModelProblemType])
+  async warnings(proposal: Proposal): Promise<Preview['warnings']> {
+    return (await this.previewOf(proposal)).warnings;
+  }
+
+  @ResolveField(() => [ConflictType], {
+    description: 'Where it conflicts with the latest commit. It cannot be merged until there is none.',
+    complexity: ({ childComplexity }) => 200 + childComplexity,
+  })
+  conflicts(proposal: Proposal): Promise<Conflict[]> {
+    return this.review.conflictsOf(proposal);
+  }
+
+  @ResolveField(() => [String], {
+    description: 'The parties whose members alone approve it. Empty where any approver may.',
+  })
+  async maintainers(proposal: Proposal, _args: unknown, { principal }: RequestContext): Promise<string[]> {
+    return (await this.review.reviewersOf(proposal, principal)).maintainers.map(({ handle }) => handle);
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description: 'Why the caller may not approve it. Null where they may.',
+  })
+  async whyNotMe(proposal: Proposal, _args: unknown, { principal }: RequestContext): Promise<string | null> {
+    return (await this.review.reviewersOf(proposal, principal)).bar;
+  }
+}
