@@ -474,7 +474,7 @@ test('the setting turns review off and on, as commits', async () => {
     commits(first: 2) { items { number kind actor reason reviewed bypassedReview } } }`);
   expect(answer).toMatchObject({ now: true, then: false });
   expect(answer.commits.items).toMatchObject([
-    { number: on, kind: 'SETTING', actor: 'admin', reason: 'Migration' },
+    { number: on, kind: 'SETTING', actor: 'admin', reason: 'Turn review on: Migration' },
     { kind: 'MODEL', actor: 'dave', reviewed: false, bypassedReview: false },
   ]);
   expect((await dave.submit(file({ a: 'table', b: 'table' }))).commit).toBeNull();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import request from 'supertest';
+import { signIn } from '../support/access.js';
 import { freshEvents } from '../support/events.js';
 import { startTestServer, withServer } from '../support/server.js';
 import { newStore, onPostgres } from '../support/store.js';
@@ -75,3 +76,33 @@ test('a lost database gives 503, and the server recovers by itself', () =>
     await varve.send(event);
     expect((await varve.store()).events).toBe(1);
   }));
+
+test('of two conflicting approvals on two servers at once, one wins and the other is told why', async () => {
+  const store = await newStore();
+  const servers = await Promise.all([1, 2].map(() => startTestServer({ store })));
+  const people = await Promise.all(
+    servers.map((server, index) => signIn(server, `person${index}`, { roles: ['MODELER', 'APPROVER'] })),
+  );
+  const types = ['table', 'view'];
+  for (const name of ['a', 'b', 'c', 'd']) {
+    const file = (type: string) => ({
+      model: name,
+      validFrom: '2026-01-01',
+      datasets: [{ namespace: 'n', name, type }],
+    });
+    const submitted = await Promise.all(people.map((person, index) => person.submit(file(types[index]))));
+    const results: any[] = await Promise.allSettled(
+      submitted.map(({ proposal }, index) => people[1 - index].approve(proposal)),
+    );
+    const won = results.findIndex(({ status }) => status === 'fulfilled');
+    expect(results[1 - won].reason).toMatchObject({
+      code: 'CONFLICT',
+      message: expect.stringContaining(
+        `Since commit ${results[won].value.number} it would now also wipe: type ${types[won]} (${name})`,
+      ),
+    });
+    for (const server of servers) expect(await server.node(name, 'type')).toEqual({ type: types[won] });
+  }
+  await Promise.all(servers.map(({ server }) => server.close()));
+  await store.remove();
+});

@@ -70,6 +70,11 @@ export function describeMoment({ asOf, knownAt, commit, proposal }: Moment, cale
   return `as of ${calendar.minute(parseInstant(asOf))} ${calendar.zone}, as known at commit ${commit}${known}${proposed}`;
 }
 
+/** For a command whose result has no heading to say so. */
+export function noteProposal({ proposal }: { readonly proposal?: number }): void {
+  if (proposal !== undefined) note(`As if proposal ${proposal} were merged.`);
+}
+
 export interface Dates {
   readonly validFrom: string | null;
   readonly validTo: string | null;

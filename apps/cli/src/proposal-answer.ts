@@ -22,6 +22,7 @@ export interface ProposalSummary {
 
 export interface Proposal extends ProposalSummary, Diff {
   readonly maintainers: readonly string[];
+  readonly rederived: number | null;
   readonly whyNotMe: string | null;
   readonly conflicts: readonly { readonly message: string }[];
 }
@@ -30,7 +31,7 @@ export const SUMMARY_FIELDS = `id model state revision digest base changeCount r
   decidedBy decision commit { number bypassedReview }`;
 
 const PROPOSAL = `query ($id: ID!) {
-  proposal(id: $id) { ${SUMMARY_FIELDS} maintainers whyNotMe conflicts { message commit } ${diffFields('details')} }
+  proposal(id: $id) { ${SUMMARY_FIELDS} maintainers rederived whyNotMe conflicts { message commit } ${diffFields('details')} }
 }`;
 
 export const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
@@ -68,6 +69,9 @@ export function describeProposal(proposal: Proposal, calendar: Calendar): Line[]
     ]),
     '',
     ...describeDiff(proposal, calendar),
+    ...(proposal.rederived
+      ? ['', `Its rules also write or close ${count(proposal.rederived, 'claim')} from events.`]
+      : []),
     ...section(
       'Warnings',
       warnings.map((warning) => formatProblem(model, warning)),

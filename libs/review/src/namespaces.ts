@@ -61,6 +61,8 @@ async function firstOutside(
     patterns.some((pattern) => matchesPattern(pattern, namespace));
   if (claims.some(({ aspect }) => aspect === 'naming')) return 'naming rules, which reach every namespace';
   if (claims.some(({ aspect }) => aspect === 'handover')) return 'a handover, which reaches every namespace';
+  if (claims.some((claim) => claim.aspect === 'party' && claim.value.knownAs))
+    return "a party's knownAs, which reaches every namespace";
   const holder = claims.map(holderOf).find((one) => one?.kind === 'namespace' && !allowed(one.name));
   if (holder) return `the namespace ${holder.name}`;
 

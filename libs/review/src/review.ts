@@ -175,8 +175,7 @@ export class Review {
   /** The moment as it would be with the proposal merged on top of its commit. */
   async asIfMerged(moment: Moment, id: number): Promise<Moment> {
     const { head } = moment;
-    const snapshot = this.ledger.snapshot(head);
-    const proposals = new ProposalRepository(snapshot.session);
+    const proposals = new ProposalRepository(this.ledger.snapshot(head).session);
     const proposal = await proposals.require(id);
     const { revision, commit } = proposal;
     if (commit !== null && commit <= head.number)
@@ -184,25 +183,19 @@ export class Review {
         'CONFLICT',
         `Proposal ${id} was merged as commit ${commit}. Ask without it, or at an earlier commit.`,
       );
-    const key = `${id} ${revision} ${head.number}`;
-    let overlay: Overlay | null | undefined = this.overlays.get(key);
+    const overlay = await this.overlayOf(proposal, head);
     if (!overlay) {
       const content = await proposals.contentOf(proposal);
-      const prepared = await this.conflicts.stillAsShown(snapshot, content);
-      if (!prepared)
-        throw await this.conflicts.refusal(proposal, content, head, 'it cannot be read as if merged');
-      ({ overlay } = await overlayFollowingRules(snapshot, prepared));
-      this.overlays.set(key, overlay ?? undefined);
+      throw await this.conflicts.refusal(proposal, content, head, 'it cannot be read as if merged');
     }
     return { ...moment, overlay, proposal: { id, revision } };
   }
 
-  private async head(commit?: number): Promise<Head> {
-    return (await this.ledger.moments().resolve({ commit })).head;
-  }
-
-  private async latest(): Promise<Snapshot> {
-    return this.ledger.snapshot(await this.head());
+  /** How many claims from events its rules would write or close now. Null unless it could be merged. */
+  async rederivedBy(proposal: Proposal): Promise<number | null> {
+    const overlay = proposal.state === 'OPEN' ? await this.overlayOf(proposal, await this.head()) : null;
+    const claims = overlay?.layers.flatMap(({ change }) => [...change.open, ...change.close]);
+    return claims?.filter(({ origin }) => origin === 'OBSERVED' || origin === 'DECLARED').length ?? null;
   }
 
   /** Those on record now or, once it is merged, just before that; and why the caller may not approve it. */
@@ -214,6 +207,27 @@ export class Review {
     const maintainers = await maintainersOf(this.ledger.snapshot(head), proposal.model);
     const closed = proposal.state === 'OPEN' ? null : `Proposal ${proposal.id} is not open.`;
     return { maintainers, bar: closed ?? barToDeciding(caller, proposal, maintainers) };
+  }
+
+  /** Null where it would no longer do what it shows. */
+  private async overlayOf(proposal: Proposal, head: Head): Promise<Overlay | null> {
+    const key = `${proposal.id} ${proposal.revision} ${head.number}`;
+    const cached = this.overlays.get(key);
+    if (cached) return cached;
+    const snapshot = this.ledger.snapshot(head);
+    const content = await new ProposalRepository(snapshot.session).contentOf(proposal);
+    const prepared = await this.conflicts.stillAsShown(snapshot, content);
+    const overlay = prepared && (await overlayFollowingRules(snapshot, prepared)).overlay;
+    if (overlay) this.overlays.set(key, overlay);
+    return overlay;
+  }
+
+  private async head(commit?: number): Promise<Head> {
+    return (await this.ledger.moments().resolve({ commit })).head;
+  }
+
+  private async latest(): Promise<Snapshot> {
+    return this.ledger.snapshot(await this.head());
   }
 }
 

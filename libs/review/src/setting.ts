@@ -27,8 +27,7 @@ export function setReview(
     const fact = { subject: STORE, aspect: 'review', key: '', value: { required } } as const;
     const claim: Claim = { ...fact, origin: 'MODELED', source: SETTINGS_SOURCE, ...ALWAYS };
     await draft.record(spliceClaims(await settingIn(draft), [claim], [ALWAYS]));
-    return (
-      (await draft.seal({ kind: 'SETTING', actor: caller, author: caller.person, reason }))?.number ?? null
-    );
+    const note = { actor: caller, reason: `Turn review ${required ? 'on' : 'off'}: ${reason}` };
+    return (await draft.seal({ kind: 'SETTING', ...note }))?.number ?? null;
   });
 }

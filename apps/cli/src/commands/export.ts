@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Api } from '../api.js';
 import { withApi } from '../connect.js';
 import { atOf, type AtOptions, storeCommand, type StoreOptions, withAt } from '../options.js';
+import { noteProposal } from '../output.js';
 import { pagesOf, PAGE_FIELDS } from '../pages.js';
 
 interface Options extends StoreOptions, AtOptions {
@@ -39,6 +40,7 @@ export function addExport(program: Command): void {
           'error: a model file holds its whole history, so it takes --known-at or --commit and not --as-of',
         );
       }
+      noteProposal(options);
       return withApi(options, 'reads', (api) =>
         (options.format === 'model' ? printModel : printEvents)(api, options),
       );

@@ -18,6 +18,7 @@ import {
   type Line,
   type Moment,
   MOMENT_FIELDS,
+  noteProposal,
   printResult,
   styled,
   table,
@@ -92,6 +93,7 @@ export function addNodeCommands(program: Command): void {
         at: atOf(options),
       };
       const found = await list<AnswerNode>(api, SEARCH, variables, options.limit);
+      noteProposal(options);
       printResult(options, found, () => [
         ...table(
           found.items.map(({ name, namespace, kind, type }) => [name, namespace, type ?? kind.toLowerCase()]),

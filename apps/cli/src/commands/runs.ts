@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseInstant } from '#time';
 import { withApi } from '../connect.js';
 import { atOf, type NodeOptions, storeCommand, withAt } from '../options.js';
-import { printResult, table } from '../output.js';
+import { noteProposal, printResult, table } from '../output.js';
 import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
 
 interface Run {
@@ -48,6 +48,7 @@ export function addRuns(program: Command): void {
             )
             .join(', '),
         ];
+        noteProposal(options);
         printResult(options, runs, () => [...table(runs.items.map(rowOf)), ...listingEnd(runs, 'No runs.')]);
       }),
     );

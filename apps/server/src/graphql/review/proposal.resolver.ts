@@ -1,4 +1,4 @@
-import { Args, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, Context, Int, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import type { Commit } from '#ledger';
 import { memoize } from '#model';
 import { type Conflict, type Preview, type Proposal, Review } from '#review';
@@ -80,6 +80,16 @@ export class ProposalResolver {
   })
   conflicts(proposal: Proposal): Promise<Conflict[]> {
     return this.review.conflictsOf(proposal);
+  }
+
+  @ResolveField(() => Int, {
+    nullable: true,
+    description:
+      'Claims from events that its rules would write or close now. Null unless it could be merged.',
+    complexity: 200,
+  })
+  rederived(proposal: Proposal): Promise<number | null> {
+    return this.review.rederivedBy(proposal);
   }
 
   @ResolveField(() => [String], {
