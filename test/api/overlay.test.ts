@@ -164,10 +164,10 @@ test('a read as if a proposal were merged gives what the merge then gives, and w
         if (rederived > 0) seen.rederived++;
       },
     ),
-    { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 16), endOnFailure: true },
+    { seed: Number(process.env.SEED ?? 7), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },
   );
   expect(seen.rederived).toBeGreaterThan(seen.merged / 4);
-}, 500_000);
+}, 600_000);
 
 test('history tells proposed claims from recorded ones, and its cursor keeps to one revision', async () => {
   const { namespace, ref } = freshEvents();

@@ -32,7 +32,7 @@ function fresh() {
 }
 
 const call = async (client: Client, operation: string) =>
-  Object.values(await client.graphql(`mutation { ${operation} }`))[0] as any;
+  Object.values(await client.graphql(`mutation { ${operation} }`))[0];
 const show = async (client: Client, { id }: { id: string }, fields: string) =>
   (await client.graphql(`{ proposal(id: ${id}) { ${fields} } }`)).proposal;
 const edit = async (client: Client, one: object, correct = false) => {
@@ -282,7 +282,7 @@ describe('a base that has changed', () => {
     );
     await admin.apply(fresh().file({ x: 'table' }));
     const { commit } = await admin.apply(glossary.file({}, { terms, validTo: '2026-05-31' }));
-    for (const _ of [1, 2]) await admin.apply(fresh().file({ x: 'table' }));
+    for (const later of [fresh(), fresh()]) await admin.apply(later.file({ x: 'table' }));
     await refused(
       bob.approve(proposal),
       'CONFLICT',
@@ -306,7 +306,7 @@ describe('a base that has changed', () => {
       (await dave.submit(file({ a: 'table' }))).proposal,
       (await alice.submit(file({ a: 'view' }))).proposal,
     ];
-    const results: any[] = await Promise.allSettled([bob.approve(proposals[0]), carol.approve(proposals[1])]);
+    const results = await Promise.allSettled([bob.approve(proposals[0]), carol.approve(proposals[1])]);
     const won = results.findIndex(({ status }) => status === 'fulfilled');
     expect(await typeOf('a')).toBe(['table', 'view'][won]);
     expect(results[1 - won].reason.message).toContain(

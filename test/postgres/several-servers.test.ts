@@ -91,7 +91,7 @@ test('of two conflicting approvals on two servers at once, one wins and the othe
       datasets: [{ namespace: 'n', name, type }],
     });
     const submitted = await Promise.all(people.map((person, index) => person.submit(file(types[index]))));
-    const results: any[] = await Promise.allSettled(
+    const results = await Promise.allSettled(
       submitted.map(({ proposal }, index) => people[1 - index].approve(proposal)),
     );
     const won = results.findIndex(({ status }) => status === 'fulfilled');
