@@ -22,3 +22,22 @@ export async function signIn(admin: Client, principal: string, rights: Rights = 
   const { issueKey } = await admin.graphql(ISSUE, { principal, ...rights });
   return Object.assign(new Client(admin.url, issueKey.secret), { keyId: issueKey.key.id as string });
 }
+
+export async function whoIs(client: Client) {
+  const { me } = await client.graphql('{ me { name actsFor parties roles { role namespaces } } }');
+  return { ...me, roles: me.roles.map(({ role, namespaces }) => [role, ...(namespaces ?? [])].join(' ')) };
+}
+
+export const refusal = (code: string, message: string) => ({ code, message: expect.stringContaining(message) });
+
+/** Asks again until the check passes. */
+export async function eventually(check: () => Promise<unknown>, tries = 150) {
+  for (let left = tries; ; left--) {
+    try {
+      return await check();
+    } catch (error) {
+      if (left === 0) throw error;
+      await new Promise((done) => setTimeout(done, 100));
+    }
+  }
+}

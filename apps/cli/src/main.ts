@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packagePath } from '#folder';
 import { codeOf, messageOf } from '#model';
+import { addAccess } from './commands/access.js';
 import { addApply } from './commands/apply.js';
 import { addExport } from './commands/export.js';
 import { addIngest } from './commands/ingest.js';
+import { addKeys } from './commands/keys.js';
 import { addLedgerCommands } from './commands/ledger.js';
 import { addLineage } from './commands/lineage.js';
 import { addNodeCommands } from './commands/nodes.js';
@@ -42,6 +44,8 @@ for (const add of [
   addRuns,
   addLedgerCommands,
   addRejects,
+  addAccess,
+  addKeys,
 ])
   add(program);
 

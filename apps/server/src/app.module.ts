@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_PIPE } from '@nestjs/core';
+import { Credentials } from '#access';
 import { Rejects, Replay } from '#ingest';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
@@ -27,6 +28,7 @@ export class AppModule {
         { provide: Review, useValue: review },
         { provide: Rejects, useValue: rejects },
         { provide: Replay, useValue: replay },
+        { provide: Credentials, useValue: services.credentials },
         { provide: APP_PIPE, useValue: validationPipe },
         ...RESOLVERS,
       ],

@@ -70,11 +70,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const intake = new Intake(ledger);
     await options.prepare?.(ledger, intake);
-    const gate = await gateFor(access, ledger);
+    const credentials = new Credentials(ledger, settings.oidc);
+    const gate = await gateFor(access, ledger, credentials);
     const services: Services = {
       ledger,
       intake,
       rejects: new Rejects(ledger),
+      credentials,
       gate,
       guardsEverything: access.mode === 'open',
       settings,
@@ -117,8 +119,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   }
 }
 
-async function gateFor(access: Access, ledger: Ledger): Promise<Gate> {
-  if (access.mode === 'keys') return bearerGate(new Credentials(ledger));
+async function gateFor(access: Access, ledger: Ledger, credentials: Credentials): Promise<Gate> {
+  if (access.mode === 'keys') return bearerGate(credentials);
   const user = await localPrincipal(ledger);
   return access.mode === 'open' ? loopbackGate(user) : soleKeyGate(access.key, user);
 }

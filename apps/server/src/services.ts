@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Gate } from '#access';
+import type { Credentials, Gate } from '#access';
 import type { Intake, Rejects } from '#ingest';
 import type { Ledger } from '#ledger';
 import type { Settings } from './settings.js';
@@ -9,6 +9,7 @@ export interface Services {
   readonly ledger: Ledger;
   readonly intake: Intake;
   readonly rejects: Rejects;
+  readonly credentials: Credentials;
   readonly gate: Gate;
   /** With no credentials the gate keeps foreign pages out, so even the open routes stand behind it. */
   readonly guardsEverything: boolean;

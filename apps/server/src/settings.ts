@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type OidcSettings, readOidcSettings } from '#access';
 import { messageOf, VarveError } from '#model';
 import { Calendar } from '#time';
 import { type KafkaSettings, readKafkaSettings } from './kafka/settings.js';
@@ -9,6 +10,7 @@ export interface Settings {
   readonly maxBodyBytes: number;
   readonly logLevel: string;
   readonly kafka: KafkaSettings | null;
+  readonly oidc: OidcSettings | null;
 }
 
 const environment = z.object({
@@ -49,6 +51,7 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
   );
   const problems = result.error?.issues.map(({ path, message }) => `${path.join()}: ${message}`) ?? [];
   const kafka = withKafka ? readKafkaSettings(variables, problems) : null;
+  const oidc = readOidcSettings(variables, problems);
   if (!result.success || problems.length > 0) throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
   const { DATABASE_URL, VARVE_TIME_ZONE, VARVE_MAX_BODY_MB, VARVE_LOG_LEVEL } = result.data;
   return {
@@ -57,5 +60,6 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
     maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
     logLevel: VARVE_LOG_LEVEL,
     kafka,
+    oidc,
   };
 }

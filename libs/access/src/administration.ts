@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type Ledger, type Principal, subjectOfPrincipal } from '#ledger';
 import { canonicalJson, describeGrant, didYouMean, type Grant, type Role, unique, VarveError } from '#model';
-import { covers, DAY, FOREVER, type Instant } from '#time';
+import { DAY, FOREVER, type Instant } from '#time';
 import { type Edit, editAccess, type Note } from './edit.js';
-import { mergeGrants, problemWith } from './grants.js';
+import { grantsOf, mergeGrants } from './grants.js';
 import { insertKey } from './key-table.js';
 import { ADMIN } from './names.js';
+import { definedParties } from './parties.js';
 import { type Roster, stateOf } from './roster.js';
 
 const DEFAULT_KEY_DAYS = 90;
@@ -134,9 +135,8 @@ export class Administration {
 
 async function grant(edit: Edit, principal: Principal, grants: readonly Grant[]): Promise<void> {
   if (principal.name === ADMIN && grants.length > 0) throw builtIn();
-  const problem = grants.map(problemWith).find((one) => one !== null);
-  if (problem) throw new VarveError('BAD_USER_INPUT', `namespaces: ${problem}.`);
-  for (const one of mergeGrants(grants)) await edit.put(principal, ['grant', one.role], one);
+  const checked = grants.flatMap(({ role, namespaces }) => grantsOf([role], namespaces));
+  for (const one of mergeGrants(checked)) await edit.put(principal, ['grant', one.role], one);
 }
 
 /** Roles belong to the principal, so a new key must not widen or narrow its other keys in passing. */
@@ -154,9 +154,7 @@ function refuseOtherLimits({ roster }: Edit, holder: Principal, grants: readonly
 
 async function join(edit: Edit, principal: Principal, handles: readonly string[]): Promise<void> {
   if (handles.length === 0) return;
-  const { claims, at } = edit.draft;
-  const defined = (await claims.modeled(['party'])).filter((claim) => covers(claim, at));
-  const parties = new Map(defined.map(({ value, subject }) => [value.handle, subject]));
+  const parties = await definedParties(edit.draft, edit.draft.at);
   for (const handle of unique(handles)) {
     const party = parties.get(handle);
     if (party === undefined) {

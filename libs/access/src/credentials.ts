@@ -5,14 +5,25 @@ import { type Caller, namespacesOf } from './caller.js';
 import { delegated } from './grants.js';
 import { digestOfKey } from './key-table.js';
 import { liveRoster } from './live-roster.js';
+import type { OidcSettings } from './oidc/settings.js';
+import { SignIns } from './oidc/sign-ins.js';
 import { type Key, type Roster, stateOf } from './roster.js';
 
 /** Turns a key or a provider's token into a caller, however it reached the server. */
 export class Credentials {
-  constructor(private readonly ledger: Ledger) {}
+  private readonly signIns: SignIns | null;
+
+  constructor(
+    private readonly ledger: Ledger,
+    readonly oidc: OidcSettings | null,
+  ) {
+    this.signIns = oidc && new SignIns(ledger, oidc);
+  }
 
   /** With `fromMemory`, an unknown key is refused without asking the store whether another server just made it. */
   async callerOf(token: string, { fromMemory = false } = {}): Promise<Caller> {
+    // A JWT has dots, and a key has none.
+    if (this.signIns && token.includes('.')) return this.signIns.callerOf(token);
     const digest = digestOfKey(token);
     let present = await liveRoster(this.ledger).present();
     if (!fromMemory && !present.roster.keyWith(digest)) present = await liveRoster(this.ledger).present(0);
@@ -34,7 +45,7 @@ export async function producerNamespaces(
   principal: Principal,
 ): Promise<readonly string[] | null> {
   const { roster } = await liveRoster(ledger).present();
-  return roster.isPipeline(principal) ? [] : namespacesOf({ grants: roster.grantsOf(principal) }, 'PRODUCER');
+  return roster.pipelines().has(principal.id) ? [] : namespacesOf({ grants: roster.grantsOf(principal) }, 'PRODUCER');
 }
 
 export function unknownKey(): VarveError {

@@ -5,6 +5,7 @@ import { sha256, VarveError } from '#model';
 import { administrator, type Caller } from './caller.js';
 import { type Credentials, unknownKey } from './credentials.js';
 import { Failures } from './failures.js';
+import { isLoopback } from './loopback.js';
 
 /** Says who is calling, or refuses. */
 export type Gate = (request: IncomingMessage) => Promise<Caller>;
@@ -49,10 +50,6 @@ export function loopbackGate(principal: Principal): Gate {
         )
       : Promise.resolve(administrator(principal, false));
   };
-}
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 
 function bearerOf({ authorization = '' }: IncomingHttpHeaders): string {

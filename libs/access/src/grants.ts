@@ -1,16 +1,34 @@
-import { type Grant, matchesPattern, MAX_NAME_LENGTH, type Role, ROLES, sortedUnique } from '#model';
+import {
+  type Grant,
+  matchesPattern,
+  MAX_NAME_LENGTH,
+  type Role,
+  ROLES,
+  sortedUnique,
+  VarveError,
+} from '#model';
 import { hasRole, namespacesOf } from './caller.js';
 
 export const READING_ROLES: readonly Role[] = ['VIEWER', 'MODELER', 'APPROVER'];
-export const LIMITED_ROLES: readonly Role[] = ['MODELER', 'PRODUCER'];
+const LIMITED_ROLES: readonly Role[] = ['MODELER', 'PRODUCER'];
 /** Only a person approves or administers. */
 export const PERSONAL_ROLES: readonly Role[] = ['APPROVER', 'ADMINISTRATOR'];
 const MAX_PATTERNS = 100;
 
-export function problemWith({ role, namespaces }: Grant): string | null {
+/** The namespaces go to those of the roles that can be limited. */
+export function grantsOf(roles: readonly Role[], namespaces: readonly string[] | null = null): Grant[] {
+  const problem = problemWithLimit(roles, namespaces);
+  if (problem) throw new VarveError('BAD_USER_INPUT', `namespaces: ${problem}.`);
+  return roles.map((role) => ({ role, namespaces: LIMITED_ROLES.includes(role) ? namespaces : null }));
+}
+
+export function problemWithLimit(
+  roles: readonly Role[],
+  namespaces: readonly string[] | null,
+): string | null {
   if (namespaces === null) return null;
-  if (!LIMITED_ROLES.includes(role))
-    return `only a modeler or a producer can be limited to namespaces, not the role ${role.toLowerCase()}`;
+  if (roles.includes('ADMINISTRATOR') || !roles.some((role) => LIMITED_ROLES.includes(role)))
+    return 'only a modeler or a producer can be limited to namespaces';
   if (namespaces.length === 0 || namespaces.length > MAX_PATTERNS)
     return `give 1 to ${MAX_PATTERNS} namespaces, or leave them out to allow all`;
   return namespaces.some((pattern) => pattern === '' || pattern.length > MAX_NAME_LENGTH)

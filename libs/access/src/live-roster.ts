@@ -4,7 +4,7 @@ import { type Instant, MILLISECOND } from '#time';
 import { Roster } from './roster.js';
 
 /** How long the roster is trusted, which spares intake a query for each event. */
-const TRUST_MS = 3000;
+export const TRUST_MS = 3000;
 
 export interface Present {
   readonly roster: Roster;

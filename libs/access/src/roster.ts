@@ -120,9 +120,9 @@ export class Roster {
     return this.byIdentity.get(JSON.stringify([issuer, subject]));
   }
 
-  /** For good, once it has had a key that acts for someone: its past work must not pass for a person's. */
-  isPipeline(principal: Principal): boolean {
-    return this.keys.some(({ holder, actsFor }) => actsFor !== null && holder.id === principal.id);
+  /** By id. One stays a pipeline once a key of its has acted for someone, so its work never passes for a person's. */
+  pipelines(): Map<number, Principal> {
+    return new Map(this.keys.flatMap(({ holder, actsFor }) => (actsFor ? [[holder.id, holder]] : [])));
   }
 }
 

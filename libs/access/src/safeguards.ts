@@ -10,10 +10,7 @@ import type { Roster } from './roster.js';
  * the only proof that the provider is a way in.
  */
 export function checkSafeguards(before: Roster, after: Roster, signedIn: Principal | null): void {
-  const pipelines = new Map(
-    after.keys.flatMap(({ holder, actsFor }) => (actsFor ? [[holder.id, holder]] : [])),
-  );
-  for (const pipeline of pipelines.values()) checkPipeline(after, pipeline);
+  for (const pipeline of after.pipelines().values()) checkPipeline(after, pipeline);
   if (canBeAdministered(before, signedIn) && !canBeAdministered(after, signedIn)) {
     throw new VarveError(
       'CONFLICT',

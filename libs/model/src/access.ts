@@ -32,7 +32,6 @@ export interface AccessValues {
   groupRights: Given & {
     readonly grants: readonly Grant[];
     readonly parties: readonly string[];
-    readonly issuedAt: Instant;
   };
 }
 

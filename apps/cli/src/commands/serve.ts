@@ -34,7 +34,7 @@ export function addServe(program: Command): void {
     'run the server; DATABASE_URL selects PostgreSQL in place of the embedded store',
   )
     .addOption(dataOption().env('VARVE_DATA'))
-    .option('--new-admin-key', "replace the administrator's key, revoking the last")
+    .option('--new-admin-key', 'make a new key for admin, revoking all its others')
     .action(serve);
   serverCommand(program, 'demo', 'serve an example bank from a store of its own')
     .addOption(dataOption('.varve-demo'))

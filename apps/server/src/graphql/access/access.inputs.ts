@@ -1,7 +1,6 @@
 import { ArgsType, Field, ID } from '@nestjs/graphql';
 import { ArrayMaxSize, ArrayNotEmpty, IsOptional, Length, Matches, MaxLength } from 'class-validator';
-import { type Grant, LIMITED_ROLES, type Role } from '#access';
-import { VarveError } from '#model';
+import type { Role } from '#access';
 import { PageArgs } from '../common.inputs.js';
 import { InstantScalar } from '../scalars.js';
 import { RoleEnum } from './access.types.js';
@@ -120,16 +119,4 @@ export class KeyPageArgs extends PageArgs {
 
   @Field({ defaultValue: false, description: 'Also those that have expired or been revoked.' })
   includeEnded!: boolean;
-}
-
-/** The namespaces go to those of the roles that can be limited. */
-export function grantsOf({ roles, namespaces }: Pick<GrantArgs, 'roles' | 'namespaces'>): Grant[] {
-  const isLimited = (role: Role): boolean => LIMITED_ROLES.includes(role);
-  if (namespaces && (!roles.some(isLimited) || roles.includes('ADMINISTRATOR'))) {
-    throw new VarveError(
-      'BAD_USER_INPUT',
-      'namespaces: they limit a modeler or a producer, so give one of those roles, and not administrator.',
-    );
-  }
-  return roles.map((role) => ({ role, namespaces: isLimited(role) ? (namespaces ?? null) : null }));
 }

@@ -1,9 +1,7 @@
 import { Field, ID, ObjectType } from '@nestjs/graphql';
 import type { KeyState, Role } from '#access';
-import type { Commit } from '#ledger';
 import type { Instant } from '#time';
 import { enumOf } from '../enums.js';
-import { CommitType } from '../ledger.types.js';
 import { pageType } from '../paging.js';
 import { InstantScalar } from '../scalars.js';
 
@@ -25,9 +23,6 @@ const CredentialKindEnum = enumOf('CredentialKind', 'How a caller proved who it 
   KEY: null,
   TOKEN: "An OIDC provider's.",
 });
-
-/** Called only if the field is asked for. */
-export type LazyCommit = (() => Promise<Commit>) | null;
 
 @ObjectType('Right')
 class RightType {
@@ -52,20 +47,16 @@ const BY_GROUPS =
   "It came from the groups of the principal's latest token, and holds only with such a token.";
 
 @ObjectType('Grant')
-class GrantType extends RightType {
+export class GrantType extends RightType {
   @Field({ description: BY_GROUPS }) byGroups!: boolean;
-  @Field(() => CommitType, {
-    nullable: true,
-    description: 'Who gave it, when and why. Null for that of admin.',
-  })
-  grantedBy!: LazyCommit;
+  commit!: number | null;
 }
 
 @ObjectType('Membership')
-class MembershipType {
+export class MembershipType {
   @Field(() => ID) party!: string;
   @Field({ description: BY_GROUPS }) byGroups!: boolean;
-  @Field(() => CommitType) grantedBy!: LazyCommit;
+  commit!: number;
 }
 
 @ObjectType('SignIn', { description: 'Who a principal is to an OIDC provider.' })
@@ -101,9 +92,8 @@ export class KeyType {
   @Field(() => KeyStateEnum) state!: KeyState;
   @Field(() => InstantScalar) issuedAt!: Instant;
   @Field(() => InstantScalar, { nullable: true, description: 'Null for never.' }) expiresAt!: Instant | null;
-  @Field(() => CommitType, { nullable: true, description: "Null for the administrator's first key." })
-  issuedBy!: LazyCommit;
-  @Field(() => CommitType, { nullable: true }) revokedBy!: LazyCommit;
+  issuingCommit!: number | null;
+  revokingCommit!: number | null;
 }
 
 export const KeyPageType = pageType('KeyPage', KeyType);

@@ -1,17 +1,17 @@
-import { Args, Context, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { Administration, callerWith, type Changed, type Key, Roster } from '#access';
-import { Ledger } from '#ledger';
+import { Args, Context, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Administration, callerWith, type Changed, grantsOf, type Key, Roster } from '#access';
+import { type Commit, Ledger } from '#ledger';
 import { messageOf, mustGet, VarveError } from '#model';
 import { Calendar, FOREVER, type Instant } from '#time';
 import { Allow } from '../allow.js';
 import type { RequestContext } from '../context.js';
+import { CommitType } from '../ledger.types.js';
 import { openPage, type Page } from '../paging.js';
-import { grantsOf, IssueKeyArgs, KeyPageArgs, RevokeKeyArgs } from './access.inputs.js';
+import { IssueKeyArgs, KeyPageArgs, RevokeKeyArgs } from './access.inputs.js';
 import { IssuedKeyType, KeyPageType, KeyType } from './access.types.js';
-import { presentCaller, presentKey, sliceOf } from './present.js';
-import { noteOf } from './principal.resolver.js';
+import { noteOf, presentCaller, presentKey, sliceOf } from './present.js';
 
-@Resolver()
+@Resolver(() => KeyType)
 export class KeyResolver {
   private readonly administration: Administration;
 
@@ -32,7 +32,7 @@ export class KeyResolver {
         ({ holder, actsFor }) =>
           args.principal == null || [holder.name, actsFor?.name].includes(args.principal),
       )
-      .map((key) => presentKey(context, roster, key));
+      .map((key) => presentKey(roster, key));
     return sliceOf(view, keys.reverse(), after, args.first);
   }
 
@@ -44,13 +44,13 @@ export class KeyResolver {
       label: args.label,
       expiresAt: this.expiryOf(args),
       actsFor: args.actsFor ?? undefined,
-      grants: grantsOf(args),
+      grants: grantsOf(args.roles, args.namespaces),
       parties: args.parties,
     });
     const key = keyOf(change);
     return {
       secret: change.result.secret,
-      key: presentKey(context, change.roster, key),
+      key: presentKey(change.roster, key),
       caller: await presentCaller(context, callerWith(key, change.roster)),
     };
   }
@@ -59,7 +59,17 @@ export class KeyResolver {
   @Mutation(() => KeyType)
   async revokeKey(@Args() args: RevokeKeyArgs, @Context() context: RequestContext): Promise<KeyType> {
     const change = await this.administration.revokeKey(noteOf(context, args, 'Revoke a key'), args.id);
-    return presentKey(context, change.roster, keyOf(change));
+    return presentKey(change.roster, keyOf(change));
+  }
+
+  @ResolveField(() => CommitType, { nullable: true, description: "Null for the administrator's first key." })
+  issuedBy({ issuingCommit }: KeyType, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return issuingCommit === null ? null : context.commits.load(issuingCommit);
+  }
+
+  @ResolveField(() => CommitType, { nullable: true })
+  revokedBy({ revokingCommit }: KeyType, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return revokingCommit === null ? null : context.commits.load(revokingCommit);
   }
 
   private expiryOf({ expires, neverExpires }: IssueKeyArgs): Instant | undefined {

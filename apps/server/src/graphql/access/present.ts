@@ -1,13 +1,10 @@
-import { ADMIN, type Caller, type Key, type Roster, stateOf } from '#access';
+import { ADMIN, type Caller, type Changed, type Key, type Note, type Roster, stateOf } from '#access';
 import { ERASED, type Principal, type Snapshot } from '#ledger';
 import type { View } from '#lineage';
-import { unique } from '#model';
+import { type AccessValues, unique } from '#model';
 import type { RequestContext } from '../context.js';
 import { type Page, pageAt, type Position } from '../paging.js';
-import type { CallerType, KeyType, LazyCommit, PrincipalType } from './access.types.js';
-
-const lazily = (context: RequestContext, commit: number | null): LazyCommit =>
-  commit === null ? null : () => context.commits.load(commit);
+import type { AccessChangeType, CallerType, KeyType, PrincipalType } from './access.types.js';
 
 async function handlesOf({ names }: Snapshot, ids: readonly string[]): Promise<(id: string) => string> {
   const handles = new Map((await names.partiesByIds(unique(ids))).map(({ id, handle }) => [id, handle]));
@@ -31,48 +28,38 @@ export async function presentPrincipals(
   roster: Roster,
   principals: readonly Principal[],
 ): Promise<PrincipalType[]> {
-  const groupsOf = (principal: Principal) =>
-    roster.claimsOf(principal, 'groupRights').map(({ value }) => value);
-  const handleOf = await handlesOf(
-    (await context.view()).snapshot,
-    principals.flatMap((one) => [
-      ...roster.partiesOf(one),
-      ...groupsOf(one).flatMap(({ parties }) => parties),
-    ]),
-  );
+  const ids = principals.flatMap((one) => [
+    ...roster.partiesOf(one),
+    ...roster.claimsOf(one, 'groupRights').flatMap(({ value }) => value.parties),
+  ]);
+  const handleOf = await handlesOf((await context.view()).snapshot, ids);
   const keyed = new Set(roster.liveKeys().map(({ holder }) => holder.id));
-  const given = (commit: number | null, byGroups = false) => ({
-    byGroups,
-    grantedBy: lazily(context, commit),
+  const pipelines = roster.pipelines();
+  return principals.map((principal) => {
+    const valuesOf = <A extends keyof AccessValues>(aspect: A): AccessValues[A][] =>
+      roster.claimsOf(principal, aspect).map(({ value }) => value as AccessValues[A]);
+    const builtIn = principal.name === ADMIN ? roster.grantsOf(principal) : [];
+    return {
+      name: principal.name,
+      pipeline: pipelines.has(principal.id),
+      grants: [
+        ...builtIn.map((grant) => ({ ...grant, commit: null, byGroups: false })),
+        ...valuesOf('grant').map((grant) => ({ ...grant, byGroups: false })),
+        ...valuesOf('groupRights').flatMap(({ grants, commit }) => grants.map((grant) => ({ ...grant, commit, byGroups: true }))),
+      ],
+      memberships: [
+        ...valuesOf('membership').map(({ party, commit }) => ({ party: handleOf(party), commit, byGroups: false })),
+        ...valuesOf('groupRights').flatMap(({ parties, commit }) =>
+          parties.map((party) => ({ party: handleOf(party), commit, byGroups: true })),
+        ),
+      ],
+      signIns: valuesOf('identity').map(({ issuer, handle }) => ({ issuer, subject: handle })),
+      hasKey: keyed.has(principal.id),
+    };
   });
-  return principals.map((principal) => ({
-    name: principal.name,
-    pipeline: roster.isPipeline(principal),
-    grants: [
-      ...(principal.name === ADMIN
-        ? roster.grantsOf(principal).map((one) => ({ ...one, ...given(null) }))
-        : []),
-      ...roster.claimsOf(principal, 'grant').map(({ value }) => ({ ...value, ...given(value.commit) })),
-      ...groupsOf(principal).flatMap(({ grants, commit }) =>
-        grants.map((one) => ({ ...one, ...given(commit, true) })),
-      ),
-    ],
-    memberships: [
-      ...roster
-        .claimsOf(principal, 'membership')
-        .map(({ value }) => ({ party: handleOf(value.party), ...given(value.commit) })),
-      ...groupsOf(principal).flatMap(({ parties, commit }) =>
-        parties.map((party) => ({ party: handleOf(party), ...given(commit, true) })),
-      ),
-    ],
-    signIns: roster
-      .claimsOf(principal, 'identity')
-      .map(({ value }) => ({ issuer: value.issuer, subject: value.handle })),
-    hasKey: keyed.has(principal.id),
-  }));
 }
 
-export function presentKey(context: RequestContext, { asOf }: Roster, key: Key): KeyType {
+export function presentKey({ asOf }: Roster, key: Key): KeyType {
   const { id, holder, actsFor, claim } = key;
   const state = stateOf(key, asOf);
   return {
@@ -83,8 +70,8 @@ export function presentKey(context: RequestContext, { asOf }: Roster, key: Key):
     state,
     issuedAt: claim.from,
     expiresAt: claim.value.expiresAt,
-    issuedBy: lazily(context, claim.value.commit),
-    revokedBy: lazily(context, state === 'REVOKED' && 'commit' in claim ? claim.commit : null),
+    issuingCommit: claim.value.commit,
+    revokingCommit: state === 'REVOKED' && 'commit' in claim ? claim.commit : null,
   };
 }
 
@@ -92,4 +79,22 @@ export function presentKey(context: RequestContext, { asOf }: Roster, key: Key):
 export function sliceOf<T>(view: View, all: readonly T[], after: Position | null, size: number): Page<T> {
   const [start, end] = [after?.[1] ?? 0, (after?.[1] ?? 0) + size];
   return pageAt(view, all.slice(start, end), end < all.length ? [0, end] : null);
+}
+
+/** The usual reasons name nobody, so that erasing a name leaves none behind. */
+export function noteOf(
+  { principal }: RequestContext,
+  { reason }: { reason?: string | null },
+  usual: string,
+): Note {
+  return { actor: principal, reason: reason ?? usual };
+}
+
+export async function presentChange(
+  context: RequestContext,
+  change: Promise<Changed<Principal>>,
+): Promise<AccessChangeType> {
+  const { commit, roster, result } = await change;
+  const [principal] = (await presentPrincipals(context, roster, [result])) as [PrincipalType];
+  return { commit, principal };
 }

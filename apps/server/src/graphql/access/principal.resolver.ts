@@ -1,22 +1,15 @@
 import { Args, Context, Mutation, Query, Resolver } from '@nestjs/graphql';
-import { Administration, type Changed, hasRole, type Note, Roster } from '#access';
-import { findPrincipal, Ledger, type PastClaim, type Principal, subjectOfPrincipal } from '#ledger';
+import { Administration, grantsOf, hasRole, Roster } from '#access';
+import { findPrincipal, Ledger, type PastClaim, subjectOfPrincipal } from '#ledger';
 import { describeClaims } from '#lineage';
 import { VarveError } from '#model';
 import { Allow, READERS } from '../allow.js';
 import type { RequestContext } from '../context.js';
 import { ClaimPageType } from '../ledger.types.js';
 import { openPage, type Page, pageOf } from '../paging.js';
-import {
-  AccessHistoryArgs,
-  GrantArgs,
-  grantsOf,
-  PartiesArgs,
-  PrincipalPageArgs,
-  RolesArgs,
-} from './access.inputs.js';
+import { AccessHistoryArgs, GrantArgs, PartiesArgs, PrincipalPageArgs, RolesArgs } from './access.inputs.js';
 import { AccessChangeType, PrincipalPageType, type PrincipalType } from './access.types.js';
-import { presentPrincipals, sliceOf } from './present.js';
+import { noteOf, presentChange, presentPrincipals, sliceOf } from './present.js';
 
 @Resolver()
 export class PrincipalResolver {
@@ -67,7 +60,10 @@ export class PrincipalResolver {
   })
   grantRoles(@Args() args: GrantArgs, @Context() context: RequestContext): Promise<AccessChangeType> {
     const note = noteOf(context, args, `Grant ${args.roles.join(', ').toLowerCase()}`);
-    return presentChange(context, this.administration.grant(note, args.principal, grantsOf(args)));
+    return presentChange(
+      context,
+      this.administration.grant(note, args.principal, grantsOf(args.roles, args.namespaces)),
+    );
   }
 
   @Allow('ADMINISTRATOR')
@@ -90,22 +86,4 @@ export class PrincipalResolver {
     const note = noteOf(context, args, 'Take a member out of a party');
     return presentChange(context, this.administration.leave(note, args.principal, args.parties));
   }
-}
-
-/** The usual reasons name nobody, so that erasing a name leaves none behind. */
-export function noteOf(
-  { principal }: RequestContext,
-  { reason }: { reason?: string | null },
-  usual: string,
-): Note {
-  return { actor: principal, reason: reason ?? usual };
-}
-
-export async function presentChange(
-  context: RequestContext,
-  change: Promise<Changed<Principal>>,
-): Promise<AccessChangeType> {
-  const { commit, roster, result } = await change;
-  const [principal] = (await presentPrincipals(context, roster, [result])) as [PrincipalType];
-  return { commit, principal };
 }

@@ -1,0 +1,146 @@
+import { readFileSync } from 'node:fs';
+import {
+  buildSchema,
+  getNamedType,
+  type GraphQLField,
+  type GraphQLInputType,
+  isEnumType,
+  isInputObjectType,
+  isLeafType,
+  isListType,
+  isNonNullType,
+  isRequiredArgument,
+  isRequiredInputField,
+  parse,
+} from 'graphql';
+import request from 'supertest';
+import { administrator, ROLES } from '#access';
+import { authorize } from '../../apps/server/src/graphql/allow.js';
+import { signIn } from '../support/access.js';
+import type { Client } from '../support/client.js';
+import { sharedServer } from '../support/server.js';
+
+const ADMINISTRATOR: string[] = [];
+const READERS = ['VIEWER', 'MODELER', 'APPROVER'];
+const SIGNED_IN = [...ROLES, 'no role'];
+
+/** Who may call each operation, besides an administrator. A new operation needs a line here. */
+const OPERATIONS: Record<string, string[]> = {
+@@OPS@@
+};
+
+const ROUTES: Record<string, string[] | 'open'> = {
+  'GET /': 'open',
+  'GET /health': 'open',
+  'GET /graphql': SIGNED_IN,
+  'POST /graphql': SIGNED_IN,
+  'POST /api/v1/lineage': ['PRODUCER'],
+  'POST /api/v1/lineage/batch': ['PRODUCER'],
+};
+
+const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
+const roots = { query: schema.getQueryType(), mutation: schema.getMutationType(), subscription: schema.getSubscriptionType() };
+const operations = Object.entries(roots).flatMap(([kind, type]) =>
+  Object.values(type?.getFields() ?? {}).map((field) => [field.name, documentOf(kind, field)]),
+);
+
+function sampleOf(type: GraphQLInputType): string {
+  if (isNonNullType(type)) return sampleOf(type.ofType);
+  if (isListType(type)) return '[]';
+  if (isEnumType(type)) return type.getValues()[0].name;
+  if (isInputObjectType(type)) return `{ ${samplesOf(Object.values(type.getFields()).filter(isRequiredInputField))} }`;
+  return { Int: '1', Float: '1', Boolean: 'false' }[type.name] ?? '""';
+}
+
+function samplesOf(inputs: { name: string; type: GraphQLInputType }[]) {
+  return inputs.map(({ name, type }) => `${name}: ${sampleOf(type)}`).join();
+}
+
+function documentOf(kind: string, { name, args, type }: GraphQLField<unknown, unknown>) {
+  const given = samplesOf(args.filter(isRequiredArgument));
+  return `${kind} { ${name}${given && `(${given})`} ${isLeafType(getNamedType(type)) ? '' : '{ __typename }'} }`;
+}
+
+const varve = sharedServer();
+const callers: Record<string, Client> = {};
+
+beforeAll(async () => {
+  for (const role of ROLES) callers[role] = await signIn(varve, role.toLowerCase(), { roles: [role] });
+  callers['no role'] = await signIn(varve, 'nobody');
+});
+
+/** Those who get past the check of roles, whatever comes of the call after that. */
+async function admitted(call: (caller: Client) => request.Test) {
+  const names: string[] = [];
+  for (const [name, caller] of Object.entries(callers)) {
+    const { status, body, text } = await call(caller);
+    expect(text).not.toMatch(/GRAPHQL_(PARSE|VALIDATION)_FAILED|UNAUTHENTICATED|INTERNAL_SERVER_ERROR/);
+    if (status === 403) expect([body.data, text]).toEqual([undefined, expect.stringContaining('needs the role')]);
+    else names.push(name);
+  }
+  return names.sort();
+}
+
+const withAdministrator = (roles: string[]) => [...new Set([...roles, 'ADMINISTRATOR'])].sort();
+const asking = (query: string, more = {}) => admitted((caller) => caller.post('/graphql').send({ query, ...more }));
+
+test('the tables have every operation of the printed schema and every route of the server, and no other', async () => {
+  expect(Object.keys(OPERATIONS).sort()).toEqual(operations.map(([name]) => name).sort());
+  expect(Object.keys(ROUTES).sort()).toEqual(varve.server.routes);
+  const { __schema: served } = await varve.graphql(
+    '{ __schema { queryType { fields { name } } mutationType { fields { name } } subscriptionType { fields { name } } } }',
+  );
+  const names = Object.values<any>(served).flatMap((type) => type?.fields.map(({ name }) => name) ?? []);
+  expect(names.sort()).toEqual(Object.keys(OPERATIONS).sort());
+});
+
+test.each(operations)('%s is for its roles alone', async (name, query) => {
+  await request(varve.url).post('/graphql').send({ query }).expect(401, /UNAUTHENTICATED/);
+  expect(await asking(query)).toEqual(withAdministrator(OPERATIONS[name]));
+});
+
+test.each(Object.entries(ROUTES))('%s is for its roles alone', async (route, roles) => {
+  const [method, path] = route.split(' ');
+  const call = () => request(varve.url)[method.toLowerCase()](path);
+  const { status } = await call();
+  if (roles === 'open') return expect(status).toBeLessThan(400);
+  expect(status).toBe(401);
+  expect(await admitted(({ key }) => call().auth(key, { type: 'bearer' }))).toEqual(withAdministrator(roles));
+});
+
+test.each(['{ __schema { types { name } } }', '{ __type(name: "Node") { name } }'])('%s is for readers', async (query) => {
+  expect(await asking(query)).toEqual(withAdministrator(READERS));
+});
+
+test.each([
+  '{ me: keys { __typename } }',
+  '{ me { name } ... { keys { __typename } } }',
+  '{ ...A } fragment A on Query { ...B } fragment B on Query { keys { __typename } }',
+])('%s hides nothing from the check', async (query) => {
+  expect(await asking(query)).toEqual(['ADMINISTRATOR']);
+});
+
+test('of several operations, the one that runs is checked', async () => {
+  const query = 'query Mine { me { name } } query All { keys { __typename } }';
+  expect(await asking(query, { operationName: 'Mine' })).toEqual(withAdministrator(SIGNED_IN));
+  expect(await asking(query, { operationName: 'All' })).toEqual(['ADMINISTRATOR']);
+});
+
+test('a query by GET is checked too', async () => {
+  const get = ({ key }: Client) =>
+    request(varve.url)
+      .get('/graphql')
+      .auth(key, { type: 'bearer' })
+      .set('apollo-require-preflight', '1')
+      .query({ query: '{ store { commit } }' });
+  expect(await admitted(get)).toEqual(withAdministrator(READERS));
+});
+
+test('an operation or a route that declares no roles is refused even to an administrator', async () => {
+  const admin = administrator({ id: 1, name: 'admin', digest: '' }, true);
+  expect(() => authorize(admin, buildSchema('type Query { forgotten: Int }'), parse('{ forgotten }'), null)).toThrow(
+    'forgotten declares no roles',
+  );
+  // Apollo would answer any path under its own.
+  await varve.post('/graphql/more').send({ query: '{ me { name } }' }).expect(404, /no route POST/);
+});
