@@ -26,7 +26,39 @@ const SIGNED_IN = [...ROLES, 'no role'];
 
 /** Who may call each operation, besides an administrator. A new operation needs a line here. */
 const OPERATIONS: Record<string, string[]> = {
-@@OPS@@
+  accessHistory: READERS,
+  applyModel: ['MODELER'],
+  commitClaims: READERS,
+  commits: READERS,
+  discardRejects: ADMINISTRATOR,
+  editModel: ['MODELER'],
+  events: READERS,
+  facets: READERS,
+  grantRoles: ADMINISTRATOR,
+  history: READERS,
+  issueKey: ADMINISTRATOR,
+  joinParties: ADMINISTRATOR,
+  keys: ADMINISTRATOR,
+  leaveParties: ADMINISTRATOR,
+  lineage: READERS,
+  linkSignIn: ADMINISTRATOR,
+  me: SIGNED_IN,
+  modelFile: READERS,
+  models: READERS,
+  node: READERS,
+  openLineageEvents: READERS,
+  principals: READERS,
+  rebuild: ADMINISTRATOR,
+  reject: ADMINISTRATOR,
+  rejects: ADMINISTRATOR,
+  replayRejects: ADMINISTRATOR,
+  revokeKey: ADMINISTRATOR,
+  revokeRoles: ADMINISTRATOR,
+  runs: READERS,
+  search: READERS,
+  stitch: READERS,
+  store: READERS,
+  unlinkSignIns: ADMINISTRATOR,
 };
 
 const ROUTES: Record<string, string[] | 'open'> = {
@@ -39,7 +71,11 @@ const ROUTES: Record<string, string[] | 'open'> = {
 };
 
 const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
-const roots = { query: schema.getQueryType(), mutation: schema.getMutationType(), subscription: schema.getSubscriptionType() };
+const roots = {
+  query: schema.getQueryType(),
+  mutation: schema.getMutationType(),
+  subscription: schema.getSubscriptionType(),
+};
 const operations = Object.entries(roots).flatMap(([kind, type]) =>
   Object.values(type?.getFields() ?? {}).map((field) => [field.name, documentOf(kind, field)]),
 );
@@ -48,7 +84,8 @@ function sampleOf(type: GraphQLInputType): string {
   if (isNonNullType(type)) return sampleOf(type.ofType);
   if (isListType(type)) return '[]';
   if (isEnumType(type)) return type.getValues()[0].name;
-  if (isInputObjectType(type)) return `{ ${samplesOf(Object.values(type.getFields()).filter(isRequiredInputField))} }`;
+  if (isInputObjectType(type))
+    return `{ ${samplesOf(Object.values(type.getFields()).filter(isRequiredInputField))} }`;
   return { Int: '1', Float: '1', Boolean: 'false' }[type.name] ?? '""';
 }
 
@@ -75,14 +112,16 @@ async function admitted(call: (caller: Client) => request.Test) {
   for (const [name, caller] of Object.entries(callers)) {
     const { status, body, text } = await call(caller);
     expect(text).not.toMatch(/GRAPHQL_(PARSE|VALIDATION)_FAILED|UNAUTHENTICATED|INTERNAL_SERVER_ERROR/);
-    if (status === 403) expect([body.data, text]).toEqual([undefined, expect.stringContaining('needs the role')]);
+    if (status === 403)
+      expect([body.data, text]).toEqual([undefined, expect.stringContaining('needs the role')]);
     else names.push(name);
   }
   return names.sort();
 }
 
 const withAdministrator = (roles: string[]) => [...new Set([...roles, 'ADMINISTRATOR'])].sort();
-const asking = (query: string, more = {}) => admitted((caller) => caller.post('/graphql').send({ query, ...more }));
+const asking = (query: string, more = {}) =>
+  admitted((caller) => caller.post('/graphql').send({ query, ...more }));
 
 test('the tables have every operation of the printed schema and every route of the server, and no other', async () => {
   expect(Object.keys(OPERATIONS).sort()).toEqual(operations.map(([name]) => name).sort());
@@ -95,7 +134,10 @@ test('the tables have every operation of the printed schema and every route of t
 });
 
 test.each(operations)('%s is for its roles alone', async (name, query) => {
-  await request(varve.url).post('/graphql').send({ query }).expect(401, /UNAUTHENTICATED/);
+  await request(varve.url)
+    .post('/graphql')
+    .send({ query })
+    .expect(401, /UNAUTHENTICATED/);
   expect(await asking(query)).toEqual(withAdministrator(OPERATIONS[name]));
 });
 
@@ -108,9 +150,12 @@ test.each(Object.entries(ROUTES))('%s is for its roles alone', async (route, rol
   expect(await admitted(({ key }) => call().auth(key, { type: 'bearer' }))).toEqual(withAdministrator(roles));
 });
 
-test.each(['{ __schema { types { name } } }', '{ __type(name: "Node") { name } }'])('%s is for readers', async (query) => {
-  expect(await asking(query)).toEqual(withAdministrator(READERS));
-});
+test.each(['{ __schema { types { name } } }', '{ __type(name: "Node") { name } }'])(
+  '%s is for readers',
+  async (query) => {
+    expect(await asking(query)).toEqual(withAdministrator(READERS));
+  },
+);
 
 test.each([
   '{ me: keys { __typename } }',
@@ -138,9 +183,12 @@ test('a query by GET is checked too', async () => {
 
 test('an operation or a route that declares no roles is refused even to an administrator', async () => {
   const admin = administrator({ id: 1, name: 'admin', digest: '' }, true);
-  expect(() => authorize(admin, buildSchema('type Query { forgotten: Int }'), parse('{ forgotten }'), null)).toThrow(
-    'forgotten declares no roles',
-  );
+  expect(() =>
+    authorize(admin, buildSchema('type Query { forgotten: Int }'), parse('{ forgotten }'), null),
+  ).toThrow('forgotten declares no roles');
   // Apollo would answer any path under its own.
-  await varve.post('/graphql/more').send({ query: '{ me { name } }' }).expect(404, /no route POST/);
+  await varve
+    .post('/graphql/more')
+    .send({ query: '{ me { name } }' })
+    .expect(404, /no route POST/);
 });

@@ -30,7 +30,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
 
 export const proposalId = wholeNumber(1, 999_999_999);
 
-function time(text: string): string {
+export function time(text: string): string {
   try {
     readTimestamp(text);
     return text;
