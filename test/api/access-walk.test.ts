@@ -28,6 +28,7 @@ const SIGNED_IN = [...ROLES, 'no role'];
 const OPERATIONS: Record<string, string[]> = {
   accessHistory: READERS,
   applyModel: ['MODELER'],
+  approveProposal: ['APPROVER'],
   commitClaims: READERS,
   commits: READERS,
   discardRejects: ADMINISTRATOR,
@@ -48,17 +49,24 @@ const OPERATIONS: Record<string, string[]> = {
   node: READERS,
   openLineageEvents: READERS,
   principals: READERS,
+  proposal: READERS,
+  proposals: READERS,
   rebuild: ADMINISTRATOR,
+  refreshProposal: ['MODELER'],
   reject: ADMINISTRATOR,
+  rejectProposal: ['APPROVER'],
   rejects: ADMINISTRATOR,
   replayRejects: ADMINISTRATOR,
+  reviewRequired: READERS,
   revokeKey: ADMINISTRATOR,
   revokeRoles: ADMINISTRATOR,
   runs: READERS,
   search: READERS,
+  setReview: ADMINISTRATOR,
   stitch: READERS,
   store: READERS,
   unlinkSignIns: ADMINISTRATOR,
+  withdrawProposal: ['MODELER'],
 };
 
 const ROUTES: Record<string, string[] | 'open'> = {
@@ -125,7 +133,9 @@ const asking = (query: string, more = {}) =>
 
 test('the tables have every operation of the printed schema and every route of the server, and no other', async () => {
   expect(Object.keys(OPERATIONS).sort()).toEqual(operations.map(([name]) => name).sort());
-  expect(Object.keys(ROUTES).sort()).toEqual(varve.server.routes);
+  // Apollo takes every method at its path. The last test shows that the others do not reach it.
+  const routes = varve.server.routes.filter((route) => route in ROUTES || !route.endsWith(' /graphql'));
+  expect(Object.keys(ROUTES).sort()).toEqual(routes);
   const { __schema: served } = await varve.graphql(
     '{ __schema { queryType { fields { name } } mutationType { fields { name } } subscriptionType { fields { name } } } }',
   );
@@ -186,7 +196,17 @@ test('an operation or a route that declares no roles is refused even to an admin
   expect(() =>
     authorize(admin, buildSchema('type Query { forgotten: Int }'), parse('{ forgotten }'), null),
   ).toThrow('forgotten declares no roles');
-  // Apollo would answer any path under its own.
+  const undeclared = varve.server.routes.filter(
+    (route) => !(route in ROUTES) && route !== 'CONNECT /graphql',
+  );
+  expect(undeclared).toContain('PUT /graphql');
+  for (const [method, path] of undeclared.map((route) => route.split(' '))) {
+    const call = () => request(varve.url)[method.toLowerCase()](path);
+    await call().expect(401);
+    await call()
+      .auth(varve.key, { type: 'bearer' })
+      .expect(404, /There is no route/);
+  }
   await varve
     .post('/graphql/more')
     .send({ query: '{ me { name } }' })

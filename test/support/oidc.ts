@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import Provider from 'oidc-provider';
+import { jest } from '@jest/globals';
 import request from 'supertest';
 
 export const AUDIENCE = 'https://varve.example';
@@ -14,6 +14,9 @@ export async function startProvider() {
   const issuer = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
   const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const kid = randomUUID();
+  // It warns of its in-memory storage, and of any Node before 22.
+  const warnings = jest.spyOn(console, 'warn').mockImplementation(() => undefined);
+  const { Provider } = await import('oidc-provider');
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...privateKey.export({ format: 'jwk' }), kid }] },
     clients: [
@@ -40,16 +43,22 @@ export async function startProvider() {
       },
     },
   });
+  warnings.mockRestore();
   const serve = provider.callback();
   const state = { down: false };
-  http.on('request', (incoming, response) => (state.down ? incoming.socket.destroy() : serve(incoming, response)));
+  http.on('request', (incoming, response) =>
+    state.down ? incoming.socket.destroy() : serve(incoming, response),
+  );
   return {
     issuer,
     kid,
     publicKey,
     state,
     async token(claims: object, resource = AUDIENCE): Promise<string> {
-      const ascii = JSON.stringify(claims).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+      const ascii = JSON.stringify(claims).replace(
+        /[^ -~]/g,
+        (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+      );
       const { body } = await request(issuer)
         .post('/token')
         .auth('tests', 'secret')

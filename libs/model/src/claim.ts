@@ -63,9 +63,6 @@ export function withAspect<C extends { readonly aspect: Aspect }, A extends Aspe
 }
 
 /** The subject of claims about something that is no node. */
-export function subjectOf(
-  kind: 'model' | 'term' | 'policy' | 'namespace' | 'store' | 'principal',
-  name: string,
-): string {
+export function subjectOf(kind: 'model' | 'term' | 'policy' | 'namespace' | 'store', name: string): string {
   return idOf(kind, name);
 }
