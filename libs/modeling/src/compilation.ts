@@ -8,10 +8,12 @@ import type { Path, Problems } from './problems.js';
 export type Stated = Claim & { readonly path: Path };
 
 /** A use of a party, term or policy, which some model must define. */
-export interface Use extends Period {
+export interface Use {
   readonly aspect: 'party' | 'term' | 'policy';
   readonly id: string;
   readonly subject: string;
+  /** When it must be defined; null for at whatever time. */
+  readonly period: Period | null;
   readonly path: Path;
 }
 

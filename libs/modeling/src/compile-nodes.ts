@@ -1,11 +1,10 @@
-import { fieldId, idOf, type NodeId, subjectOf } from '#model';
+import { fieldId, type NodeId } from '#model';
 import { ALWAYS } from '#time';
-import { type Compilation, each, type Use } from './compilation.js';
+import { type Compilation, each } from './compilation.js';
+import { compileControl, compileGovernance } from './compile-governance.js';
 import type { Span } from './dates.js';
-import type { DatasetEntry, DatasetUse, Dated, Governed, JobEntry } from './model-schema.js';
+import type { DatasetEntry, DatasetUse, JobEntry } from './model-schema.js';
 import type { Path } from './problems.js';
-
-export const DEFAULT_ROLE = 'owner';
 
 /** What datasets and jobs have in common. Gives the span of the entry. */
 export function compileNode(
@@ -32,7 +31,8 @@ export function compileNode(
     const at = [...path, 'retired'];
     c.say({ ...slot, aspect: 'retired', value: {} }, c.dates.within(c.dates.whole, dates, at), at);
   }
-  compileGovernance(c, subject, entry, span, path);
+  compileGovernance(c, entry, { subject, span, path });
+  compileControl(c, subject, entry, span, path);
   return span;
 }
 
@@ -41,13 +41,13 @@ export function compileDataset(c: Compilation, subject: NodeId, entry: DatasetEn
   c.speaksOf(subject, 'field', entry.fields);
   if (entry.fields !== undefined) c.fieldLists.add(subject);
   each(entry.fields, [...path, 'fields'], (item, at) => {
-    const field = typeof item === 'string' ? { name: item } : item;
+    const field: Exclude<typeof item, string> = typeof item === 'string' ? { name: item } : item;
     const { name, type, description } = field;
     const key = fieldId(subject, name);
     const value = { name, ...(type != null && { type }), ...(description != null && { description }) };
     const fieldSpan = c.dates.within(span, field, at);
     c.say({ subject, aspect: 'field', key, value }, fieldSpan, at);
-    compileGovernance(c, key, field, fieldSpan, at);
+    compileGovernance(c, field, { subject: key, span: fieldSpan, path: at });
   });
 
   c.speaksOf(subject, 'alias', entry.sameAs);
@@ -76,31 +76,4 @@ export function compileUse(
   const span = c.dates.within(outer, item, path);
   const dataset = c.handles.resolve(item.dataset, path, 'DATASET');
   return dataset === null ? null : { dataset, span };
-}
-
-function compileGovernance(c: Compilation, subject: NodeId, entry: Governed, outer: Span, path: Path): void {
-  const use = (used: Pick<Use, 'aspect' | 'id' | 'subject'>, dates: Dated, at: Path): Span => {
-    const span = c.dates.within(outer, dates, at);
-    c.uses.push({ ...used, ...c.dates.periodOf(span), path: at });
-    return span;
-  };
-  c.speaksOf(subject, 'owner', entry.owners);
-  each(entry.owners, [...path, 'owners'], (item, at) => {
-    const owner = typeof item === 'string' ? { party: item } : item;
-    const value = { party: c.partyId(owner.party), role: owner.role ?? DEFAULT_ROLE };
-    const span = use({ aspect: 'party', id: owner.party, subject: value.party }, owner, at);
-    c.say({ subject, aspect: 'owner', key: idOf(value.party, value.role), value }, span, at);
-  });
-  c.speaksOf(subject, 'termLink', entry.terms);
-  each(entry.terms, [...path, 'terms'], (item, at) => {
-    const { term, ...dates } = typeof item === 'string' ? { term: item } : item;
-    const span = use({ aspect: 'term', id: term, subject: subjectOf('term', term) }, dates, at);
-    c.say({ subject, aspect: 'termLink', key: term, value: { term } }, span, at);
-  });
-  c.speaksOf(subject, 'policyLink', entry.policies);
-  each(entry.policies, [...path, 'policies'], (item, at) => {
-    const { policy, ...dates } = typeof item === 'string' ? { policy: item } : item;
-    const span = use({ aspect: 'policy', id: policy, subject: subjectOf('policy', policy) }, dates, at);
-    c.say({ subject, aspect: 'policyLink', key: policy, value: { policy } }, span, at);
-  });
 }

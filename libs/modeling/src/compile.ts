@@ -1,25 +1,15 @@
-import {
-  type Fact,
-  fingerprint,
-  getOrCreate,
-  groupBy,
-  idOf,
-  type NodeId,
-  nodeId,
-  slotOf,
-  subjectOf,
-  unique,
-} from '#model';
-import { ALWAYS, type Calendar, overlaps } from '#time';
+import { fingerprint, getOrCreate, groupBy, idOf, type NodeId, nodeId, slotOf, unique } from '#model';
+import { type Calendar, overlaps } from '#time';
 import type { Shaped } from './check-shape.js';
 import { Compilation, each } from './compilation.js';
+import { compileDefinitions } from './compile-definitions.js';
 import { compileFlow, type FlowEntry, readFlowEntry } from './compile-flows.js';
 import { compileNaming } from './compile-naming.js';
 import { compileDataset, compileNode, compileRunMode } from './compile-nodes.js';
 import { Dates } from './dates.js';
 import { Handles } from './handles.js';
-import type { Dated, ModelDocument } from './model-schema.js';
-import type { Path, Problems } from './problems.js';
+import type { ModelDocument } from './model-schema.js';
+import type { Problems } from './problems.js';
 
 /** The claims that a model makes from its `validFrom` on. */
 export function compile(
@@ -42,12 +32,6 @@ export function compile(
   each(document.jobs, ['jobs'], (entry, path) => handles.declare('JOB', entry, path));
 
   compileDefinitions(c, document);
-  const self = subjectOf('model', c.model);
-  c.speaksOf(self, 'maintainer', document.maintainers);
-  each(document.maintainers, ['maintainers'], (handle, path) => {
-    const party = c.partyId(handle);
-    c.sayDuring({ subject: self, aspect: 'maintainer', key: party, value: { party } }, ALWAYS, path);
-  });
   each(document.datasets, ['datasets'], (entry, path) =>
     compileDataset(c, nodeId('DATASET', entry), entry, path),
   );
@@ -67,47 +51,23 @@ export function compile(
 }
 
 /** The handles of the parties that a model defines or names. */
-export function partiesIn({ maintainers, parties, datasets, jobs }: ModelDocument): string[] {
+export function partiesIn(document: ModelDocument): string[] {
+  const { maintainers, parties, terms, namespaces, handovers, datasets, jobs } = document;
+  const nodes = [...(datasets ?? []), ...(jobs ?? [])];
   const fields = (datasets ?? [])
     .flatMap((dataset) => dataset?.fields ?? [])
     .filter((field) => typeof field !== 'string');
-  const owners = [...(datasets ?? []), ...(jobs ?? []), ...fields].flatMap((entry) => entry?.owners ?? []);
-  const named = owners.map((owner) => (typeof owner === 'string' ? owner : owner?.party));
-  return unique(
-    [...(maintainers ?? []), ...(parties ?? []).map((party) => party?.id), ...named].filter(
-      (handle) => handle != null,
-    ),
+  const owners = [...nodes, ...fields, ...(terms ?? []), ...(namespaces ?? [])].flatMap(
+    (entry) => entry?.owners ?? [],
   );
-}
-
-function compileDefinitions(c: Compilation, { parties, terms, policies }: ModelDocument): void {
-  const define = (fact: Fact, dates: Dated, path: Path): void => {
-    c.speaksOf(fact.subject, fact.aspect, fact.value);
-    c.say(fact, c.dates.within(c.dates.whole, dates, path), path);
-  };
-  each(parties, ['parties'], (party, path) => {
-    const { id: handle, kind, name: fullName, email } = party;
-    const value = { handle, kind: kind ?? 'team', fullName, ...(email != null && { email }) };
-    define({ subject: c.partyId(handle), aspect: 'party', key: '', value }, party, path);
-  });
-  each(terms, ['terms'], (term, path) => {
-    const { id, name, definition } = term;
-    define(
-      { subject: subjectOf('term', id), aspect: 'term', key: '', value: { id, name, definition } },
-      term,
-      path,
-    );
-  });
-  each(policies, ['policies'], (policy, path) => {
-    const { id, name, description, propagates } = policy;
-    const value = {
-      id,
-      name,
-      ...(description != null && { description }),
-      ...(propagates === 'downstream' && { propagates }),
-    };
-    define({ subject: subjectOf('policy', id), aspect: 'policy', key: '', value }, policy, path);
-  });
+  const handles = [
+    ...(maintainers ?? []),
+    ...(parties ?? []).map((party) => party?.id),
+    ...(handovers ?? []).flatMap((handover) => [handover?.from, handover?.to]),
+    ...nodes.map((node) => node?.control?.performer),
+    ...owners.map((owner) => (typeof owner === 'string' ? owner : owner?.party)),
+  ];
+  return unique(handles.filter((handle) => handle != null));
 }
 
 function compileSuppressions(c: Compilation, { suppress }: ModelDocument): void {

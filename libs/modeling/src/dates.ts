@@ -38,7 +38,7 @@ export class Dates {
   }
 
   within(outer: Span, { validFrom, validTo }: Dated, path: Path): Span {
-    const from = this.read(validFrom, [...path, 'validFrom'], 'start');
+    const from = this.startOf(validFrom, [...path, 'validFrom']);
     const to = this.read(validTo, [...path, 'validTo'], 'end');
     const span = {
       from: from === null ? outer.from : Math.max(from, outer.from ?? from),
@@ -54,9 +54,14 @@ export class Dates {
     ) {
       this.problems.warn(path, 'never holds: its dates lie outside those of what it stands in');
     }
-    if (from !== null && from < this.window.from) this.early.push({ at: from, path: [...path, 'validFrom'] });
     if (to !== null && to < this.window.from) this.early.push({ at: to, path: [...path, 'validTo'] });
     return span;
+  }
+
+  startOf(text: string | null | undefined, path: Path): Instant | null {
+    const at = this.read(text, path, 'start');
+    if (at !== null && at < this.window.from) this.early.push({ at, path });
+    return at;
   }
 
   /** The part of a span that this file speaks for. */

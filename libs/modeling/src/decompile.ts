@@ -13,10 +13,10 @@ import {
   type NodeId,
   withAspect,
 } from '#model';
-import { type Calendar, FOREVER, intersect, isEmpty, type Period } from '#time';
+import { type Calendar, FOREVER, intersect, isEmpty, type Period, subtract } from '#time';
 import { TIMELESS } from './changes.js';
-import { DEFAULT_ROLE } from './compile-nodes.js';
-import type { DatasetEntry, Dated, Governed, JobEntry, MappingEntry, ModelDocument } from './model-schema.js';
+import { GovernanceWriter, withoutEmptyLists } from './decompile-governance.js';
+import type { DatasetEntry, JobEntry, MappingEntry, ModelDocument } from './model-schema.js';
 
 type Entry = DatasetEntry & JobEntry;
 
@@ -30,29 +30,17 @@ export function decompile(
 ): ModelDocument {
   const dated = claims.filter(({ aspect }) => !TIMELESS.includes(aspect));
   const whole = { from: dated.length > 0 ? least(dated.map(({ from }) => from)) : 0, to: FOREVER };
+  const governance = new GovernanceWriter(parties, calendar, whole);
   const writer = new EntryWriter(
     groupBy(claims, (claim) => claim.subject),
     handlesOf(nodes),
-    parties,
+    governance,
     calendar,
     whole,
   );
   const ordered = inOrderOfMention(nodes, claims);
   const sections = {
-    parties: withAspect(claims, 'party').map(({ value: { handle, kind, fullName, email }, ...period }) => ({
-      ...{ id: handle, kind, name: fullName, email },
-      ...writer.dates(period, whole),
-    })),
-    terms: withAspect(claims, 'term').map(({ value: { id, name, definition }, ...period }) => ({
-      ...{ id, name, definition },
-      ...writer.dates(period, whole),
-    })),
-    policies: withAspect(claims, 'policy').map(
-      ({ value: { id, name, description, propagates }, ...period }) => ({
-        ...{ id, name, description, propagates },
-        ...writer.dates(period, whole),
-      }),
-    ),
+    ...governance.definitions(claims),
     datasets: ordered.filter(({ id }) => isDataset(id)).flatMap((node) => writer.entriesOf(node)),
     jobs: ordered.filter(({ id }) => isJob(id)).flatMap((node) => writer.entriesOf(node)),
     suppress: writer.suppressions(claims),
@@ -95,18 +83,10 @@ class EntryWriter {
   constructor(
     private readonly claims: ReadonlyMap<string, readonly Claim[]>,
     private readonly handles: ReadonlyMap<NodeId, string>,
-    private readonly parties: ReadonlyMap<string, string>,
+    private readonly governance: GovernanceWriter,
     private readonly calendar: Calendar,
     private readonly whole: Period,
   ) {}
-
-  /** Only the dates that differ from those of what the entry stands in. */
-  dates({ from, to }: Period, outer: Period): Dated {
-    return {
-      ...(from !== outer.from && { validFrom: this.calendar.writeStart(from) }),
-      ...(to !== outer.to && { validTo: this.calendar.writeEnd(to) }),
-    };
-  }
 
   /** One entry for all that can carry dates of its own, and one more for each other period of the rest. */
   entriesOf({ id, namespace, name }: NamedNode): Entry[] {
@@ -120,7 +100,7 @@ class EntryWriter {
         id: this.handle(id),
         namespace,
         name,
-        ...this.dates(period, this.whole),
+        ...this.governance.dates(period, this.whole),
       };
       if (!found) entries.push({ period, entry });
       return entry;
@@ -130,6 +110,8 @@ class EntryWriter {
       if (claim.aspect === 'type' || claim.aspect === 'system' || claim.aspect === 'description') {
         Object.assign(entryFor(claim), claim.value);
       } else if (claim.aspect === 'origin') entryFor(claim).origin = true;
+      else if (claim.aspect === 'critical') entryFor(claim).critical = true;
+      else if (claim.aspect === 'control') entryFor(claim).control = this.governance.control(claim.value);
       else if (claim.aspect === 'runs') entryFor(this.whole).runs = claim.value.mode;
       else if (claim.aspect === 'retired') {
         const validFrom = this.calendar.writeStart(claim.from);
@@ -139,13 +121,17 @@ class EntryWriter {
       }
     }
     const listed = claims.filter(({ aspect }) =>
-      ['owner', 'termLink', 'policyLink', 'field', 'alias'].includes(aspect),
+      ['owner', 'termLink', 'policyLink', 'policyException', 'field', 'alias'].includes(aspect),
     );
     if (listed.length > 0) {
       const holdsAll = ({ period }: { period: Period }): boolean =>
         listed.every(({ from, to }) => period.from <= from && to <= period.to);
       const period = entries.find(holdsAll)?.period ?? this.whole;
-      Object.assign(entryFor(period), this.governance(listed, period), this.fieldsAndAliases(listed, period));
+      Object.assign(
+        entryFor(period),
+        this.governance.lists(listed, period),
+        this.fieldsAndAliases(listed, period),
+      );
     }
     for (const claim of withAspect(claims, 'flow')) {
       for (const part of this.flowParts(id, claim.value)) {
@@ -163,12 +149,12 @@ class EntryWriter {
     return [
       ...withAspect(claims, 'suppressedEdge').map(({ subject, value: { from, via, reason }, ...period }) => ({
         ...{ from: this.handle(from), to: this.handle(subject), via: via && this.handle(via), reason },
-        ...this.dates(period, this.whole),
+        ...this.governance.dates(period, this.whole),
       })),
       ...withAspect(claims, 'suppressedAlias').map(({ subject, value: { node, reason }, ...period }) => ({
         alias: [this.handle(subject), this.handle(node)] as [string, string],
         reason,
-        ...this.dates(period, this.whole),
+        ...this.governance.dates(period, this.whole),
       })),
     ];
   }
@@ -177,47 +163,26 @@ class EntryWriter {
     return mustGet(this.handles, id);
   }
 
-  /** The short form where an item has no dates of its own. */
-  private item<T extends object>(
-    short: string | null,
-    long: T,
-    period: Period,
-    outer: Period,
-  ): string | (T & Dated) {
-    const dates = this.dates(period, outer);
-    return short !== null && Object.keys(dates).length === 0 ? short : { ...long, ...dates };
-  }
-
-  private governance(all: readonly Claim[], outer: Period): Governed {
-    const claims = all
-      .toSorted((a, b) => a.from - b.from)
-      .map((claim) => ({ ...claim, ...intersect(claim, outer) }))
-      .filter((claim) => !isEmpty(claim));
-    return withoutEmptyLists({
-      owners: withAspect(claims, 'owner').map(({ value, ...period }) => {
-        const party = this.parties.get(value.party) ?? value.party;
-        const plain = value.role === DEFAULT_ROLE;
-        return this.item(plain ? party : null, { party, ...(!plain && { role: value.role }) }, period, outer);
-      }),
-      terms: withAspect(claims, 'termLink').map((claim) =>
-        this.item(claim.value.term, claim.value, claim, outer),
-      ),
-      policies: withAspect(claims, 'policyLink').map((claim) =>
-        this.item(claim.value.policy, claim.value, claim, outer),
-      ),
-    });
-  }
-
   private fieldsAndAliases(claims: readonly Claim[], outer: Period): Partial<DatasetEntry> {
     return withoutEmptyLists({
-      fields: withAspect(claims, 'field').map((claim) => {
+      fields: withAspect(claims, 'field').flatMap((claim) => {
         const { name, type, description } = claim.value;
-        const governance = this.governance(this.claims.get(claim.key) ?? [], claim);
-        return { name, type, description, ...governance, ...this.dates(claim, outer) };
+        const about = this.claims.get(claim.key) ?? [];
+        // Being critical takes no dates of its own, so the field has an entry for each stretch.
+        const critical = withAspect(about, 'critical')
+          .map((mark) => intersect(mark, claim))
+          .filter((part) => !isEmpty(part));
+        return [...critical, ...subtract(claim, critical)]
+          .sort((a, b) => a.from - b.from)
+          .map((period) => ({
+            ...{ name, type, description, critical: critical.includes(period) || undefined },
+            ...this.governance.lists(about, period),
+            ...this.governance.dates(period, outer),
+          }));
       }),
       sameAs: withAspect(claims, 'alias').map((claim) => {
         const dataset = this.handle(claim.value.node);
-        return this.item(dataset, { dataset }, claim, outer);
+        return this.governance.item(dataset, { dataset }, claim, outer);
       }),
     });
   }
@@ -261,8 +226,4 @@ class EntryWriter {
     }
     return [...entries.values()];
   }
-}
-
-function withoutEmptyLists<T extends Record<string, readonly unknown[]>>(lists: T): Partial<T> {
-  return Object.fromEntries(Object.entries(lists).filter(([, items]) => items.length > 0)) as Partial<T>;
 }

@@ -1,12 +1,21 @@
 import type { Snapshot } from '#ledger';
-import { type Claim, type ClaimChange, didYouMean, groupBy, slotOf, subjectOf } from '#model';
-import { isEmpty, overlaps, subtract } from '#time';
+import { type Claim, type ClaimChange, didYouMean, groupBy, slotOf, subjectOf, withAspect } from '#model';
+import { FOREVER, intersect, isEmpty, overlaps, type Period, subtract } from '#time';
 import type { Compilation } from './compilation.js';
 
 // Each party, term and policy has one defining model, and cannot end while it is in use.
 
 const DEFINITIONS = ['party', 'term', 'policy'] as const;
-const LINKS = ['owner', 'termLink', 'policyLink'] as const;
+const LINKS = [
+  'owner',
+  'termLink',
+  'policyLink',
+  'policyException',
+  'control',
+  'handover',
+  'maintainer',
+  'term',
+] as const;
 const SECTIONS = { party: 'parties', term: 'terms', policy: 'policies' } as const;
 
 type Definition = Claim<(typeof DEFINITIONS)[number]>;
@@ -14,16 +23,31 @@ type Link = Claim<(typeof LINKS)[number]>;
 /** By subject, as they would stand after the change. */
 type Defined = ReadonlyMap<string, readonly Definition[]>;
 
+/** By subject, when each may be used. */
+type Usable = ReadonlyMap<string, readonly Period[]>;
+
 const isDefinition = <C extends Claim>(claim: C): claim is C & Definition =>
   DEFINITIONS.some((aspect) => aspect === claim.aspect);
 const isLink = (claim: Claim): claim is Link => LINKS.some((aspect) => aspect === claim.aspect);
 const idOf = (claim: Definition): string => (claim.aspect === 'party' ? claim.value.handle : claim.value.id);
 
-function definitionUsedBy(link: Link): string {
-  if (link.aspect === 'owner') return link.value.party;
-  return link.aspect === 'termLink'
-    ? subjectOf('term', link.value.term)
-    : subjectOf('policy', link.value.policy);
+function definitionUsedBy(link: Link): string | null {
+  switch (link.aspect) {
+    case 'owner':
+    case 'maintainer':
+      return link.value.party;
+    case 'control':
+      return link.value.performer;
+    case 'handover':
+      return link.value.to;
+    case 'termLink':
+      return subjectOf('term', link.value.term);
+    case 'term':
+      return link.value.parent === undefined ? null : subjectOf('term', link.value.parent);
+    case 'policyLink':
+    case 'policyException':
+      return subjectOf('policy', link.value.policy);
+  }
 }
 
 /** All that can be checked of a model whose own name or dates are broken. */
@@ -46,12 +70,24 @@ export async function checkDefinitions(
   const defined: Defined = groupBy(all, (claim) => claim.subject);
   checkOneDefiningModel(c, defined);
   checkKnown(c, defined);
-  checkDefinedWhenUsed(c, defined);
+  checkTermsHaveNoCircle(c, defined);
+  // A party that has handed everything over may leave, since what names it is read as its successor's.
+  const handovers = [
+    ...staying(await snapshot.claims.modeled(['handover'])),
+    ...withAspect(change.open, 'handover'),
+  ];
+  const usable: Usable = groupBy([...all, ...handovers], (claim) => claim.subject);
+  checkDefinedWhenUsed(c, defined, usable);
 
-  const ending = change.close.filter(isDefinition).filter((definition) => !c.brokenIds.has(idOf(definition)));
+  const ending = [
+    ...change.close.filter(isDefinition),
+    ...withAspect(change.close, 'handover').flatMap(({ subject, from, to }) =>
+      (defined.get(subject) ?? []).slice(0, 1).map((party) => ({ ...party, from, to })),
+    ),
+  ].filter((definition) => !c.brokenIds.has(idOf(definition)));
   if (ending.length === 0) return;
   const links = [...staying(await snapshot.claims.modeled(LINKS)), ...change.open.filter(isLink)];
-  checkNotEndedInUse(c, defined, ending, links);
+  checkNotEndedInUse(c, usable, ending, links);
 }
 
 function checkOneDefiningModel(c: Compilation, defined: Defined): void {
@@ -66,17 +102,40 @@ function checkOneDefiningModel(c: Compilation, defined: Defined): void {
 function checkKnown(c: Compilation, defined: Defined): void {
   const byAspect = groupBy([...defined.values()].flat(), ({ aspect }) => aspect);
   for (const use of c.uses.filter(
-    (one) => !isEmpty(one) && !defined.has(one.subject) && !c.brokenIds.has(one.id),
+    ({ period, subject, id }) =>
+      !(period && isEmpty(period)) && !defined.has(subject) && !c.brokenIds.has(id),
   )) {
     const hint = didYouMean(use.id, (byAspect.get(use.aspect) ?? []).map(idOf));
     c.problems.error(use.path, `no model defines the ${use.aspect} "${use.id}".${hint}`);
   }
 }
 
-function checkDefinedWhenUsed(c: Compilation, defined: Defined): void {
+function checkTermsHaveNoCircle(c: Compilation, defined: Defined): void {
+  for (const claim of withAspect(c.claims, 'term')) {
+    const climb = (
+      id: string | undefined,
+      period: Period,
+      seen: readonly string[],
+    ): readonly string[] | null => {
+      if (id === undefined || seen.slice(1).includes(id)) return null;
+      if (id === seen[0]) return [...seen, id];
+      const versions = withAspect(defined.get(subjectOf('term', id)) ?? [], 'term').filter((one) =>
+        overlaps(one, period),
+      );
+      return (
+        versions.map((one) => climb(one.value.parent, intersect(one, period), [...seen, id])).find(Boolean) ??
+        null
+      );
+    };
+    const circle = climb(claim.value.parent, claim, [claim.value.id]);
+    if (circle) c.problems.error([...claim.path, 'parent'], `makes a circle: ${circle.join(' under ')}`);
+  }
+}
+
+function checkDefinedWhenUsed(c: Compilation, defined: Defined, usable: Usable): void {
   for (const use of c.uses.filter(({ id }) => !c.brokenIds.has(id))) {
-    const definitions = defined.get(use.subject) ?? [];
-    const [[first], [hole]] = [definitions, subtract(use, definitions)];
+    const [first] = defined.get(use.subject) ?? [];
+    const [hole] = use.period ? subtract(use.period, usable.get(use.subject) ?? []) : [];
     if (!first || !hole) continue;
     const message = `the ${use.aspect} "${use.id}" is not defined on ${c.dates.calendar.writeStart(hole.from)}`;
     c.problems.error(use.path, `${message}, when this uses it; its model is ${first.source}`);
@@ -85,19 +144,21 @@ function checkDefinedWhenUsed(c: Compilation, defined: Defined): void {
 
 function checkNotEndedInUse(
   c: Compilation,
-  defined: Defined,
+  usable: Usable,
   ending: readonly Definition[],
   links: readonly Link[],
 ): void {
   // The uses that this model states again are reported each at its own line.
   const restated = new Set(c.claims.map(slotOf));
   const uses = groupBy(
-    links.filter((link) => !restated.has(slotOf(link))),
+    links.filter((link) => link.aspect === 'maintainer' || !restated.has(slotOf(link))),
     definitionUsedBy,
   );
   for (const definition of ending) {
-    for (const hole of subtract(definition, defined.get(definition.subject) ?? [])) {
-      const user = uses.get(definition.subject)?.find((link) => overlaps(link, hole));
+    for (const hole of subtract(definition, usable.get(definition.subject) ?? [])) {
+      const user = uses
+        .get(definition.subject)
+        ?.find((link) => (link.aspect === 'maintainer' ? hole.to === FOREVER : overlaps(link, hole)));
       if (!user) continue;
       const path = c.claims.find(({ subject }) => subject === definition.subject)?.path ?? [
         SECTIONS[definition.aspect],

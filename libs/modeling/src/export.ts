@@ -1,6 +1,6 @@
 import { Document, isMap, isScalar, visit } from 'yaml';
 import type { Snapshot } from '#ledger';
-import { byText, didYouMean, nodesNamedBy, unique, VarveError, withAspect } from '#model';
+import { byText, didYouMean, nodesNamedBy, unique, VarveError } from '#model';
 import type { Calendar } from '#time';
 import { decompile } from './decompile.js';
 
@@ -30,10 +30,8 @@ export async function exportModel(
     );
   }
   const claims = await snapshot.claims.ofSources([name], ['MODELED']);
-  const nodes = await snapshot.names.byIds(unique(claims.flatMap(nodesNamedBy)));
-  const parties = await snapshot.names.partiesByIds(
-    unique(withAspect(claims, 'owner').map(({ value }) => value.party)),
-  );
+  const named = unique(claims.flatMap(nodesNamedBy));
+  const [nodes, parties] = [await snapshot.names.byIds(named), await snapshot.names.partiesByIds(named)];
   const model = decompile(
     name,
     claims,

@@ -1,34 +1,13 @@
 import { z } from 'zod';
-import { MAX_NAME_LENGTH } from '#model';
+import { control, definitions, governed } from './governance-schema.js';
+import { date, dated, id, list, name, text } from './schema-parts.js';
 
-// An empty value or list item, as people leave them in YAML, says nothing.
-
-const text = z.string().min(1);
-const name = text.max(MAX_NAME_LENGTH);
-const list = <T extends z.ZodType>(item: T): z.ZodOptional<z.ZodNullable<z.ZodArray<z.ZodNullable<T>>>> =>
-  z.array(item.nullable()).nullish();
-
-const id = text.max(200).regex(/^[\p{L}\p{N}][\p{L}\p{N}\p{M}_.@/:+-]*$/u, {
-  error: 'may hold letters, digits and _ . @ / : + - only, and starts with a letter or digit',
-});
 const handle = text
   .regex(/^[^.]+$/, { error: 'cannot hold a dot, which separates a handle from a field' })
   .describe('A handle for this entry, known in this file only.');
-const date = text.describe('A date such as 2026-03-31, or an RFC 3339 time.');
-const dated = {
-  validFrom: date.nullish().describe('The first day that this holds.'),
-  validTo: date.nullish().describe('The last day that this holds.'),
-};
-
 const reference = z.union([text, z.strictObject({ namespace: name, name })]);
 const datasetUse = z.union([text, z.strictObject({ dataset: reference, ...dated })]);
 const fieldReference = z.union([text, z.strictObject({ dataset: reference, field: text })]);
-
-const governed = {
-  owners: list(z.union([id, z.strictObject({ party: id, role: id.nullish(), ...dated })])),
-  terms: list(z.union([id, z.strictObject({ term: id, ...dated })])),
-  policies: list(z.union([id, z.strictObject({ policy: id, ...dated })])),
-};
 
 const node = {
   id: handle.nullish(),
@@ -42,6 +21,7 @@ const node = {
     .union([date, z.strictObject({ validFrom: date, validTo: dated.validTo })])
     .nullish()
     .describe('The first day on which its edges no longer hold, whichever source claims them.'),
+  control: control.nullish(),
   ...governed,
   ...dated,
 };
@@ -112,26 +92,7 @@ export const modelSchema = z
     validFrom: date.describe("This file replaces the model's claims from this day on."),
     validTo: date.nullish().describe('The last day of all of the model.'),
     reason: text.nullish().describe('Why; it goes into the commit.'),
-    maintainers: list(id).describe('The parties whose members alone approve changes to this model.'),
-    parties: list(
-      z.strictObject({
-        id,
-        kind: z.enum(['person', 'team']).nullish(),
-        name: text,
-        email: text.nullish(),
-        ...dated,
-      }),
-    ),
-    terms: list(z.strictObject({ id, name: text, definition: text, ...dated })),
-    policies: list(
-      z.strictObject({
-        id,
-        name: text,
-        description: text.nullish(),
-        propagates: z.enum(['downstream', 'none']).nullish(),
-        ...dated,
-      }),
-    ),
+    ...definitions,
     datasets: list(dataset),
     jobs: list(job),
     suppress: list(suppression).describe('Edges and aliases that some source claims wrongly.'),
@@ -140,6 +101,9 @@ export const modelSchema = z
   .meta({ title: 'Varve model file' });
 
 export type ModelDocument = z.infer<typeof modelSchema>;
+export type Entries<Section extends keyof typeof definitions> = NonNullable<
+  NonNullable<ModelDocument[Section]>[number]
+>;
 export type DatasetEntry = z.infer<typeof dataset>;
 export type JobEntry = z.infer<typeof job>;
 export type MappingEntry = z.infer<typeof mapping>;

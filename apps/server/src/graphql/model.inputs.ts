@@ -1,45 +1,10 @@
 import { Field, ID, InputType } from '@nestjs/graphql';
 import type { Name } from '#model';
+import * as governance from './governance/inputs.js';
+import { Dated, optional, OwnerInput } from './governance/inputs.js';
 import { InstantScalar } from './scalars.js';
 
 // These mirror the model file, whose own checks then apply, so both routes refuse the same things in the same words.
-
-const optional = { nullable: true } as const;
-
-@InputType({ isAbstract: true })
-class Dated {
-  @Field(() => InstantScalar, optional) validFrom?: string | null;
-  @Field(() => InstantScalar, optional) validTo?: string | null;
-}
-
-@InputType()
-class PartyInput extends Dated {
-  @Field(() => ID) id!: string;
-  @Field() name!: string;
-  @Field(() => String, { ...optional, description: 'person or team.' }) kind?: string | null;
-  @Field(() => String, optional) email?: string | null;
-}
-
-@InputType()
-class TermInput extends Dated {
-  @Field(() => ID) id!: string;
-  @Field() name!: string;
-  @Field() definition!: string;
-}
-
-@InputType()
-class PolicyInput extends Dated {
-  @Field(() => ID) id!: string;
-  @Field() name!: string;
-  @Field(() => String, optional) description?: string | null;
-  @Field(() => String, { ...optional, description: 'downstream or none.' }) propagates?: string | null;
-}
-
-@InputType()
-class OwnerInput extends Dated {
-  @Field(() => ID) party!: string;
-  @Field(() => String, { ...optional, description: 'By default owner.' }) role?: string | null;
-}
 
 @InputType({ isAbstract: true })
 class Governed extends Dated {
@@ -49,6 +14,8 @@ class Governed extends Dated {
   @Field(() => [OwnerInput], optional) owners?: OwnerInput[] | null;
   @Field(() => [ID], optional) terms?: string[] | null;
   @Field(() => [ID], optional) policies?: string[] | null;
+  @Field(() => [governance.ExceptionInput], optional) exceptions?: object[] | null;
+  @Field(() => Boolean, optional) critical?: boolean | null;
 }
 
 @InputType()
@@ -60,6 +27,7 @@ class NodeEntry extends Governed {
   @Field(() => String, optional) system?: string | null;
   @Field(() => Boolean, optional) origin?: boolean | null;
   @Field(() => InstantScalar, optional) retired?: string | null;
+  @Field(() => governance.ControlInput, optional) control?: object | null;
 }
 
 @InputType()
@@ -107,9 +75,12 @@ export class ModelEditInput {
   @Field(() => InstantScalar) validFrom!: string;
   @Field(() => InstantScalar, optional) validTo?: string | null;
   @Field(() => String, optional) reason?: string | null;
-  @Field(() => [PartyInput], optional) parties?: PartyInput[] | null;
-  @Field(() => [TermInput], optional) terms?: TermInput[] | null;
-  @Field(() => [PolicyInput], optional) policies?: PolicyInput[] | null;
+  @Field(() => [ID], optional) maintainers?: string[] | null;
+  @Field(() => [governance.PartyInput], optional) parties?: object[] | null;
+  @Field(() => [governance.TermInput], optional) terms?: object[] | null;
+  @Field(() => [governance.PolicyInput], optional) policies?: object[] | null;
+  @Field(() => [governance.NamespaceInput], optional) namespaces?: object[] | null;
+  @Field(() => [governance.HandoverInput], optional) handovers?: object[] | null;
   @Field(() => [DatasetInput], optional) datasets?: DatasetInput[] | null;
   @Field(() => [JobInput], optional) jobs?: JobInput[] | null;
 }
