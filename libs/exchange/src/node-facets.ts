@@ -15,7 +15,8 @@ async function tagsFor(node: GraphNode): Promise<object[]> {
   return [
     ...tags.map(({ key, value }) => ({ key, value })),
     ...terms.map(({ name }) => ({ key: 'term', value: name, source: 'VARVE' })),
-    ...policies.map(({ policy }) => ({ key: 'policy', value: policy.name, source: 'VARVE' })),
+    // A tag cannot tell its path or mark a doubt, so only what is attached here goes out.
+    ...policies.filter(({ through }) => through === 'ATTACHED' || through === 'TERM').map(({ policy }) => ({ key: 'policy', value: policy.name, source: 'VARVE' })),
   ].map((tag) => ({ ...tag, field: node.field ?? undefined }));
 }
 
@@ -26,7 +27,7 @@ async function commonFacets(
 ): Promise<Record<string, object>> {
   const [description, owners, contacts, tags] = await Promise.all([
     descriptionOf(node),
-    ownersOf(node),
+    ownersOf(node, { modeledOnly: true }),
     contactsOf(node),
     Promise.all([node, ...parts].map(tagsFor)).then((lists) => lists.flat()),
   ]);

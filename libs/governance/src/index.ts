@@ -1,1 +1,10 @@
-export * from './assignments.js';
+export { type AppliedPolicy, exceptionsOf, pathOf, type PathStep, policiesOf, type PolicyException, reachOf } from './applied-policies.js';
+export { attest, attestationOf, type Standing, type Views } from './attestation.js';
+export { type AppliedControl, controlsOf } from './controls.js';
+export { type Coverage, coverageOf, type Share } from './coverage.js';
+export type { Finding, Inspection } from './finding.js';
+export { findingsIn, reportsIn } from './findings.js';
+export { criticalElements, type DefinedTerm, isCritical, requireTerm, searchTerms, termsOf, termWithId, usesOf } from './glossary.js';
+export { type Holding, holdingsOf, observedOwnersOf, type Ownership, ownersOf, ownersOfTerm } from './ownership.js';
+export { partiesIn, type Party } from './parties.js';
+export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';

@@ -84,10 +84,16 @@ export async function tagsOf(node: GraphNode): Promise<Tag[]> {
   return tags.filter((tag) => (tag.field ?? null) === node.field);
 }
 
+export interface Contact {
+  readonly name: string;
+  readonly role: string | null;
+  readonly claim: RecordedClaim;
+}
+
 /** Owners as producers name them. */
-export async function contactsOf(node: GraphNode): Promise<{ name: string; role: string | null }[]> {
-  const contacts = best(await node.view.holding(node.ids, 'contacts'))?.value.contacts ?? [];
-  return contacts.map(({ handle, role }) => ({ name: handle, role: role ?? null }));
+export async function contactsOf(node: GraphNode): Promise<Contact[]> {
+  const claim = best(await node.view.holding(node.ids, 'contacts'));
+  return claim?.value.contacts.map(({ handle, role }) => ({ name: handle, role: role ?? null, claim })) ?? [];
 }
 
 export async function isOrigin(node: GraphNode): Promise<boolean> {

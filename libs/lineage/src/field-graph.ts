@@ -1,13 +1,13 @@
 import {
   byText,
   canonicalJson,
-  fieldId,
   type Flow,
   getOrCreate,
   groupBy,
   isJob,
   type Mapping,
   memoize,
+  mergeFieldLinks,
   type NodeId,
   unique,
   uniqueBy,
@@ -16,19 +16,7 @@ import { subtract } from '#time';
 import type { Connection, DatasetGraph } from './dataset-graph.js';
 import { fieldsOf } from './details.js';
 import { type Edge, standingOf, type Support } from './edge.js';
-
-/** Where a walk stands: at a dataset or job, or at one of a dataset's fields. */
-export interface Place {
-  readonly id: NodeId;
-  readonly node: NodeId;
-  readonly field: string | null;
-}
-
-export const placeOf = (node: NodeId, field: string | null = null): Place => ({
-  id: field === null ? node : fieldId(node, field),
-  node,
-  field,
-});
+import { areRelated, type Place, placeOf } from './place.js';
 
 export interface Stride {
   readonly edge: Edge;
@@ -37,6 +25,7 @@ export interface Stride {
 
 /** The mappings of one pair of datasets, by the outermost name of the field at each end. */
 interface PairMappings {
+  readonly all: readonly Mapping[];
   readonly from: ReadonlyMap<string, readonly Mapping[]>;
   readonly to: ReadonlyMap<string | null, readonly Mapping[]>;
 }
@@ -49,6 +38,7 @@ const pairsOf = memoize(
       flow.fields?.map(({ from, to, mappings }) => [
         from + to,
         {
+          all: mappings,
           from: groupBy(mappings, (mapping) => outermost(mapping.from)),
           to: groupBy(mappings, (mapping) => mapping.to && outermost(mapping.to)),
         },
@@ -59,9 +49,13 @@ const pairsOf = memoize(
 const mappingsOf = ({ claim, source, target }: Support): PairMappings | undefined =>
   pairsOf(claim.value).get(source + target);
 
-/** A struct carries the fields nested in it, and is made of them. */
-function areRelated(a: string, b: string): boolean {
-  return a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
+/** The field edges that the sources of a dataset edge state. Its walk must have loaded fields. */
+export function mappingsOn({ supports, from, to }: Edge): readonly Mapping[] {
+  const links = supports.flatMap(({ claim, source, target }) => {
+    const mappings = pairsOf(claim.value).get(source + target)?.all;
+    return mappings ? [{ from, to, mappings }] : [];
+  });
+  return (links.length === 1 ? links : mergeFieldLinks(links))[0]?.mappings ?? [];
 }
 
 /** The edges on one side of each field, read from the flows between their datasets. */

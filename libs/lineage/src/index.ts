@@ -6,6 +6,10 @@ export { asSpelled, findNode, nearNames, requireNode, searchNodes } from './find
 export { edgesOwnedBy } from './estate.js';
 export { historyOf } from './history.js';
 export { type Described, describeClaims } from './labels.js';
-export { type GraphNode, graphNode, nodesNamed } from './nodes.js';
-export { type Lineage, lineageOf } from './lineage.js';
+export { byName, type GraphNode, graphNode, nodesNamed, nodesOfPlaces, nodesWithIds, placeOfNode, titleOf, wholeOf } from './nodes.js';
+export { everywhere } from './everywhere.js';
+export { mappingsOn, type Stride } from './field-graph.js';
+export { areRelated, type Place, placeOf } from './place.js';
+export { type Arrival, arrivalBy, Stepper, visitOf } from './stepper.js';
+export { type Lineage, lineageOf, lineageOfAll } from './lineage.js';
 export { type Rollup, rollUp } from './systems.js';

@@ -1,10 +1,9 @@
 import type { NodeId } from '#model';
-import { DAY } from '#time';
-import { DatasetGraph, type Heading } from './dataset-graph.js';
+import type { Heading } from './dataset-graph.js';
 import { isOrigin } from './details.js';
 import type { Edge } from './edge.js';
-import { placeOf } from './field-graph.js';
-import { type GraphNode, nodesAt } from './nodes.js';
+import { type GraphNode, nodesAt, placeOfNode } from './nodes.js';
+import { Stepper } from './stepper.js';
 import type { View } from './view.js';
 import { type Findings, type GapReason, type Limit, Walk } from './walk.js';
 
@@ -17,6 +16,8 @@ export interface LineageQuestion {
   /** Days before `asOf` whose ended edges are added. */
   readonly lookback?: number | null;
   readonly directOnly?: boolean | null;
+  /** Loads the field edges behind a walk over datasets, for `mappingsOn`. */
+  readonly withFields?: boolean;
 }
 
 export interface Lineage {
@@ -30,11 +31,15 @@ export interface Lineage {
   readonly frontier: readonly NodeId[];
 }
 
-export async function lineageOf(of: GraphNode, question: LineageQuestion): Promise<Lineage> {
-  const { view } = of;
-  const root = placeOf(of.names[0].id, of.field);
+export function lineageOf(of: GraphNode, question: LineageQuestion): Promise<Lineage> {
+  return lineageOfAll(of.view, [of], question);
+}
+
+/** The union of the walks from several nodes, which are either all fields or none. */
+export async function lineageOfAll(view: View, of: readonly GraphNode[], question: LineageQuestion): Promise<Lineage> {
+  const roots = of.map(placeOfNode);
   const found: Findings = {
-    places: new Map([[root.id, root]]),
+    places: new Map(roots.map((root) => [root.id, root])),
     edges: new Map(),
     gaps: new Map(),
     limits: new Set(),
@@ -45,14 +50,15 @@ export async function lineageOf(of: GraphNode, question: LineageQuestion): Promi
     maxEdges: MAX_EDGES,
     directOnly: question.directOnly ?? false,
   };
-  const since = view.asOf - (question.lookback ?? 0) * DAY;
+  const lookback = question.lookback ?? 0;
+  const withFields = question.withFields === true || roots[0]?.field != null;
   const headings: Heading[] =
     question.direction === 'BOTH' ? ['UPSTREAM', 'DOWNSTREAM'] : [question.direction];
-  const graphs = headings.map((heading) => new DatasetGraph(view, heading, since, root.field !== null));
-  for (const graph of graphs) await new Walk(graph, root, options, found).run();
+  const steppers = headings.map((heading) => Stepper.in(view, { heading, lookback, withFields }));
+  for (const stepper of steppers) await new Walk(stepper, roots, options, found).run();
 
   const namesOf = (id: NodeId): readonly NodeId[] =>
-    graphs.map(({ neighbours }) => neighbours.namesOf(id)).find((names) => names.length > 1) ?? [id];
+    steppers.map((stepper) => stepper.namesOf(id)).find((names) => names.length > 1) ?? [id];
   const nodes = await nodesAt(view, [...found.places.values()], namesOf);
   return {
     view,

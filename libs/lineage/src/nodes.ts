@@ -1,4 +1,5 @@
 import {
+  byText,
   fieldId,
   kindOf,
   mustGet,
@@ -9,6 +10,7 @@ import {
   uniqueBy,
 } from '#model';
 import { Neighbours } from './neighbours.js';
+import type { Place } from './place.js';
 import type { View } from './view.js';
 
 /** A dataset, job or field at one moment. */
@@ -47,9 +49,43 @@ export async function nodesAt(
 
 /** The distinct nodes that these known names stand for, in their order. */
 export async function nodesNamed(view: View, ids: readonly NodeId[]): Promise<GraphNode[]> {
-  if (ids.length === 0) return [];
-  const neighbours = new Neighbours(view, null);
-  await neighbours.load(ids);
   const places = ids.map((node) => ({ node, field: null }));
-  return uniqueBy(await nodesAt(view, places, (id) => neighbours.namesOf(id)), (node) => node.id);
+  return uniqueBy(await nodesOfPlaces(view, places), (node) => node.id);
+}
+
+export function placeOfNode({ id, names, field }: GraphNode): Place {
+  return { id, node: names[0].id, field };
+}
+
+/** The dataset of a field; any other node is its own. */
+export function wholeOf(node: GraphNode): GraphNode {
+  return node.field === null ? node : graphNode(node.view, node.names, null);
+}
+
+/** For messages only: the parts cannot be told apart again. */
+export function titleOf({ name, field }: GraphNode): string {
+  return field === null ? name : `${name}.${field}`;
+}
+
+export function byName(a: GraphNode, b: GraphNode): number {
+  return byText(a.name, b.name) || byText(a.namespace, b.namespace) || byText(a.field ?? '', b.field ?? '') || byText(a.id, b.id);
+}
+
+/** The node at each of these known places, under whichever of its names. */
+export async function nodesOfPlaces(view: View, places: readonly Pick<Place, 'node' | 'field'>[]): Promise<GraphNode[]> {
+  if (places.length === 0) return [];
+  const neighbours = new Neighbours(view, null);
+  await neighbours.load(places.map(({ node }) => node));
+  return nodesAt(view, places, (id) => neighbours.namesOf(id));
+}
+
+/** The datasets, jobs and fields that claims have as their subjects, by those ids. */
+export async function nodesWithIds(view: View, ids: readonly NodeId[]): Promise<Map<NodeId, GraphNode>> {
+  const fields = await view.snapshot.names.fieldsByIds(unique(ids).filter((id) => kindOf(id) === 'FIELD'));
+  const places = [
+    ...unique(ids).filter((id) => kindOf(id) !== 'FIELD').map((id) => ({ id, node: id, field: null })),
+    ...fields.map(({ id, dataset, name }) => ({ id, node: dataset, field: name })),
+  ];
+  const nodes = await nodesOfPlaces(view, places);
+  return new Map(places.flatMap(({ id }, index) => (nodes[index] ? [[id, nodes[index]] as const] : [])));
 }

@@ -1,7 +1,9 @@
 import { chunks, inputsOf, isJob, type NodeId, outputsOf, unique } from '#model';
 import type { DatasetGraph } from './dataset-graph.js';
 import { type Edge, edgeKey } from './edge.js';
-import { FieldGraph, type Place, placeOf, type Stride } from './field-graph.js';
+import type { Stride } from './field-graph.js';
+import { type Place, placeOf } from './place.js';
+import { type Arrival, arrivalBy, continues, type Stepper, visitOf } from './stepper.js';
 
 export type GapReason = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
 export type Limit = 'DEPTH' | 'EDGES';
@@ -23,32 +25,29 @@ export interface WalkOptions {
   readonly directOnly: boolean;
 }
 
-interface Arrival {
-  readonly place: Place;
-  /** The edge that led to a job, which settles the flows that the walk may go on with. */
-  readonly by: Edge | null;
-}
-
 const PLACES_A_STEP = 2000;
 
-/** A breadth-first walk in one direction. */
+/** A breadth-first walk in one direction, from nodes that are either all fields or none. */
 export class Walk {
-  private readonly fields: FieldGraph;
-  private readonly visited = new Set<string>();
+  private readonly graph: DatasetGraph;
+  private readonly rootIds: ReadonlySet<NodeId>;
+  private readonly visited: Set<string>;
 
   constructor(
-    private readonly graph: DatasetGraph,
-    private readonly root: Place,
+    private readonly stepper: Stepper,
+    private readonly roots: readonly Place[],
     private readonly options: WalkOptions,
     private readonly found: Findings,
   ) {
-    this.fields = new FieldGraph(graph);
+    this.graph = stepper.graph;
+    this.rootIds = new Set(roots.map(({ id }) => id));
+    this.visited = new Set(this.rootIds);
   }
 
   async run(): Promise<void> {
-    const throughRoot = isJob(this.root.node) ? await this.edgesThroughRoot() : [];
-    let level: Arrival[] = [{ place: this.root, by: null }];
-    this.visited.add(this.root.id);
+    const through = new Map<NodeId, Stride[]>();
+    for (const root of this.roots) if (isJob(root.node)) through.set(root.id, await this.edgesThrough(root));
+    let level: Arrival[] = this.roots.map((place) => ({ place, by: null }));
     for (let depth = 0; level.length > 0; depth++) {
       const next: Arrival[] = [];
       for (const arrivals of chunks(level, PLACES_A_STEP)) {
@@ -56,16 +55,11 @@ export class Walk {
           for (const { place } of arrivals) this.found.frontier.add(place.id);
           continue;
         }
-        await this.prepare(arrivals.map(({ place }) => place));
-        for (const arrival of arrivals) this.leave(arrival, depth === 0 ? throughRoot : [], depth, next);
+        await this.stepper.prepare(arrivals.map(({ place }) => place));
+        for (const arrival of arrivals) this.leave(arrival, through.get(arrival.place.id) ?? [], depth, next);
       }
       level = next;
     }
-  }
-
-  private async prepare(places: readonly Place[]): Promise<void> {
-    await this.graph.prepare(places.map(({ node }) => node));
-    await this.fields.prepare(places.filter(({ field }) => field !== null).map(({ node }) => node));
   }
 
   private leave(arrival: Arrival, more: readonly Stride[], depth: number, next: Arrival[]): void {
@@ -89,11 +83,11 @@ export class Walk {
         }
         this.keep(stride);
       }
-      const by = isJob(stride.next.node) && stride.next.id !== this.root.id ? edge : null;
-      const visit = stride.next.id + (by?.supports.map(({ claim }) => claim.id).join() ?? '');
+      const onward = arrivalBy(stride);
+      const visit = this.rootIds.has(stride.next.id) ? stride.next.id : visitOf(onward);
       if (depth < options.depth && !this.visited.has(visit)) {
         this.visited.add(visit);
-        next.push({ place: stride.next, by });
+        next.push(onward);
       }
     }
   }
@@ -106,16 +100,11 @@ export class Walk {
       if (id !== null && !places.has(id)) places.set(id, placeOf(id));
   }
 
-  private stridesFrom({ place, by }: Arrival): Stride[] {
-    if (place.field !== null) return this.fields.stridesFrom(place, place.field);
-    const edges = this.graph.around(place.node).edges.filter((edge) => by === null || continues(by, edge));
+  private stridesFrom(arrival: Arrival): Stride[] {
+    const strides = this.stepper.from(arrival);
+    if (arrival.place.field !== null || this.roots[0]?.field == null) return strides;
     // Past its first coarse edge, a field's trace can only guess.
-    const coarse = this.root.field !== null;
-    return edges.map((edge) => this.strideAlong(coarse ? { ...edge, coarse } : edge));
-  }
-
-  private strideAlong(edge: Edge): Stride {
-    return { edge, next: placeOf(this.graph.farEndOf(edge)) };
+    return strides.map(({ edge, next }) => ({ edge: { ...edge, coarse: true }, next }));
   }
 
   private noteGap({ place, by }: Arrival, strides: readonly Stride[]): void {
@@ -133,14 +122,14 @@ export class Walk {
   }
 
   /** A job is mostly the `via` of its edges, not their end, so a walk from one starts at the datasets it touches. */
-  private async edgesThroughRoot(): Promise<Stride[]> {
-    const { graph, root } = this;
+  private async edgesThrough(root: Place): Promise<Stride[]> {
+    const { graph, stepper } = this;
     const flows = await graph.view.snapshot.claims.about([root.node], ['flow']);
     const nearSide = graph.heading === 'UPSTREAM' ? outputsOf : inputsOf;
     const datasets = unique(
       flows.filter((flow) => graph.mayShow(flow)).flatMap(({ value }) => [...nearSide(value)]),
     );
-    await graph.prepare([root.node, ...datasets]);
+    await stepper.prepare([root, ...datasets.map((id) => placeOf(id))]);
     const edges = unique(datasets.sort().map((id) => graph.neighbours.preferred(id))).flatMap(
       (id) => graph.around(id).edges,
     );
@@ -149,7 +138,7 @@ export class Walk {
       edge.from === root.id && !own.some((other) => continues(edge, other));
     if (graph.heading === 'UPSTREAM' && edges.some(fromNothing))
       this.found.gaps.set(root.id, 'UNKNOWN_INPUTS');
-    return edges.filter((edge) => edge.via === root.id).map((edge) => this.strideAlong(edge));
+    return edges.filter((edge) => edge.via === root.id).map((edge) => stepper.along(edge));
   }
 }
 
@@ -161,12 +150,3 @@ function explainsValue({ field }: Edge): boolean {
   );
 }
 
-/** Two flows that were observed of one job are unrelated, so a walk that meets the job in one stays out of the other. */
-function continues(arrival: Edge, edge: Edge): boolean {
-  return arrival.supports.some(({ claim: a }) =>
-    edge.supports.some(
-      ({ claim: b }) =>
-        a.id === b.id || a.subject !== b.subject || a.origin !== 'OBSERVED' || b.origin !== 'OBSERVED',
-    ),
-  );
-}

@@ -1,0 +1,77 @@
+import type { Caller } from '#access';
+import type { At, Ledger } from '#ledger';
+import { type GraphNode, nodesNamed, type View } from '#lineage';
+import { type Attestation, ATTESTATIONS_SOURCE, type Claim, getOrCreate, memoize, type RecordedClaim, VarveError } from '#model';
+import { DAY, FOREVER, type Instant } from '#time';
+import { ownerActedFor } from './authority.js';
+import { partiesIn, type Party } from './parties.js';
+import { type Difference, differencesBetween, upstreamPictureOf } from './picture.js';
+
+/** Opens the model at another moment. */
+export type Views = (at: At) => Promise<View>;
+
+const REVIEW_AFTER = 365 * DAY;
+
+export interface AttestOptions {
+  /** The report as it is now, whose owners may attest. */
+  readonly present: GraphNode;
+  readonly caller: Caller;
+  readonly party?: string | null;
+  readonly reviewBy?: Instant | null;
+  readonly lookback: number;
+  readonly statement?: string | null;
+}
+
+/** Vouches for a report's upstream as it is at the node's moment. Gives the commit. */
+export async function attest(ledger: Ledger, report: GraphNode, options: AttestOptions): Promise<number> {
+  const { present, caller, lookback } = options;
+  const { asOf, snapshot } = report.view;
+  const reviewBy = options.reviewBy ?? asOf + REVIEW_AFTER;
+  if (report.kind !== 'DATASET') throw new VarveError('BAD_USER_INPUT', 'Only a report or another dataset can be attested.');
+  if (asOf > present.view.asOf) throw new VarveError('BAD_USER_INPUT', 'A moment that has not come cannot be attested.');
+  if (reviewBy <= asOf) throw new VarveError('BAD_USER_INPUT', 'reviewBy must be after the moment that is attested.');
+  if (caller.person.id !== caller.id) throw new VarveError('FORBIDDEN', "A person attests; a pipeline's key cannot.");
+  const party = await ownerActedFor(caller, present, 'attest it', options.party);
+  const value: Attestation = { asOf, commit: snapshot.commit, lookback, party: party.surrogate, reviewBy };
+  return ledger.write(async (draft) => {
+    const fact = { subject: report.id, aspect: 'attestation', key: String(draft.commit), value } as const;
+    const claim: Claim = { ...fact, origin: 'MODELED', source: ATTESTATIONS_SOURCE, from: asOf, to: FOREVER };
+    await draft.record({ close: [], open: [claim] });
+    await draft.seal({ kind: 'ATTESTATION', actor: caller, reason: options.statement ?? `Attest ${report.name}` });
+    return draft.commit;
+  });
+}
+
+/** An attestation as it stands at a later moment. */
+export interface Standing {
+  readonly claim: RecordedClaim<'attestation'>;
+  /** The moment that was attested. */
+  readonly attested: View;
+  readonly party: Party | null;
+  readonly reviewBy: Instant;
+  readonly lookback: number;
+  readonly overdue: boolean;
+  /** What is different upstream since. */
+  readonly changes: readonly Difference[];
+  readonly current: boolean;
+}
+
+const standingsIn = memoize<View, Map<string, Promise<Standing | null>>>(() => new Map());
+
+/** Of the attestations of moments up to the node's, the latest one's. */
+export function attestationOf(report: GraphNode, views: Views): Promise<Standing | null> {
+  return getOrCreate(standingsIn(report.view), report.id, async () => {
+    const claims = await report.view.holding(report.ids, 'attestation');
+    const [claim] = claims.toSorted((a, b) => b.from - a.from || b.id - a.id);
+    if (!claim) return null;
+    const { asOf, commit, lookback, party, reviewBy } = claim.value;
+    const [attested, signed] = await Promise.all([views({ asOf, commit }), views({ commit: claim.commit })]);
+    const [then = report] = await nodesNamed(attested, [claim.subject]);
+    const [before, after] = await Promise.all([upstreamPictureOf(then, lookback), upstreamPictureOf(report, lookback)]);
+    const changes = differencesBetween(before, after);
+    const overdue = report.view.asOf >= reviewBy;
+    // What a cut-off walk did not see cannot be vouched for.
+    const current = !overdue && changes.length === 0 && !after.truncated;
+    return { claim, attested, party: (await partiesIn(signed)).withSurrogate(party), reviewBy, lookback, overdue, changes, current };
+  });
+}

@@ -1,0 +1,62 @@
+import type { GraphNode, View } from '#lineage';
+import { type Origin, ORIGINS, VarveError } from '#model';
+import { attestationOf, type Standing } from './attestation.js';
+import type { Finding, Inspection } from './finding.js';
+import { findingsOf, type Survey, surveyOf } from './findings.js';
+import { isCritical, isDefined } from './glossary.js';
+import { hasOwner } from './ownership.js';
+import type { Tracing } from './report-fields.js';
+
+export interface Share {
+  readonly count: number;
+  readonly total: number;
+}
+
+export interface FieldCoverage {
+  readonly node: GraphNode;
+  readonly tracing: Tracing;
+  readonly owned: boolean;
+  readonly defined: boolean;
+  readonly critical: boolean;
+}
+
+export interface Coverage extends Record<'traced' | 'tracedExactly' | 'owned' | 'defined' | 'attested' | 'upstreamOwned', Share> {
+  readonly view: View;
+  readonly survey: Survey;
+  readonly report: GraphNode;
+  readonly fields: readonly FieldCoverage[];
+  /** Of the edges upstream. One that several sources claim counts for each. */
+  readonly origins: readonly (Share & { readonly origin: Origin })[];
+  readonly attestation: Standing | null;
+  readonly findings: readonly Finding[];
+  readonly truncated: boolean;
+}
+
+function shareOf<T>(items: readonly T[], counts: (item: T) => boolean): Share {
+  return { count: items.filter(counts).length, total: items.length };
+}
+
+export async function coverageOf(report: GraphNode, inspection: Inspection): Promise<Coverage> {
+  if (report.kind !== 'DATASET') throw new VarveError('BAD_USER_INPUT', 'Coverage is of a report or another dataset.');
+  const survey = await surveyOf(report, inspection.lookback);
+  const { upstream, traces } = survey;
+  const fields = await Promise.all(
+    survey.fields.map(async (node): Promise<FieldCoverage> => {
+      const [owned, defined, critical] = await Promise.all([hasOwner(node), isDefined(node), isCritical(node)]);
+      return { node, tracing: traces.tracingOf(node), owned, defined, critical };
+    }),
+  );
+  const attestation = await attestationOf(report, inspection.views);
+  return {
+    ...{ view: report.view, survey, report, fields, attestation },
+    traced: shareOf(fields, ({ tracing }) => tracing !== 'UNTRACED'),
+    tracedExactly: shareOf(fields, ({ tracing }) => tracing === 'EXACT'),
+    owned: shareOf(fields, ({ owned }) => owned),
+    defined: shareOf(fields, ({ defined }) => defined),
+    attested: shareOf(fields, () => attestation?.current ?? false),
+    upstreamOwned: shareOf(await Promise.all(upstream.nodes.slice(1).map((node) => hasOwner(node))), Boolean),
+    origins: ORIGINS.map((origin) => ({ origin, ...shareOf(upstream.edges, ({ origins }) => origins.includes(origin)) })),
+    findings: await findingsOf(survey, inspection),
+    truncated: upstream.truncated || traces.lineage.truncated,
+  };
+}

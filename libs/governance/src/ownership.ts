@@ -1,0 +1,121 @@
+import { byName, type Contact, contactsOf, everywhere, type GraphNode, nodesWithIds, type View, wholeOf } from '#lineage';
+import { byText, getOrCreate, memoize, type Origin, OWNER, type RecordedClaim, subjectOf, unique, uniqueBy } from '#model';
+import { type Parties, partiesIn, type Party } from './parties.js';
+
+export interface Ownership {
+  readonly party: Party;
+  readonly role: string;
+  /** The container that it is set on; null where it is the node's own. */
+  readonly inheritedFrom: 'DATASET' | 'NAMESPACE' | null;
+  readonly origin: Origin;
+  /** Null also where that party has left since. */
+  readonly handedOverBy: Party | null;
+  /** The claim that made it so: the assignment, or the last handover. */
+  readonly claim: RecordedClaim;
+}
+
+type Level = Ownership['inheritedFrom'];
+
+const ROLES = [OWNER, 'steward', 'custodian'];
+
+function inOrder(owners: readonly Ownership[]): Ownership[] {
+  const rank = ({ role }: Ownership): number => (ROLES.includes(role) ? ROLES.indexOf(role) : ROLES.length);
+  return uniqueBy(owners, ({ party, role }) => party.surrogate + role).sort(
+    (a, b) => rank(a) - rank(b) || byText(a.role, b.role) || byText(a.party.id, b.party.id),
+  );
+}
+
+function held(parties: Parties, party: string, role: string, claim: RecordedClaim, inheritedFrom: Level): Ownership[] {
+  return parties.successorsOf(party, claim.from).map(({ party: holder, handover, handedOverBy }) => ({
+    ...{ party: holder, role, inheritedFrom, handedOverBy },
+    origin: claim.origin,
+    claim: handover ?? claim,
+  }));
+}
+
+async function assigned(view: View, subjects: readonly string[], level: Level): Promise<Ownership[]> {
+  const [parties, claims] = await Promise.all([partiesIn(view), view.holding(subjects, 'owner')]);
+  return claims.flatMap((claim) => held(parties, claim.value.party, claim.value.role, claim, level));
+}
+
+/** Producers have their own words for roles, and all of them name some kind of owner. */
+function roleOf({ role }: Contact): string {
+  return ROLES.findLast((known) => role?.toLowerCase().includes(known)) ?? OWNER;
+}
+
+async function observed(node: GraphNode, level: Level): Promise<Ownership[]> {
+  const parties = await partiesIn(node.view);
+  if (!parties.anyKnownToProducers) return [];
+  return (await contactsOf(node)).flatMap((contact) =>
+    parties.knownAs(contact.name).flatMap((party) => held(parties, party.surrogate, roleOf(contact), contact.claim, level)),
+  );
+}
+
+/** A few namespaces serve thousands of nodes. */
+const namespacesIn = memoize<View, Map<string, Promise<Ownership[]>>>(() => new Map());
+
+function ofNamespace(view: View, namespace: string): Promise<Ownership[]> {
+  return getOrCreate(namespacesIn(view), namespace, () => assigned(view, [subjectOf('namespace', namespace)], 'NAMESPACE'));
+}
+
+/**
+ * Each role is filled by the nearest level that names anyone for it: the node, a field's dataset, the namespace.
+ * At one level a modeler's word goes before a producer's, which `modeledOnly` leaves out.
+ */
+export async function ownersOf(node: GraphNode, { modeledOnly = false } = {}): Promise<Ownership[]> {
+  const { view } = node;
+  const whole = wholeOf(node);
+  const level = whole === node ? null : 'DATASET';
+  const namespaces = unique(node.names.map(({ namespace }) => namespace));
+  const levels = await Promise.all([
+    whole === node ? [] : assigned(view, node.ids, null),
+    assigned(view, whole.ids, level),
+    modeledOnly ? [] : observed(whole, level),
+    Promise.all(namespaces.map((namespace) => ofNamespace(view, namespace))).then((lists) => lists.flat()),
+  ]);
+  const owners: Ownership[] = [];
+  for (const candidates of levels)
+    owners.push(...candidates.filter(({ role }) => !owners.some((nearer) => nearer.role === role)));
+  return inOrder(owners);
+}
+
+export async function hasOwner(node: GraphNode, role = OWNER): Promise<boolean> {
+  return (await ownersOf(node)).some((owner) => owner.role === role);
+}
+
+export async function ownersOfTerm(view: View, term: string): Promise<Ownership[]> {
+  return inOrder(await assigned(view, [subjectOf('term', term)], null));
+}
+
+export async function observedOwnersOf(node: GraphNode): Promise<(Contact & { parties: Party[] })[]> {
+  const [parties, contacts] = await Promise.all([partiesIn(node.view), contactsOf(node)]);
+  return contacts.map((contact) => ({ ...contact, parties: parties.knownAs(contact.name) }));
+}
+
+/** One of `node`, `namespace` and `term` is set. */
+export interface Holding extends Ownership {
+  readonly node: GraphNode | null;
+  readonly namespace: string | null;
+  readonly term: string | null;
+}
+
+/** What models have given a party, or handed over to it. What inherits from these is not listed. */
+export async function holdingsOf({ view, surrogate }: Party): Promise<Holding[]> {
+  const [parties, claims] = await Promise.all([partiesIn(view), everywhere(view, 'owner')]);
+  const own = claims.flatMap((claim) =>
+    held(parties, claim.value.party, claim.value.role, claim, null)
+      .filter(({ party }) => party.surrogate === surrogate)
+      .map((ownership) => ({ ownership, subject: claim.subject, of: claim.value.of })),
+  );
+  const nodes = await nodesWithIds(view, own.filter(({ of }) => !of).map(({ subject }) => subject));
+  const holdings = own.map(({ ownership, subject, of }): Holding => ({
+    ...ownership,
+    node: nodes.get(subject) ?? null,
+    namespace: of?.kind === 'namespace' ? of.name : null,
+    term: of?.kind === 'term' ? of.name : null,
+  }));
+  const keyOf = ({ node, namespace, term, role }: Holding): string => JSON.stringify([namespace, term, node?.id, role]);
+  return uniqueBy(holdings, keyOf).sort(
+    (a, b) => (a.node && b.node ? byName(a.node, b.node) : Number(!!a.node) - Number(!!b.node)) || byText(keyOf(a), keyOf(b)),
+  );
+}

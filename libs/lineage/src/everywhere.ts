@@ -1,0 +1,13 @@
+import { type Aspect, getOrCreate, memoize, type RecordedClaim } from '#model';
+import { covers } from '#time';
+import type { View } from './view.js';
+
+const loadedIn = memoize<View, Map<Aspect, Promise<RecordedClaim[]>>>(() => new Map());
+
+/** All that models say of one aspect at the view's moment, read once a view. */
+export function everywhere<A extends Aspect>(view: View, aspect: A): Promise<RecordedClaim<A>[]> {
+  return getOrCreate(loadedIn(view), aspect, async () => {
+    const claims = await view.snapshot.claims.modeled<Aspect>([aspect]);
+    return claims.filter((claim) => covers(claim, view.asOf));
+  }) as Promise<RecordedClaim<A>[]>;
+}
