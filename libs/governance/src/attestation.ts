@@ -1,7 +1,15 @@
 import type { Caller } from '#access';
 import type { At, Ledger } from '#ledger';
 import { type GraphNode, nodesNamed, type View } from '#lineage';
-import { type Attestation, ATTESTATIONS_SOURCE, type Claim, getOrCreate, memoize, type RecordedClaim, VarveError } from '#model';
+import {
+  type Attestation,
+  ATTESTATIONS_SOURCE,
+  type Claim,
+  getOrCreate,
+  memoize,
+  type RecordedClaim,
+  VarveError,
+} from '#model';
 import { DAY, FOREVER, type Instant } from '#time';
 import { ownerActedFor } from './authority.js';
 import { partiesIn, type Party } from './parties.js';
@@ -13,8 +21,8 @@ export type Views = (at: At) => Promise<View>;
 const REVIEW_AFTER = 365 * DAY;
 
 export interface AttestOptions {
-  /** The report as it is now, whose owners may attest. */
-  readonly present: GraphNode;
+  /** The model at the time of the act, which tells who may attest. */
+  readonly now: View;
   readonly caller: Caller;
   readonly party?: string | null;
   readonly reviewBy?: Instant | null;
@@ -22,24 +30,49 @@ export interface AttestOptions {
   readonly statement?: string | null;
 }
 
-/** Vouches for a report's upstream as it is at the node's moment. Gives the commit. */
-export async function attest(ledger: Ledger, report: GraphNode, options: AttestOptions): Promise<number> {
-  const { present, caller, lookback } = options;
+/** Vouches for a report's upstream as it is at the node's moment. */
+export async function attest(ledger: Ledger, report: GraphNode, options: AttestOptions): Promise<Standing> {
+  const { now, caller, lookback } = options;
   const { asOf, snapshot } = report.view;
   const reviewBy = options.reviewBy ?? asOf + REVIEW_AFTER;
-  if (report.kind !== 'DATASET') throw new VarveError('BAD_USER_INPUT', 'Only a report or another dataset can be attested.');
-  if (asOf > present.view.asOf) throw new VarveError('BAD_USER_INPUT', 'A moment that has not come cannot be attested.');
-  if (reviewBy <= asOf) throw new VarveError('BAD_USER_INPUT', 'reviewBy must be after the moment that is attested.');
-  if (caller.person.id !== caller.id) throw new VarveError('FORBIDDEN', "A person attests; a pipeline's key cannot.");
+  if (report.kind !== 'DATASET')
+    throw new VarveError('BAD_USER_INPUT', 'Only a report or another dataset can be attested.');
+  if (asOf > now.asOf)
+    throw new VarveError('BAD_USER_INPUT', 'A moment that has not come cannot be attested.');
+  if (reviewBy <= asOf)
+    throw new VarveError('BAD_USER_INPUT', 'reviewBy must be after the moment that is attested.');
+  if (caller.person.id !== caller.id)
+    throw new VarveError('FORBIDDEN', "A person attests; a pipeline's key cannot.");
+  const [present = report] = await nodesNamed(now, [report.id]);
   const party = await ownerActedFor(caller, present, 'attest it', options.party);
   const value: Attestation = { asOf, commit: snapshot.commit, lookback, party: party.surrogate, reviewBy };
-  return ledger.write(async (draft) => {
+  const recorded = await ledger.write(async (draft) => {
     const fact = { subject: report.id, aspect: 'attestation', key: String(draft.commit), value } as const;
-    const claim: Claim = { ...fact, origin: 'MODELED', source: ATTESTATIONS_SOURCE, from: asOf, to: FOREVER };
+    const claim: Claim<'attestation'> = {
+      ...fact,
+      origin: 'MODELED',
+      source: ATTESTATIONS_SOURCE,
+      from: asOf,
+      to: FOREVER,
+    };
     await draft.record({ close: [], open: [claim] });
-    await draft.seal({ kind: 'ATTESTATION', actor: caller, reason: options.statement ?? `Attest ${report.name}` });
-    return draft.commit;
+    await draft.seal({
+      kind: 'ATTESTATION',
+      actor: caller,
+      reason: options.statement ?? `Attest ${report.name}`,
+    });
+    return { ...claim, id: draft.previous.lastClaim + 1, commit: draft.commit };
   });
+  return {
+    claim: recorded,
+    attested: report.view,
+    party,
+    reviewBy,
+    lookback,
+    overdue: false,
+    changes: [],
+    current: true,
+  };
 }
 
 /** An attestation as it stands at a later moment. */
@@ -67,11 +100,23 @@ export function attestationOf(report: GraphNode, views: Views): Promise<Standing
     const { asOf, commit, lookback, party, reviewBy } = claim.value;
     const [attested, signed] = await Promise.all([views({ asOf, commit }), views({ commit: claim.commit })]);
     const [then = report] = await nodesNamed(attested, [claim.subject]);
-    const [before, after] = await Promise.all([upstreamPictureOf(then, lookback), upstreamPictureOf(report, lookback)]);
+    const [before, after] = await Promise.all([
+      upstreamPictureOf(then, lookback),
+      upstreamPictureOf(report, lookback),
+    ]);
     const changes = differencesBetween(before, after);
     const overdue = report.view.asOf >= reviewBy;
     // What a cut-off walk did not see cannot be vouched for.
     const current = !overdue && changes.length === 0 && !after.truncated;
-    return { claim, attested, party: (await partiesIn(signed)).withSurrogate(party), reviewBy, lookback, overdue, changes, current };
+    return {
+      claim,
+      attested,
+      party: (await partiesIn(signed)).withSurrogate(party),
+      reviewBy,
+      lookback,
+      overdue,
+      changes,
+      current,
+    };
   });
 }

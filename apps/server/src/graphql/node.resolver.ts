@@ -1,6 +1,5 @@
 import { Args, ArgsType, Context, Field, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsIn, IsOptional, MaxLength } from 'class-validator';
-import { type AppliedPolicy, type Ownership, ownersOf, policiesOf, termsOf } from '#governance';
 import * as lineage from '#lineage';
 import type { GraphNode } from '#lineage';
 import { MAX_NAME_LENGTH, type Name, type Tag } from '#model';
@@ -9,10 +8,10 @@ import { Allow, READERS } from './allow.js';
 import { NodeArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { NodeKindEnum } from './enums.js';
-import { AppliedPolicyType, OwnershipType, TermType } from './governance.types.js';
 import * as types from './node.types.js';
 import { momentOf, MomentType, openPage, type Page, pageOf } from './paging.js';
 import { InstantScalar } from './scalars.js';
+import { nestedList } from './slices.js';
 
 @ArgsType()
 class SearchArgs extends PageArgs {
@@ -30,9 +29,6 @@ class SearchArgs extends PageArgs {
   @MaxLength(MAX_NAME_LENGTH)
   namespace?: string | null;
 }
-
-/** Lists of nodes within a node multiply, so each level counts tenfold. */
-const nestedList = ({ childComplexity }: { childComplexity: number }): number => 1 + 10 * childComplexity;
 
 // Field resolvers take the node with no decorator, which lets Nest call them with no wrapper.
 @Resolver(() => types.NodeType)
@@ -84,26 +80,6 @@ export class NodeResolver {
   })
   aliases(node: GraphNode): Name[] {
     return node.names.slice(1);
-  }
-
-  @ResolveField(() => [OwnershipType])
-  owners(node: GraphNode): Promise<Ownership[]> {
-    return ownersOf(node);
-  }
-
-  @ResolveField(() => [types.ObservedOwnerType])
-  observedOwners(node: GraphNode): Promise<types.ObservedOwnerType[]> {
-    return lineage.contactsOf(node);
-  }
-
-  @ResolveField(() => [TermType])
-  terms(node: GraphNode): Promise<TermType[]> {
-    return termsOf(node);
-  }
-
-  @ResolveField(() => [AppliedPolicyType])
-  policies(node: GraphNode): Promise<AppliedPolicy[]> {
-    return policiesOf(node);
   }
 
   @ResolveField(() => [types.TagType])

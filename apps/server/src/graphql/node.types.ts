@@ -36,12 +36,6 @@ export class TagType {
   @Field() value!: string;
 }
 
-@ObjectType('ObservedOwner', { description: "An owner as a producer's ownership facet names it." })
-export class ObservedOwnerType {
-  @Field() name!: string;
-  @Field(() => String, { nullable: true }) role!: string | null;
-}
-
 @ObjectType('ModeledValue')
 class ModeledValueType {
   @Field() model!: string;

@@ -1,4 +1,5 @@
 import { GraphQLError, GraphQLScalarType, Kind } from 'graphql';
+import { messageOf, VarveError } from '#model';
 import { FOREVER, formatInstant, type Instant } from '#time';
 
 function asText(value: unknown): string {
@@ -19,3 +20,16 @@ export const JsonScalar = new GraphQLScalarType({ name: 'JSON', description: 'An
 
 /** An open end is null in the API. */
 export const endOf = (instant: Instant): Instant | null => (instant === FOREVER ? null : instant);
+
+/** Reads an Instant argument, and names it if it is wrong. */
+export function readInstant(
+  argument: string,
+  text: string | null | undefined,
+  read: (text: string) => Instant,
+): Instant | null {
+  try {
+    return text == null ? null : read(text);
+  } catch (error) {
+    throw new VarveError('BAD_USER_INPUT', `${argument}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,27 @@
+import { ArgsType, Field, ID, Int } from '@nestjs/graphql';
+import { Length, Max, Min } from 'class-validator';
+import { AtArgs, NodeArgs, PageArgs } from '../common.inputs.js';
+
+/** The `lookback` argument, in days. */
+export function Lookback(defaultValue = 0): PropertyDecorator {
+  const description = 'Takes in the edges that held within this many days before asOf.';
+  return (target, key) => {
+    for (const decorate of [Field(() => Int, { defaultValue, description }), Min(0), Max(36_500)])
+      decorate(target, key);
+  };
+}
+
+@ArgsType()
+export class IdArgs extends AtArgs {
+  @Field(() => ID) @Length(1, 200) id!: string;
+}
+
+@ArgsType()
+export class IdPageArgs extends PageArgs {
+  @Field(() => ID) @Length(1, 200) id!: string;
+}
+
+@ArgsType()
+export class LookbackArgs extends NodeArgs {
+  @Lookback() lookback!: number;
+}

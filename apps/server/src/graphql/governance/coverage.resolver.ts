@@ -1,0 +1,56 @@
+import { Args, ArgsType, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { type Coverage, coverageOf, type Finding, findingsIn, type Inspection, reportsIn } from '#governance';
+import { type GraphNode, requireNode } from '#lineage';
+import { Calendar } from '#time';
+import { Allow, READERS } from '../allow.js';
+import { PageArgs } from '../common.inputs.js';
+import type { RequestContext } from '../context.js';
+import { momentOf, MomentType, type Page } from '../paging.js';
+import { costly, sliceOf } from '../slices.js';
+import { Lookback, LookbackArgs } from './args.js';
+import { CoverageType, FindingPageType } from './coverage.types.js';
+import { NodeListType } from './types.js';
+
+@ArgsType()
+class FindingsArgs extends PageArgs {
+  @Lookback() lookback!: number;
+}
+
+@Resolver(() => CoverageType)
+export class CoverageResolver {
+  constructor(private readonly calendar: Calendar) {}
+
+  @Allow(...READERS)
+  @Query(() => NodeListType, { description: 'The datasets of the type report.', ...costly(20) })
+  reports(@Args() args: PageArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
+    return sliceOf(context, args, reportsIn);
+  }
+
+  @Allow(...READERS)
+  @Query(() => CoverageType, costly(100))
+  async coverage(
+    @Args() { of, at, lookback }: LookbackArgs,
+    @Context() context: RequestContext,
+  ): Promise<Coverage> {
+    const report = await requireNode(await context.view(at), { kind: 'DATASET', ...of });
+    return coverageOf(report, this.inspection(context, lookback));
+  }
+
+  @Allow(...READERS)
+  @Query(() => FindingPageType, {
+    description: "Of all reports and attestations, and of every policy's checks wherever it reaches.",
+    ...costly(1000),
+  })
+  findings(@Args() args: FindingsArgs, @Context() context: RequestContext): Promise<Page<Finding>> {
+    return sliceOf(context, args, (view) => findingsIn(view, this.inspection(context, args.lookback)));
+  }
+
+  @ResolveField(() => MomentType)
+  at({ view }: Coverage): MomentType {
+    return momentOf(view);
+  }
+
+  private inspection(context: RequestContext, lookback: number): Inspection {
+    return { views: (at) => context.viewAt(at), calendar: this.calendar, lookback };
+  }
+}
