@@ -2,7 +2,7 @@ import type { Name } from '#model';
 import { type Dates, type Moment, MOMENT_FIELDS } from './output.js';
 
 export const NODE_FIELDS = `id kind namespace name field type system aliases { namespace name }
-  owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited } isOrigin`;
+  owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited uncertain } isOrigin`;
 
 export interface AnswerNode extends Name {
   readonly id: string;
@@ -13,7 +13,7 @@ export interface AnswerNode extends Name {
   readonly aliases: readonly Name[];
   readonly owners: readonly { party: { name: string }; role: string }[];
   readonly terms: readonly { name: string; definition: string }[];
-  readonly policies: readonly { policy: { name: string } }[];
+  readonly policies: readonly { policy: { name: string }; uncertain: boolean }[];
   readonly isOrigin: boolean;
 }
 
@@ -65,4 +65,8 @@ export function titleOf({ name, field }: Pick<AnswerNode, 'name' | 'field'>): st
 
 export function describeOwners({ owners }: AnswerNode): string {
   return owners.map(({ party, role }) => `${role} ${party.name}`).join(', ');
+}
+
+export function describePolicy({ policy, uncertain }: AnswerNode['policies'][number]): string {
+  return `policy ${policy.name}${uncertain ? ' (uncertain)' : ''}`;
 }

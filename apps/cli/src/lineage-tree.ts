@@ -1,6 +1,13 @@
 import { byText, count, describeName, groupBy, mustGet, unique, uniqueBy } from '#model';
 import type { Calendar } from '#time';
-import { type Answer, type AnswerEdge, type AnswerNode, describeOwners, titleOf } from './lineage-answer.js';
+import {
+  type Answer,
+  type AnswerEdge,
+  type AnswerNode,
+  describeOwners,
+  describePolicy,
+  titleOf,
+} from './lineage-answer.js';
 import { describePeriod, type Line, type Span, styled } from './output.js';
 
 const GAPS = {
@@ -103,7 +110,7 @@ function describeNode(node: AnswerNode): Span[] {
     describeOwners(node) || (node.kind !== 'FIELD' && 'no owner'),
     node.isOrigin && 'origin',
     ...node.terms.map(({ name }) => `term ${name}`),
-    ...node.policies.map(({ policy }) => `policy ${policy.name}`),
+    ...node.policies.map(describePolicy),
   ]);
   const aliases = node.aliases.length > 0 ? `also ${node.aliases.map(describeName).join(', ')}` : '';
   return [facts, aliases].filter(Boolean);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { describeName, type Name } from '#model';
+
 import { withApi } from '../connect.js';
-import { type AnswerNode, describeOwners, NODE_FIELDS, titleOf } from '../lineage-answer.js';
+import { type AnswerNode, titleOf } from '../lineage-answer.js';
 import {
   atOf,
   nodeCommand,
@@ -16,9 +16,6 @@ import {
   describeMoment,
   describePeriod,
   type Line,
-  type Moment,
-  MOMENT_FIELDS,
-  noteProposal,
   printResult,
   styled,
   table,
@@ -26,20 +23,6 @@ import {
 import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
 
 type Options = NodeOptions & { readonly limit: number };
-
-interface Detailed extends AnswerNode {
-  readonly at: Moment;
-  readonly description: string | null;
-  readonly retiredAt: string | null;
-  readonly ancestors: readonly Name[];
-  readonly observedOwners: readonly { name: string }[];
-  readonly fields: readonly {
-    name: string;
-    type: string | null;
-    node: Pick<AnswerNode, 'terms' | 'policies'>;
-  }[];
-  readonly disagreements: readonly { aspect: string; sides: readonly { model: string; value: string }[] }[];
-}
 
 interface Claim extends Dates {
   readonly subjectName: string | null;
@@ -53,17 +36,6 @@ interface Claim extends Dates {
 const SEARCH = `query ($text: String!, $kind: NodeKind, $namespace: String, $at: At, $first: Int!, $after: String) {
   page: search(text: $text, kind: $kind, namespace: $namespace, at: $at, first: $first, after: $after) {
     ${PAGE_FIELDS} items { id kind namespace name type system }
-  }
-}`;
-
-// Through `lineage`, which suggests a close match where `node` would only give null.
-const SHOW = `query ($of: NodeRef!, $at: At) {
-  lineage(of: $of, at: $at, direction: UPSTREAM, depth: 0) {
-    nodes {
-      ${MOMENT_FIELDS} ${NODE_FIELDS} description retiredAt ancestors { namespace name } observedOwners { name role } tags { key value }
-      fields { name type description origins node { terms { id name } policies { policy { id name } } } }
-      disagreements { aspect sides { model value } }
-    }
   }
 }`;
 
@@ -93,7 +65,6 @@ export function addNodeCommands(program: Command): void {
         at: atOf(options),
       };
       const found = await list<AnswerNode>(api, SEARCH, variables, options.limit);
-      noteProposal(options);
       printResult(options, found, () => [
         ...table(
           found.items.map(({ name, namespace, kind, type }) => [name, namespace, type ?? kind.toLowerCase()]),
@@ -101,22 +72,6 @@ export function addNodeCommands(program: Command): void {
         ...listingEnd(found, `No name holds "${text}".`),
       ]);
     }),
-  );
-
-  nodeCommand(program, 'show', "show a node's schema, owners, terms and policies").action(
-    (name: string, options: Options) =>
-      withApi(options, 'reads', async (api) => {
-        const variables = { of: refOf(name, options), at: atOf(options) };
-        const [node] = (await api.graphql<{ lineage: { nodes: [Detailed] } }>(SHOW, variables)).lineage.nodes;
-        const calendar = await api.calendar();
-        const retired =
-          node.retiredAt && describePeriod({ validFrom: node.retiredAt, validTo: null }, calendar);
-        printResult(options, node, () => [
-          [styled('bold', titleOf(node)), ` ${describeMoment(node.at, calendar)}`],
-          '',
-          ...describeNode(node, retired),
-        ]);
-      }),
   );
 
   withLimit(nodeCommand(program, 'history', 'list what has been true of a node, the latest first'))
@@ -134,40 +89,6 @@ export function addNodeCommands(program: Command): void {
         ]);
       }),
     );
-}
-
-function describeNode(node: Detailed, retired: string | null): Line[] {
-  const facts: [string, string | null][] = [
-    ['namespace', node.namespace],
-    ['type', node.type ?? node.kind.toLowerCase()],
-    ['system', node.system],
-    ['description', node.description],
-    ['aliases', node.aliases.map(describeName).join(', ')],
-    ['runs under', node.ancestors.map(describeName).join(', under ')],
-    ['origin', node.isOrigin ? 'data is captured here' : null],
-    ['retired', retired],
-    ['owners', describeOwners(node) || 'none'],
-    ['named in events', node.observedOwners.map(({ name }) => name).join(', ')],
-    ...node.terms.map(({ name, definition }): [string, string] => ['term', `${name}: ${definition}`]),
-    ['policies', node.policies.map(({ policy }) => policy.name).join(', ')],
-  ];
-  const fields = node.fields.map(({ name, type, node: { terms, policies } }) => {
-    const marks = [
-      ...terms.map((term) => `term ${term.name}`),
-      ...policies.map(({ policy }) => `policy ${policy.name}`),
-    ];
-    return [`  ${name}`, type ?? '', marks.join(' · ')];
-  });
-  return [
-    ...table(facts.flatMap(([label, value]) => (value ? [[label, value]] : []))),
-    ...(fields.length > 0 ? ['', styled('bold', 'Fields'), ...table(fields)] : []),
-    ...node.disagreements.map(({ aspect, sides }) =>
-      styled(
-        'yellow',
-        `Models differ on its ${aspect}: ${sides.map(({ model, value }) => `${model} says "${value}"`).join(', ')}.`,
-      ),
-    ),
-  ];
 }
 
 function describeClaim(claim: Claim, name: string, period: string): Line[] {
