@@ -5,6 +5,11 @@ import { packagePath } from '#folder';
 import { codeOf, messageOf } from '#model';
 import { addAccess } from './commands/access.js';
 import { addApply } from './commands/apply.js';
+import { addCoverageCommands } from './commands/coverage.js';
+import { addGlossaryCommands } from './commands/glossary.js';
+import { addPartyCommands } from './commands/parties.js';
+import { addPolicyCommands } from './commands/policies.js';
+import { addShow } from './commands/show.js';
 import { addExport } from './commands/export.js';
 import { addIngest } from './commands/ingest.js';
 import { addKeys } from './commands/keys.js';
@@ -40,7 +45,12 @@ for (const add of [
   addExport,
   addStitch,
   addLineage,
+  addShow,
   addNodeCommands,
+  addPartyCommands,
+  addGlossaryCommands,
+  addPolicyCommands,
+  addCoverageCommands,
   addRuns,
   addLedgerCommands,
   addRejects,
