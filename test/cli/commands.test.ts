@@ -207,7 +207,9 @@ describe('upstream and downstream', () => {
 
   test('have company in search, show, history and log', async () => {
     expect((await run('search', 'QUARTER')).stdout).toBe(`quarterly  ${namespace}  report\n`);
-    expect((await run('show', 'quarterly')).stdout).toMatch(/^owners +owner Treasury$/m);
+    expect((await run('show', 'quarterly')).stdout).toMatch(
+      /^owner +Treasury \(commit \d+ by admin, not reviewed\)$/m,
+    );
     expect((await run('history', 'quarterly')).stdout).toMatch(
       /^2026-01-03 to 2026-02-28 +three: a → quarterly$/m,
     );
