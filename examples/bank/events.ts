@@ -51,6 +51,7 @@ export function runEvents(job: Job, night: string, start: Instant, outcome: 'COM
     integration: job.engine.toUpperCase(),
     jobType: job.engine === 'dbt' ? 'MODEL' : 'SQL_JOB',
   };
+  const ownership = facet('OwnershipJobFacet', '1-0-1', { owners: [{ name: 'team:treasury-analytics' }] });
   const event = (eventType: string, at: Instant, facets: object): string =>
     JSON.stringify({
       eventType,
@@ -64,7 +65,10 @@ export function runEvents(job: Job, night: string, start: Instant, outcome: 'COM
       job: {
         namespace: `${job.engine}://meridian`,
         name: `${job.engine}.${job.name}`,
-        facets: { jobType: facet('JobTypeJobFacet', '2-0-4', jobType) },
+        facets: {
+          jobType: facet('JobTypeJobFacet', '2-0-4', jobType),
+          ...(job.engine === 'dbt' && { ownership }),
+        },
       },
       inputs: inputs.map((table) => dataset(table)),
       outputs: [dataset(job.output, { columnLineage: columnLineage(job) })],

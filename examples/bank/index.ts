@@ -1,28 +1,24 @@
-import { readFileSync } from 'node:fs';
-import { administrator } from '#access';
-import { packagePath } from '#folder';
 import type { Intake } from '#ingest';
 import type { Ledger } from '#ledger';
 import { VarveError } from '#model';
-import { parseModel } from '#modeling';
-import { Review } from '#review';
-import { Calendar } from '#time';
-import { story } from './story.js';
+import { Stage } from './stage.js';
+import { PROPOSALS, story } from './story.js';
 
-export { questions } from './story.js';
+export { questions } from './questions.js';
 
 /**
- * Plays the bank's story into an empty store, through the real intake and modeling code, and gives the number of
- * runs. A store that holds the whole story already is left as it is.
+ * Plays the bank's story into an empty store, and gives the number of runs. A store that holds the whole story
+ * already is left as it is.
  */
 export async function loadBank(
   ledger: Ledger,
   intake: Intake,
   onProgress: (share: number, day: string) => void,
 ): Promise<number> {
-  const scenes = story();
+  const stage = new Stage(ledger, intake);
   const { simulated, commit } = await ledger.status();
-  if (simulated && commit >= scenes.length) return 0;
+  // The story ends with its last proposal.
+  if (simulated && (await stage.review.find(PROPOSALS))) return 0;
   if (commit > 0) {
     const state = simulated
       ? 'holds a demo that was stopped while loading. Delete it'
@@ -30,29 +26,16 @@ export async function loadBank(
     throw new VarveError('CONFLICT', `The data folder ${state}, or give the demo another with --data.`);
   }
 
-  const calendar = new Calendar();
-  const review = new Review(ledger, calendar);
-  const scheduler = await ledger.principal('airflow');
-  let [now, events] = [0, 0];
+  const scenes = story();
   await ledger.simulate(
-    () => now,
+    () => stage.now,
     async () => {
-      for (const [index, scene] of scenes.entries()) {
-        now = scene.at;
-        if ('events' in scene) {
-          const { accepted, failures } = await intake.acceptAll(scene.events, scheduler);
-          if (failures[0]) throw new Error(`The demo's own event was refused: ${failures[0].reason}`);
-          events += accepted;
-        } else {
-          const source = parseModel(
-            readFileSync(packagePath('examples/bank/models', scene.modelFile), 'utf8'),
-          );
-          const actor = await ledger.principal(scene.actor);
-          await review.apply(administrator(actor, false), source, { route: 'FILES' });
-        }
-        onProgress(index / scenes.length, calendar.day(now));
+      for (const [index, { at, play }] of scenes.entries()) {
+        stage.now = at;
+        await play(stage);
+        onProgress(index / scenes.length, stage.calendar.day(at));
       }
     },
   );
-  return events / 2;
+  return stage.events / 2;
 }

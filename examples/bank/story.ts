@@ -1,4 +1,6 @@
 import { DAY, formatInstant, HOUR, type Instant, MINUTE, parseInstant } from '#time';
+import type { Actor } from './cast.js';
+import type { Stage } from './stage.js';
 import { runEvents } from './events.js';
 import { nightlyJobs } from './pipeline.js';
 
@@ -7,26 +9,45 @@ const LAST_NIGHT = parseInstant('2026-09-30');
 const SCHEMA_CHANGE = parseInstant('2026-05-04');
 const NIGHTS_BETWEEN_FAILURES = 37;
 
-/** Something that reaches Varve, and when. */
-export type Scene =
-  | { readonly at: Instant; readonly events: readonly string[] }
-  | { readonly at: Instant; readonly modelFile: string; readonly actor: string };
+/** Something that happens at the bank, and when. */
+interface Scene {
+  readonly at: Instant;
+  readonly play: (stage: Stage) => Promise<void>;
+}
 
-const modeling = (at: string, actor: string, modelFile: string): Scene => ({
-  at: parseInstant(at),
-  actor,
-  modelFile,
-});
+const scene = (at: string, play: Scene['play']): Scene => ({ at: parseInstant(at), play });
 
-const MODELING: readonly Scene[] = [
-  modeling('2025-07-01T09:00Z', 'ines.duarte', '1-governance.yaml'),
-  modeling('2025-07-01T10:30Z', 'ines.duarte', '2-general-ledger.yaml'),
-  modeling('2025-07-01T11:15Z', 'tomas.havel', '3-market-data.yaml'),
-  modeling('2025-07-01T14:00Z', 'amara.okafor', '4-liquidity-report.yaml'),
-  modeling('2026-04-28T15:20Z', 'ines.duarte', '5-general-ledger-in-euros.yaml'),
-  modeling('2026-05-29T16:45Z', 'amara.okafor', '6-liquidity-report-handover.yaml'),
+const change = (at: string, author: Actor, file: string, approver: Actor | null = 'mei.tanaka'): Scene =>
+  scene(at, (stage) => stage.propose(author, `${file}.yaml`, approver));
+
+const CHANGES: readonly Scene[] = [
+  change('2025-06-30T09:00Z', 'ines.duarte', 'bank/models/01-parties'),
+  change('2025-07-01T09:10Z', 'ines.duarte', 'checks/bcbs-239'),
+  change('2025-07-01T09:20Z', 'ines.duarte', 'checks/dora'),
+  change('2025-07-01T09:30Z', 'ines.duarte', 'bank/models/02-policies'),
+  change('2025-07-01T09:45Z', 'amara.okafor', 'bank/models/03-glossary'),
+  change('2025-07-01T10:30Z', 'ines.duarte', 'bank/models/04-general-ledger'),
+  change('2025-07-01T11:15Z', 'tomas.havel', 'bank/models/05-market-data'),
+  change('2025-07-01T14:00Z', 'amara.okafor', 'bank/models/06-liquidity-report'),
+  change('2025-07-01T15:30Z', 'ines.duarte', 'bank/models/07-large-depositors'),
+  change('2026-04-28T15:20Z', 'ines.duarte', 'bank/models/08-general-ledger-in-euros'),
+  change('2026-05-18T10:10Z', 'amara.okafor', 'bank/models/09-term-redefined'),
+  change('2026-05-29T16:45Z', 'amara.okafor', 'bank/models/10-handover'),
+  change('2026-06-25T13:00Z', 'tomas.havel', 'bank/models/11-licence-withdrawn'),
   // The first quarter's report was filed on 10 April, three months before anyone learned this.
-  modeling('2026-07-14T11:05Z', 'tomas.havel', '7-market-data-corrected.yaml'),
+  change('2026-07-14T11:05Z', 'tomas.havel', 'bank/models/12-market-data-corrected'),
+  change('2026-08-11T09:40Z', 'jonas.lindqvist', 'bank/models/13-term-corrected'),
+  change('2026-09-30T16:00Z', 'jonas.lindqvist', 'bank/models/14-statements-proposed', null),
+];
+
+export const PROPOSALS = CHANGES.length;
+
+const DUTIES: readonly Scene[] = [
+  scene('2025-06-30T08:00Z', (stage) => stage.grantRoles()),
+  scene('2025-07-01T09:00Z', (stage) => stage.joinParties()),
+  scene('2025-09-15T10:00Z', (stage) => stage.attest('ines.duarte', 'large-depositors', '2026-09-15')),
+  scene('2026-03-30T14:00Z', (stage) => stage.attest('amara.okafor', 'liquidity-coverage', '2026-09-30')),
+  scene('2026-07-06T14:00Z', (stage) => stage.attest('jonas.lindqvist', 'liquidity-coverage', '2027-06-30')),
 ];
 
 function night(midnight: Instant, index: number): Scene {
@@ -38,7 +59,7 @@ function night(midnight: Instant, index: number): Scene {
       ? [...runEvents(job, day, start, 'FAIL'), ...runEvents(job, day, start + 10 * MINUTE, 'COMPLETE')]
       : runEvents(job, day, start, 'COMPLETE');
   });
-  return { at: midnight + 4 * HOUR, events };
+  return { at: midnight + 4 * HOUR, play: (stage) => stage.send(events) };
 }
 
 /** Fifteen months at the bank, in the order that Varve heard of them. */
@@ -46,32 +67,5 @@ export function story(): Scene[] {
   const nights = Array.from({ length: (LAST_NIGHT - FIRST_NIGHT) / DAY + 1 }, (_, index) =>
     night(FIRST_NIGHT + index * DAY, index),
   );
-  return [...MODELING, ...nights].sort((a, b) => a.at - b.at);
+  return [...CHANGES, ...DUTIES, ...nights].sort((a, b) => a.at - b.at);
 }
-
-export const questions: readonly { readonly question: string; readonly command: string }[] = [
-  {
-    question:
-      "What fed the first quarter's report, and who owned each part, as known when it was filed on 10 April?",
-    command: 'upstream liquidity-coverage --as-of 2026-03-31 --known-at 2026-04-10',
-  },
-  {
-    question: 'The same, as corrected in July: the price vendor had changed in February.',
-    command: 'upstream liquidity-coverage --as-of 2026-03-31',
-  },
-  {
-    question: 'Which mainframe field is behind one line of the report, before the schema change of 4 May?',
-    command: 'upstream liquidity-coverage --field net-outflows --direct --as-of 2026-03-31',
-  },
-  {
-    question: 'And after it?',
-    command: 'upstream liquidity-coverage --field net-outflows --direct --as-of 2026-06-30',
-  },
-  {
-    question: 'Where does the mainframe ledger go, through Spark and dbt?',
-    command: 'downstream PROD.GL.MASTER',
-  },
-  { question: 'Which systems feed the report?', command: 'upstream liquidity-coverage --systems' },
-  { question: 'Who has owned the reconciliation?', command: 'history quarter-end-reconciliation' },
-  { question: 'Who changed the model, when and why?', command: 'log' },
-];

@@ -21,7 +21,9 @@ const eventsIn = (text: string) =>
     .map((line) => JSON.parse(line));
 
 beforeAll(async () => {
-  for (const file of readdirSync(MODELS).sort()) await varve.apply(readFileSync(join(MODELS, file), 'utf8'));
+  for (const folder of ['examples/checks', MODELS])
+    for (const file of readdirSync(folder).sort())
+      await varve.apply(readFileSync(join(folder, file), 'utf8'));
   const symlinks = { identifiers: [{ namespace, name: 'db.b', type: 'TABLE' }] };
   await varve.send(
     run({

@@ -107,3 +107,27 @@ export function atOf({ asOf, knownAt, commit, proposal }: AtOptions): object {
 export function refOf(name: string, { namespace, kind, field }: NodeOptions): object {
   return { name, namespace, kind: kind?.toUpperCase(), field };
 }
+
+export interface WriteOptions {
+  readonly dryRun?: boolean;
+  readonly correct?: boolean;
+  readonly bypassReview?: boolean;
+  readonly reason?: string;
+}
+
+/** For a command that changes a model. */
+export function withWriteOptions(command: Command): Command {
+  return command
+    .option('--dry-run', 'print what would change, and write nothing')
+    .option('--correct', 'allow wiping recorded claims from their very start')
+    .option('--bypass-review', 'for an administrator: commit at once, on the record')
+    .option('--reason <text>', 'why, for the commit');
+}
+
+export function writeFlagsOf({
+  dryRun = false,
+  correct = false,
+  bypassReview = false,
+}: WriteOptions): object {
+  return { dryRun, correct, bypassReview };
+}

@@ -37,6 +37,8 @@ export async function attest(ledger: Ledger, report: GraphNode, options: AttestO
   const reviewBy = options.reviewBy ?? asOf + REVIEW_AFTER;
   if (report.kind !== 'DATASET')
     throw new VarveError('BAD_USER_INPUT', 'Only a report or another dataset can be attested.');
+  if (report.view.moment.overlay)
+    throw new VarveError('BAD_USER_INPUT', 'What is only proposed cannot be attested.');
   if (asOf > now.asOf)
     throw new VarveError('BAD_USER_INPUT', 'A moment that has not come cannot be attested.');
   if (reviewBy <= asOf)

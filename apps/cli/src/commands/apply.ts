@@ -10,15 +10,14 @@ import {
   printModelResult,
   type Problem,
 } from '../model-result.js';
-import { storeCommand, type StoreOptions } from '../options.js';
+import {
+  storeCommand,
+  type StoreOptions,
+  withWriteOptions,
+  writeFlagsOf,
+  type WriteOptions,
+} from '../options.js';
 import { note } from '../output.js';
-
-interface Options extends StoreOptions {
-  readonly dryRun?: boolean;
-  readonly correct?: boolean;
-  readonly bypassReview?: boolean;
-  readonly reason?: string;
-}
 
 const APPLY = `mutation ($source: String!, $dryRun: Boolean!, $correct: Boolean!, $bypassReview: Boolean!, $reason: String) {
   applyModel(source: $source, dryRun: $dryRun, correct: $correct, bypassReview: $bypassReview, reason: $reason) {
@@ -30,23 +29,23 @@ const APPLY = `mutation ($source: String!, $dryRun: Boolean!, $correct: Boolean!
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 
 export function addApply(program: Command): void {
-  storeCommand(program, 'apply <file>', 'apply a model file, YAML or JSON, or propose it under review')
-    .option('--dry-run', 'print what would change, and write nothing')
-    .option('--correct', 'allow wiping recorded claims from their very start')
-    .option('--bypass-review', 'for an administrator: commit at once, on the record')
-    .option('--reason <text>', "why, in place of the file's own reason")
-    .action(async (file: string, options: Options) => {
-      const { dryRun = false, correct = false, bypassReview = false, reason } = options;
-      const source = await readSource(file);
-      await withApi(options, 'writes', async (api) => {
-        const { applyModel: result } = await api
-          .graphql<{ applyModel: ModelResult }>(APPLY, { source, dryRun, correct, bypassReview, reason })
-          .catch((error: unknown) => {
-            throw inFile(file, error);
-          });
-        await printModelResult(api, options, result, file);
-      });
+  withWriteOptions(
+    storeCommand(program, 'apply <file>', 'apply a model file, YAML or JSON, or propose it under review'),
+  ).action(async (file: string, options: StoreOptions & WriteOptions) => {
+    const source = await readSource(file);
+    await withApi(options, 'writes', async (api) => {
+      const { applyModel: result } = await api
+        .graphql<{ applyModel: ModelResult }>(APPLY, {
+          source,
+          reason: options.reason,
+          ...writeFlagsOf(options),
+        })
+        .catch((error: unknown) => {
+          throw inFile(file, error);
+        });
+      await printModelResult(api, options, result, file);
     });
+  });
 }
 
 async function readSource(file: string): Promise<string> {

@@ -13,7 +13,15 @@ import {
 } from '../governance-answer.js';
 import { titleOf } from '../lineage-answer.js';
 import { atOf, type NodeOptions, refOf, storeCommand, time, wholeNumber, withAt } from '../options.js';
-import { describeMoment, type Line, type Moment, printResult, styled, table } from '../output.js';
+import {
+  describeMoment,
+  type Line,
+  type Moment,
+  MOMENT_FIELDS,
+  printResult,
+  styled,
+  table,
+} from '../output.js';
 import { list, PAGE_FIELDS } from '../pages.js';
 
 const KINDS = {
@@ -63,7 +71,7 @@ const FINDING = `kind node { ${PLACE} } message policy { id } uncertain`;
 const SHARES = ['traced', 'tracedExactly', 'owned', 'defined', 'attested', 'upstreamOwned'];
 const COVERAGE = `query ($of: NodeRef!, $at: At, $lookback: Int!) {
   coverage(of: $of, at: $at, lookback: $lookback) {
-    at { asOf knownAt commit } report { ${PLACE} } truncated
+    ${MOMENT_FIELDS} report { ${PLACE} } truncated
     ${SHARES.map((share) => `${share} { count total }`).join(' ')} origins { origin count total }
     fields { node { field } tracing owned defined critical } attestation { ${ATTESTATION} } findings { ${FINDING} }
   }

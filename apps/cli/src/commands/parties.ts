@@ -2,6 +2,16 @@ import type { Command } from 'commander';
 import { catalogueCommand, type CatalogueOptions, printCatalogue, printEntry } from '../catalogue.js';
 import { PLACE, type Place } from '../governance-answer.js';
 import { titleOf } from '../lineage-answer.js';
+import { withApi } from '../connect.js';
+import { MODEL_RESULT_FIELDS, type ModelResult, printModelResult } from '../model-result.js';
+import {
+  storeCommand,
+  type StoreOptions,
+  time,
+  withWriteOptions,
+  writeFlagsOf,
+  type WriteOptions,
+} from '../options.js';
 import { table } from '../output.js';
 
 interface Party {
@@ -29,7 +39,33 @@ function describeHolding({ role, node, namespace, term, handedOverBy }: Holding)
   return [`  ${role}`, ...what, handedOverBy ? `handed over by ${handedOverBy.name}` : ''];
 }
 
+const HANDOVER = `mutation ($edit: ModelEdit!, $dryRun: Boolean!, $correct: Boolean!, $bypassReview: Boolean!) {
+  editModel(edit: $edit, dryRun: $dryRun, correct: $correct, bypassReview: $bypassReview) { ${MODEL_RESULT_FIELDS} }
+}`;
+
+interface HandoverOptions extends StoreOptions, WriteOptions {
+  readonly on: string;
+  readonly model: string;
+}
+
 export function addPartyCommands(program: Command): void {
+  withWriteOptions(
+    storeCommand(program, 'handover <from> <to>', 'hand all that a party holds over to another, from a date'),
+  )
+    .requiredOption('--on <date>', "the first day that it is the other's", time)
+    .option('--model <name>', 'the model that records it, which is kept in the app', 'handovers')
+    .action((from: string, to: string, options: HandoverOptions) =>
+      withApi(options, 'reads', async (api) => {
+        const { on, model, reason = `Hand over from ${from} to ${to}` } = options;
+        const edit = { model, validFrom: on, reason, handovers: [{ from, to, on }] };
+        const { editModel } = await api.graphql<{ editModel: ModelResult }>(HANDOVER, {
+          edit,
+          ...writeFlagsOf(options),
+        });
+        await printModelResult(api, options, editModel, model);
+      }),
+    );
+
   catalogueCommand(program, 'parties', 'list the people and teams that can own things').action(
     (options: CatalogueOptions) =>
       printCatalogue<Party>(options, {

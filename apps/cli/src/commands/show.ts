@@ -11,6 +11,7 @@ import {
   describePeriod,
   type Line,
   type Moment,
+  MOMENT_FIELDS,
   printResult,
   styled,
   table,
@@ -44,7 +45,7 @@ interface Detailed extends Omit<AnswerNode, 'owners' | 'policies'> {
 const SHOW = `query ($of: NodeRef!, $at: At) {
   lineage(of: $of, at: $at, direction: UPSTREAM, depth: 0) {
     nodes {
-      at { asOf knownAt commit } ${NODE_FIELDS} description retiredAt critical ancestors { namespace name } tags { key value }
+      ${MOMENT_FIELDS} ${NODE_FIELDS} description retiredAt critical ancestors { namespace name } tags { key value }
       owners { ${governance.OWNERSHIP} } observedOwners { name role parties { id } }
       policies { ${governance.APPLIED_POLICY} } exceptions { policy { id name } reason ${governance.RECORDED_BY} }
       controls { performer { id name } frequency description evidence }

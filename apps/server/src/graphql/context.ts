@@ -2,10 +2,11 @@ import DataLoader from 'dataloader';
 import type { Caller } from '#access';
 import type { At, Commit, EventBody, Ledger, Moments, PastClaim } from '#ledger';
 import { View } from '#lineage';
-import { getOrCreate, messageOf, mustGet, VarveError } from '#model';
+import { getOrCreate, mustGet } from '#model';
 import type { Review } from '#review';
 import type { Calendar, Instant } from '#time';
 import type { AtInput } from './common.inputs.js';
+import { readInstant } from './scalars.js';
 
 /** What the fields of one request share: the caller, one meaning of "now", and batched look-ups. */
 export class RequestContext {
@@ -61,11 +62,7 @@ export class RequestContext {
     return proposed === 'WRITTEN' ? null : this.commits.load(commit);
   }
 
-  private instant(field: string, text: string | null | undefined): Instant | null {
-    try {
-      return text == null ? null : this.calendar.moment(text);
-    } catch (error) {
-      throw new VarveError('BAD_USER_INPUT', `${field}: ${messageOf(error)}`);
-    }
+  instant(argument: string, text: string | null | undefined): Instant | null {
+    return readInstant(argument, text, (given) => this.calendar.moment(given));
   }
 }

@@ -19,7 +19,7 @@ export function recordedBy(type: Type): Type {
       _args: unknown,
       context: RequestContext,
     ): Promise<Commit> | null {
-      return context.commits.load(claim.commit);
+      return context.writerOf(claim);
     }
   }
   return RecordedByResolver;

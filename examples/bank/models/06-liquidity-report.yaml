@@ -10,7 +10,9 @@ datasets:
     type: report
     system: Regulatory reporting
     owners: [treasury, { party: amara-okafor, role: steward }]
-    policies: [keep-ten-years]
+    policies: [keep-ten-years, bcbs-239]
+    exceptions:
+      - { policy: confidential, reason: The report holds only totals that the bank publishes. }
     fields:
       - { name: liquid-assets, terms: [hqla] }
       - { name: net-outflows, terms: [net-outflows] }
@@ -38,17 +40,17 @@ datasets:
   - { namespace: postgres://warehouse:5432, name: bank.core.prices, owners: [market-data] }
 
 jobs:
-  - { namespace: spark://meridian, name: spark.load_balances, owners: [data-platform] }
-  - { namespace: spark://meridian, name: spark.load_prices, owners: [data-platform] }
-  - { namespace: dbt://meridian, name: dbt.liquid_assets, owners: [treasury] }
-  - { namespace: dbt://meridian, name: dbt.net_outflows, owners: [treasury] }
-  - { namespace: dbt://meridian, name: dbt.liquidity_position, owners: [treasury] }
   - namespace: manual://treasury
     name: quarter-end-reconciliation
     type: manual-process
     system: Treasury spreadsheets
     description: Agrees the warehouse's position with the central bank's statements, and books the differences.
     owners: [amara-okafor]
+    control:
+      performer: amara-okafor
+      frequency: quarterly
+      description: A second person agrees each total with the central bank's statement.
+      evidence: sharepoint://treasury/sign-offs
     inputs: [position, statements]
     outputs: [workbook]
     mappings:
@@ -61,6 +63,12 @@ jobs:
     type: manual-process
     system: Regulatory reporting
     owners: [treasury]
+    control:
+      {
+        performer: finance-control,
+        frequency: quarterly,
+        description: The filed figures are read back against the workbook.,
+      }
     inputs: [workbook]
     outputs: [report]
     mappings:

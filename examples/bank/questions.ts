@@ -1,0 +1,39 @@
+export const questions: readonly { readonly question: string; readonly command: string }[] = [
+  {
+    question:
+      "What fed the first quarter's report, and who owned each part, as known when it was filed on 10 April?",
+    command: 'upstream liquidity-coverage --as-of 2026-03-31 --known-at 2026-04-10',
+  },
+  {
+    question: 'The same, as corrected in July: the price vendor had changed in February.',
+    command: 'upstream liquidity-coverage --as-of 2026-03-31',
+  },
+  {
+    question: 'Which mainframe field is behind one line of the report, before the schema change of 4 May?',
+    command: 'upstream liquidity-coverage --field net-outflows --direct --as-of 2026-03-31',
+  },
+  {
+    question: 'And after it?',
+    command: 'upstream liquidity-coverage --field net-outflows --direct --as-of 2026-06-30',
+  },
+  {
+    question: 'Where does the mainframe ledger go, through Spark and dbt?',
+    command: 'downstream PROD.GL.MASTER',
+  },
+  { question: 'Which systems feed the report?', command: 'upstream liquidity-coverage --systems' },
+  {
+    question: 'Who owned the reconciliation in June, and how is it controlled?',
+    command: 'show quarter-end-reconciliation --as-of 2026-06-01',
+  },
+  { question: 'How does personal data reach a report?', command: 'show large-depositors --field depositor' },
+  {
+    question: 'What did a term mean on 10 May, as known before the correction of August?',
+    command: 'term hqla --as-of 2026-05-10 --known-at 2026-07-31',
+  },
+  {
+    question: 'How much of the report is traced, owned, defined and attested?',
+    command: 'coverage liquidity-coverage',
+  },
+  { question: 'What waits for approval?', command: 'proposals' },
+  { question: 'Who changed the model, who approved it, and why?', command: 'log' },
+];

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { ADMIN, Administration, type Caller, type Roster } from '#access';
+import { packagePath } from '#folder';
+import { attest } from '#governance';
+import type { Intake } from '#ingest';
+import type { At, Ledger, Principal } from '#ledger';
+import { type GraphNode, requireNode, View } from '#lineage';
+import { mustGet } from '#model';
+import { parseModel } from '#modeling';
+import { Review } from '#review';
+import { Calendar, type Instant } from '#time';
+import { type Actor, CAST, type Person } from './cast.js';
+
+/** What the people of the story can do, each through the product's own code and rules. */
+export class Stage {
+  now: Instant = 0;
+  events = 0;
+  readonly calendar = new Calendar();
+  readonly review: Review;
+  private readonly callers = new Map<string, Caller>();
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly intake: Intake,
+  ) {
+    this.review = new Review(ledger, this.calendar);
+  }
+
+  async grantRoles(): Promise<void> {
+    const note = { actor: await this.ledger.principal(ADMIN), reason: 'Joins the lineage programme' };
+    for (const [name, { roles }] of Object.entries<Person>(CAST)) {
+      const grants = roles.map((role) => ({ role, namespaces: null }));
+      this.admit(await new Administration(this.ledger).grant(note, name, grants));
+    }
+  }
+
+  async joinParties(): Promise<void> {
+    const note = { actor: await this.ledger.principal(ADMIN), reason: 'As in the staff directory' };
+    for (const [name, { parties }] of Object.entries<Person>(CAST))
+      this.admit(await new Administration(this.ledger).join(note, name, parties));
+  }
+
+  async send(events: readonly string[]): Promise<void> {
+    const { accepted, failures } = await this.intake.acceptAll(events, this.caller('airflow'));
+    if (failures[0]) throw new Error(`The demo's own event was refused: ${failures[0].reason}`);
+    this.events += accepted;
+  }
+
+  /** `file` is under `examples`. With no approver the proposal stays open. */
+  async propose(author: Actor, file: string, approver: Actor | null): Promise<void> {
+    const source = parseModel(readFileSync(packagePath('examples', file), 'utf8'));
+    const { proposal } = await this.review.apply(this.caller(author), source, { route: 'FILES' });
+    if (!proposal) throw new Error(`The demo's ${file} changes nothing`);
+    if (approver) await this.review.approve(this.caller(approver), proposal.id, { digest: proposal.digest });
+  }
+
+  async attest(actor: Actor, name: string, reviewBy: string): Promise<void> {
+    const report = await this.report(name, { asOf: this.now });
+    await attest(this.ledger, report, {
+      ...{ now: report.view, caller: this.caller(actor), lookback: 0 },
+      reviewBy: this.calendar.end(reviewBy),
+      statement: 'Walked through with the owner of each source',
+    });
+  }
+
+  private async report(name: string, at: At): Promise<GraphNode> {
+    return requireNode(await View.open(this.ledger, await this.ledger.moments().resolve(at)), { name });
+  }
+
+  private caller(name: Actor): Caller {
+    return mustGet(this.callers, name);
+  }
+
+  private admit({ result: person, roster }: { result: Principal; roster: Roster }): void {
+    const rights = { grants: roster.grantsOf(person), parties: roster.partiesOf(person) };
+    this.callers.set(person.name, { ...person, ...rights, person, credentialed: true });
+  }
+}
