@@ -82,6 +82,55 @@ test('a line of the report traces to another mainframe field after the schema ch
   expect(await sources('2026-05-04')).toEqual(['PROD.GL.MASTER.GL-BAL-EUR']);
 });
 
+test('personal data shows on the report line that it reaches, with its path, and not on the hash', async () => {
+  expect(await ask('show large-depositors --field depositor')).toMatch(
+    /Personal data\n +attached to PROD.GL.MASTER › GL-HOLDER-ID .*approved by mei.tanaka.*\n +→ PROD.GL.BALANCES › HOLDER-ID +via GLEXTR01\n/,
+  );
+  const { policies } = await demo
+    .client()
+    .node({ name: 'large-depositors', field: 'depositor-key' }, 'policies { policy { id } }');
+  expect(policies.map(({ policy }) => policy.id)).toEqual(['dora', 'keep-ten-years']);
+});
+
+test('its term, owner and policy each change on their day', async () => {
+  const line = { name: 'liquidity-coverage', field: 'liquid-assets' };
+  const at = async (asOf: string, knownAt?: string) =>
+    JSON.stringify(
+      await demo
+        .client()
+        .node(line, 'terms { definition } owners { party { name } } policies { policy { id } }', {
+          asOf,
+          knownAt,
+        }),
+    );
+  const shows = async (text: string, ...moments: [string, string?][]) =>
+    Promise.all(moments.map(async (moment) => (await at(...moment)).includes(text)));
+  expect(
+    await shows(
+      'pledged',
+      ['2026-04-30'],
+      ['2026-05-01'],
+      ['2026-05-17', '2026-07-31'],
+      ['2026-05-18', '2026-07-31'],
+    ),
+  ).toEqual([false, true, false, true]);
+  expect(await shows('Jonas', ['2026-05-31'], ['2026-06-01'])).toEqual([false, true]);
+  expect(await shows('licensed', ['2026-06-30'], ['2026-07-01'], ['2026-07-01', '2026-06-01'])).toEqual([
+    true,
+    false,
+    true,
+  ]);
+});
+
+test('its open proposal would close the gap', async () => {
+  const [{ id }] = (await demo.client().graphql('{ proposals(state: OPEN) { items { id } } }')).proposals
+    .items;
+  expect(await ask('coverage liquidity-coverage')).toMatch(/traced to a declared origin +1 of 3/);
+  expect(await ask(`coverage liquidity-coverage --proposal ${id}`)).toMatch(
+    /traced to a declared origin +3 of 3/,
+  );
+});
+
 test('it leaves a store that is not its own alone', async () => {
   const other = await startTestServer();
   await other.send(freshEvents().run({ job: 'job', at: '2026-01-01' }));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { withApi } from './connect.js';
 import { atOf, type AtOptions, storeCommand, type StoreOptions, withAt } from './options.js';
-import { describeMoment, type Line, printResult, styled, table } from './output.js';
+import { describeMoment, type Line, noteProposal, printResult, styled, table } from './output.js';
 import { list, listingEnd, PAGE_FIELDS, withLimit } from './pages.js';
 
 export type CatalogueOptions = StoreOptions & AtOptions & { readonly limit: number };
@@ -33,6 +33,7 @@ export function printCatalogue<Item>(
       { ...values, at: atOf(options) },
       options.limit,
     );
+    noteProposal(options);
     printResult(options, listing, () => [
       ...listed.describe(listing.items),
       ...listingEnd(listing, listed.nothing),

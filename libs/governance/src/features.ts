@@ -1,5 +1,23 @@
-import { type Edge, fieldsOf, type GraphNode, graphNode, isOrigin, mappingsOn, retiredAt, systemOf, typeOf } from '#lineage';
-import { canonicalJson, describeControl, describeName, describePolicy, describeTerm, type Mapping, type Transformation } from '#model';
+import {
+  type Edge,
+  fieldsOf,
+  type GraphNode,
+  graphNode,
+  isOrigin,
+  mappingsOn,
+  retiredAt,
+  systemOf,
+  typeOf,
+} from '#lineage';
+import {
+  canonicalJson,
+  describeControl,
+  describeName,
+  describePolicy,
+  describeTerm,
+  type Mapping,
+  type Transformation,
+} from '#model';
 import type { Period } from '#time';
 import { exceptionsOf, policiesOf } from './applied-policies.js';
 import { controlsOf } from './controls.js';
@@ -21,7 +39,12 @@ export interface Feature {
   readonly period?: Period;
 }
 
-function feature(category: Feature['category'], node: GraphNode, what: readonly (string | null)[], summary: string): Feature {
+function feature(
+  category: Feature['category'],
+  node: GraphNode,
+  what: readonly (string | null)[],
+  summary: string,
+): Feature {
   return { key: JSON.stringify([node.id, category, ...what]), category, node, summary };
 }
 
@@ -41,13 +64,22 @@ export async function featuresOfNode(node: GraphNode, lookback: number): Promise
     node.names.slice(1).map((alias) => `also ${describeName(alias)}`),
   ];
   const parts = fields.map((field) => ({ field, part: graphNode(node.view, node.names, field.name) }));
-  const governance = await Promise.all([node, ...parts.map(({ part }) => part)].map((one) => governanceOf(one, lookback)));
+  const governance = await Promise.all(
+    [node, ...parts.map(({ part }) => part)].map((one) => governanceOf(one, lookback)),
+  );
   return [
     feature('NODE', node, [], notes.flat().join(', ')),
     ...controls.map((control) =>
-      feature('CONTROL', node, [control.claim.source, control.performer.surrogate], describeControl(control, control.performer.name)),
+      feature(
+        'CONTROL',
+        node,
+        [control.claim.source, control.performer.surrogate],
+        describeControl(control, control.performer.name),
+      ),
     ),
-    ...parts.map(({ field, part }) => feature('FIELD', part, [], [field.name, field.type ?? []].flat().join(' '))),
+    ...parts.map(({ field, part }) =>
+      feature('FIELD', part, [], [field.name, field.type ?? []].flat().join(' ')),
+    ),
     ...governance.flat(),
   ];
 }
@@ -71,7 +103,12 @@ async function governanceOf(node: GraphNode, lookback: number): Promise<Feature[
     ...policies
       .filter(({ through }) => whole || through === 'ATTACHED' || through === 'TERM')
       .map(({ policy, uncertain }) =>
-        feature('POLICY', node, [policy.id], `${uncertain ? 'possibly ' : ''}${describePolicy(policy.claim.value)}`),
+        feature(
+          'POLICY',
+          node,
+          [policy.id],
+          `${uncertain ? 'possibly ' : ''}${describePolicy(policy.claim.value)}`,
+        ),
       ),
     ...exceptions.map(({ policy, reason, claim }) =>
       feature('POLICY', node, [policy.id, claim.source], `exception to the policy ${policy.id}: ${reason}`),
@@ -87,14 +124,24 @@ export function featuresOfEdge(edge: Edge, nodeOf: (id: string) => GraphNode): F
   return [
     { ...feature('EDGE', to, [edge.from, edge.via], summary), period: edge.period },
     ...mappingsOn(edge).map((mapping) =>
-      feature('RULE', graphNode(to.view, to.names, mapping.to), [edge.from, edge.via, mapping.from], `from ${from.name}.${mapping.from}${via}${describeHow(mapping)}`),
+      feature(
+        'RULE',
+        graphNode(to.view, to.names, mapping.to),
+        [edge.from, edge.via, mapping.from],
+        `from ${from.name} › ${mapping.from}${via}${describeHow(mapping)}`,
+      ),
     ),
   ];
 }
 
 function describeHow({ how, inferred }: Mapping): string {
   const wordsOf = ({ direct, subtype, masking, description }: Transformation): string[] =>
-    [direct ? [] : 'indirect', subtype?.toLowerCase() ?? [], masking ? 'masked' : [], description === undefined ? [] : canonicalJson(description)].flat();
+    [
+      direct ? [] : 'indirect',
+      subtype?.toLowerCase() ?? [],
+      masking ? 'masked' : [],
+      description === undefined ? [] : canonicalJson(description),
+    ].flat();
   const words = [...how.map((one) => wordsOf(one).join(' ')), inferred ? 'inferred' : ''].filter(Boolean);
   return words.length > 0 ? `: ${words.join('; ')}` : '';
 }

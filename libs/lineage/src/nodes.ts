@@ -64,15 +64,23 @@ export function wholeOf(node: GraphNode): GraphNode {
 
 /** For messages only: the parts cannot be told apart again. */
 export function titleOf({ name, field }: GraphNode): string {
-  return field === null ? name : `${name}.${field}`;
+  return field === null ? name : `${name} › ${field}`;
 }
 
 export function byName(a: GraphNode, b: GraphNode): number {
-  return byText(a.name, b.name) || byText(a.namespace, b.namespace) || byText(a.field ?? '', b.field ?? '') || byText(a.id, b.id);
+  return (
+    byText(a.name, b.name) ||
+    byText(a.namespace, b.namespace) ||
+    byText(a.field ?? '', b.field ?? '') ||
+    byText(a.id, b.id)
+  );
 }
 
 /** The node at each of these known places, under whichever of its names. */
-export async function nodesOfPlaces(view: View, places: readonly Pick<Place, 'node' | 'field'>[]): Promise<GraphNode[]> {
+export async function nodesOfPlaces(
+  view: View,
+  places: readonly Pick<Place, 'node' | 'field'>[],
+): Promise<GraphNode[]> {
   if (places.length === 0) return [];
   const neighbours = new Neighbours(view, null);
   await neighbours.load(places.map(({ node }) => node));
@@ -83,7 +91,9 @@ export async function nodesOfPlaces(view: View, places: readonly Pick<Place, 'no
 export async function nodesWithIds(view: View, ids: readonly NodeId[]): Promise<Map<NodeId, GraphNode>> {
   const fields = await view.snapshot.names.fieldsByIds(unique(ids).filter((id) => kindOf(id) === 'FIELD'));
   const places = [
-    ...unique(ids).filter((id) => kindOf(id) !== 'FIELD').map((id) => ({ id, node: id, field: null })),
+    ...unique(ids)
+      .filter((id) => kindOf(id) !== 'FIELD')
+      .map((id) => ({ id, node: id, field: null })),
     ...fields.map(({ id, dataset, name }) => ({ id, node: dataset, field: name })),
   ];
   const nodes = await nodesOfPlaces(view, places);

@@ -188,8 +188,8 @@ describe('checks', () => {
     });
     const all = (await varve.graphql(`{ findings(first: 1000) { items { ${FINDING} } } }`)).findings.items;
     expect(all.filter(({ node }) => node.namespace === open).map(({ message }) => message)).toEqual([
-      `PII: it must not reach ${open}, and may do by a.pii → dump.`,
-      `PII: it must not reach ${open}, and does by a.pii → leak.name.`,
+      `PII: it must not reach ${open}, and may do by a › pii → dump.`,
+      `PII: it must not reach ${open}, and does by a › pii → leak › name.`,
     ]);
   });
 

@@ -16,6 +16,7 @@ import {
   describeMoment,
   describePeriod,
   type Line,
+  noteProposal,
   printResult,
   styled,
   table,
@@ -65,6 +66,7 @@ export function addNodeCommands(program: Command): void {
         at: atOf(options),
       };
       const found = await list<AnswerNode>(api, SEARCH, variables, options.limit);
+      noteProposal(options);
       printResult(options, found, () => [
         ...table(
           found.items.map(({ name, namespace, kind, type }) => [name, namespace, type ?? kind.toLowerCase()]),
