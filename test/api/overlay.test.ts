@@ -65,12 +65,13 @@ function modelOf(namespace: string, { validFrom, datasets, jobs, suppress, namin
   return {
     model: `m${id}`,
     validFrom,
+    policies: [{ id: `c${id}`, name: 'Confidential', propagates: 'downstream' }],
     parties: [{ id: `p${id}`, name: `Team since ${validFrom}` }],
     datasets: Object.entries(datasets).map(([name, { sameAs, owned, ...rest }]) => ({
       ...ref(name),
       ...rest,
       ...(sameAs && sameAs !== name && { sameAs: [{ dataset: ref(sameAs) }] }),
-      ...(owned && { owners: [`p${id}`] }),
+      ...(owned && { owners: [`p${id}`], policies: [`c${id}`] }),
     })),
     jobs: Object.entries(jobs).map(([name, { flow, ...rest }]) => ({
       ...ref(name),
@@ -86,7 +87,8 @@ function modelOf(namespace: string, { validFrom, datasets, jobs, suppress, namin
   };
 }
 
-const NODE = `id namespace name field type aliases { name } retiredAt owners { role party { id name } }`;
+const NODE = `id namespace name field type aliases { name } retiredAt owners { role party { id name } }
+  policies { policy { id } inherited }`;
 const WALK =
   'nodes { id name field } gaps { node reason } edges { from to via origins validFrom validTo provisional coarse }';
 const CLAIM = 'id origin sourceName subjectName aspect summary value validFrom validTo';

@@ -316,7 +316,7 @@ describe('a base that has changed', () => {
 });
 
 describe('nobody gets a change in alone', () => {
-  test('by a dry run, the app, a bypass, the setting or a rebuild', async () => {
+  test('by a dry run, the app, a bypass, the setting, a rebuild or a replay', async () => {
     const { file, model } = fresh();
     const before = await admin.store();
     expect(await alice.submit(file({ a: 'table' }), { dryRun: true })).toMatchObject({
@@ -334,7 +334,11 @@ describe('nobody gets a change in alone', () => {
     await refused(alice.approve(proposal), 'FORBIDDEN', 'is your own');
     await refused(alice.approve(proposal, true), 'FORBIDDEN', 'Only an administrator');
     await refused(dave.approve(proposal), 'FORBIDDEN', 'approver');
-    for (const operation of ['setReview(required: false, reason: "x") { commit }', 'rebuild { commits }'])
+    for (const operation of [
+      'setReview(required: false, reason: "x") { commit }',
+      'rebuild { commits }',
+      'replayRejects { accepted }',
+    ])
       await refused(call(alice, operation), 'FORBIDDEN', 'administrator');
     await refused(
       alice.submit(file({}, { model: '(settings)' })),
@@ -525,7 +529,20 @@ describe('a modeler limited to namespaces', () => {
     const terms = [{ id: 'own', name: 'Own', definition: 'Mine' }];
     const jobs = [{ ...job, mappings: [{ from: 'out.f', to: 'in.g' }] }];
     await bob.approve(
-      (await frank.submit(fresh().file({}, { datasets: own, jobs, terms, maintainers: ['risk'] }))).proposal,
+      (
+        await frank.submit(
+          fresh().file(
+            {},
+            {
+              datasets: own,
+              jobs,
+              terms,
+              namespaces: [{ namespace: inside.namespace, owners: ['risk'] }],
+              maintainers: ['risk'],
+            },
+          ),
+        )
+      ).proposal,
     );
     expect((await admin.upstream(inside)).pairs).toEqual(['out > in']);
   });
@@ -542,6 +559,13 @@ describe('a modeler limited to namespaces', () => {
     ['an alias', { datasets: [{ ...inside, sameAs: ['out'] }, datasets[1]] }, 'out (theirs://b)'],
     ['a suppression', { datasets, suppress: [{ from: 'in', to: 'out', reason: 'No' }] }, 'out (theirs://b)'],
     ['an undone alias', { datasets, suppress: [{ alias: ['in', 'out'], reason: 'No' }] }, 'out (theirs://b)'],
+    [
+      "a namespace's owner",
+      { namespaces: [{ namespace: outside.namespace, owners: ['risk'] }] },
+      'the namespace theirs://b',
+    ],
+    ['a handover', { handovers: [{ from: 'risk', to: 'finance', on: '2026-07-01' }] }, 'a handover'],
+    ["a producer's name for a party", { parties: [{ id: 'new', name: 'New', knownAs: ['ops'] }] }, 'knownAs'],
     ['naming rules', { naming: [{ namespace: 'mine://*', case: 'lower' }] }, 'naming rules'],
     [
       "the end of a field's term",

@@ -42,7 +42,8 @@ export async function exportModel(
   if (format === 'JSON') return `${JSON.stringify(model, null, 2)}\n`;
 
   const document = new Document(model, { aliasDuplicateObjects: false });
-  document.commentBefore = ` As known at commit ${snapshot.commit}. Dates are days in ${calendar.zone}.`;
+  const proposed = snapshot.overlay ? ', with a change that is only proposed' : '';
+  document.commentBefore = ` As known at commit ${snapshot.commit}${proposed}. Dates are days in ${calendar.zone}.`;
   visit(document, {
     // Nodes get a line a key; everything inside them fits on one line, as people write it.
     Collection(_key, node, ancestors) {
