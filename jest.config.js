@@ -3,7 +3,7 @@ const common = {
   moduleNameMapper: {
     '^#server$': '<rootDir>/apps/server/src/index.ts',
     '^#demo$': '<rootDir>/examples/bank/index.ts',
-    '^#(time|model|openlineage|consolidation|folder|ledger|ingest|lineage|modeling|governance|access|review|audit|runs|sql|exchange)$':
+    '^#(time|model|openlineage|consolidation|folder|ledger|ingest|lineage|modeling|governance|access|review|audit|merkle|integrity|impact|evidence|runs|sql|exchange)$':
       '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

@@ -11,7 +11,7 @@ import { commitDigest, newSalt, saltedDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
 import { registerSpellings } from './spellings.js';
 
-export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION';
+export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING';
 
 export interface CommitDetails {
   readonly model?: string;

@@ -1,7 +1,7 @@
 import type { Instant } from '#time';
 import type { AccessValues } from './access.js';
 import type { Flow } from './flow.js';
-import type { Attestation, Control, Holder, Policy, Term } from './governance.js';
+import type { Attestation, Control, Filing, Holder, Policy, Resolution, Term } from './governance.js';
 import type { NamingRule } from './naming.js';
 import type { NodeId } from './node.js';
 
@@ -49,6 +49,9 @@ export interface AspectValues extends AccessValues {
   critical: Mark;
   control: Control;
   attestation: Attestation;
+  /** Its key is the number of the commit that recorded it, which is also its id. */
+  filing: Filing;
+  resolution: Resolution;
 
   retired: Mark;
   /** Of a job: these edges ran again after `node` was retired at `retiredAt`. */
@@ -89,7 +92,17 @@ export const ASPECTS = Object.keys({
   ...{ flow: 0, schema: 0, field: 0, type: 0, system: 0, description: 0, tags: 0, contacts: 0, origin: 0 },
   ...{ alias: 0, parent: 0, owner: 0, termLink: 0, policyLink: 0, retired: 0, resumed: 0, suppressedEdge: 0 },
   ...{ suppressedAlias: 0, runs: 0, naming: 0, model: 0, party: 0, term: 0, policy: 0 },
-  ...{ policyException: 0, critical: 0, control: 0, attestation: 0, maintainer: 0, review: 0, handover: 0 },
+  ...{
+    policyException: 0,
+    critical: 0,
+    control: 0,
+    attestation: 0,
+    filing: 0,
+    resolution: 0,
+    maintainer: 0,
+    review: 0,
+    handover: 0,
+  },
   ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },
 } satisfies Record<Aspect, 0>);
 

@@ -98,6 +98,10 @@ export function describeFact(fact: Fact, label: Labels): string {
       return describeControl(fact.value, label(fact.value.performer));
     case 'attestation':
       return `attested for ${label(fact.value.party)}, as known at commit ${fact.value.commit}`;
+    case 'filing':
+      return `filing ${fact.key}${fact.value.reconstructed ? ', reconstructed' : ''}, for ${label(fact.value.party)}, as known at commit ${fact.value.commit}`;
+    case 'resolution':
+      return `restatement of filing ${fact.value.filing} resolved as ${fact.value.outcome.toLowerCase()}`;
     case 'maintainer':
       return `maintainer ${label(fact.value.party)}`;
     case 'review':

@@ -1,4 +1,4 @@
-import type { Instant } from '#time';
+import type { Instant, Period } from '#time';
 
 export const OWNER = 'owner';
 
@@ -75,7 +75,32 @@ export interface Attestation {
   readonly reviewBy: Instant;
 }
 
+/** A report as it was filed, pinned to the moment at which it was produced. */
+export interface Filing {
+  readonly period: Period;
+  readonly producedAt: Instant;
+  readonly filedAt: Instant;
+  readonly commit: number;
+  readonly lookback: number;
+  /** The surrogate id of the owner that filed it. */
+  readonly party: string;
+  /** Its commit was made after it was filed, so it is not what was known then. */
+  readonly reconstructed: boolean;
+  /** The supervisor's receipt, or the bank's own number. */
+  readonly reference?: string;
+}
+
+/** An owner's answer to all that had changed of a filing's upstream by one commit. */
+export interface Resolution {
+  readonly filing: number;
+  readonly commit: number;
+  readonly outcome: 'IMMATERIAL' | 'REFILED';
+  /** The filing that takes its place. */
+  readonly refiledAs?: number;
+}
+
 /** Sources of the claims that no model makes. No model can have such a name. */
 export const ACCESS_SOURCE = '(access)';
 export const SETTINGS_SOURCE = '(settings)';
 export const ATTESTATIONS_SOURCE = '(attestations)';
+export const FILINGS_SOURCE = '(filings)';

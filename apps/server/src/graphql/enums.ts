@@ -49,6 +49,7 @@ export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
   ACCESS: 'A role, a membership or a key was given or taken.',
   SETTING: 'A setting of the store changed.',
   ATTESTATION: "An owner vouched for a report's lineage.",
+  FILING: 'An owner recorded a filing, or resolved its restatement.',
 });
 
 export const ChangeKindEnum = enumOf('ChangeKind', 'What a model does to a claim over a period.', {

@@ -19,6 +19,10 @@ import { refusalOf } from '../http/respond.js';
 import type { Services } from '../services.js';
 import { ACCESS_RESOLVERS } from './access/index.js';
 import { GOVERNANCE_RESOLVERS } from './governance/index.js';
+import { AUDIT_RESOLVERS } from './audit/index.js';
+import { INTEGRITY_RESOLVERS } from './integrity/index.js';
+import { IMPACT_RESOLVERS } from './impact/index.js';
+import { EVIDENCE_RESOLVERS } from './evidence/index.js';
 import { REVIEW_RESOLVERS } from './review/index.js';
 import { authorize } from './allow.js';
 import { ClaimResolver } from './claim.resolver.js';
@@ -45,6 +49,10 @@ export const RESOLVERS = [
   ...ACCESS_RESOLVERS,
   ...GOVERNANCE_RESOLVERS,
   ...REVIEW_RESOLVERS,
+  ...EVIDENCE_RESOLVERS,
+  ...IMPACT_RESOLVERS,
+  ...INTEGRITY_RESOLVERS,
+  ...AUDIT_RESOLVERS,
 ];
 
 /** A field costs 1, and a walk 20. */
