@@ -29,14 +29,19 @@ const OPERATIONS: Record<string, string[]> = {
   accessHistory: READERS,
   applyModel: ['MODELER'],
   approveProposal: ['APPROVER'],
+  attest: READERS,
   commitClaims: READERS,
   commits: READERS,
+  coverage: READERS,
+  criticalElements: READERS,
   discardRejects: ADMINISTRATOR,
   editModel: ['MODELER'],
   events: READERS,
   facets: READERS,
+  findings: READERS,
   grantRoles: ADMINISTRATOR,
   history: READERS,
+  holdings: READERS,
   issueKey: ADMINISTRATOR,
   joinParties: ADMINISTRATOR,
   keys: ADMINISTRATOR,
@@ -48,6 +53,11 @@ const OPERATIONS: Record<string, string[]> = {
   models: READERS,
   node: READERS,
   openLineageEvents: READERS,
+  parties: READERS,
+  party: READERS,
+  policies: READERS,
+  policy: READERS,
+  policyReach: READERS,
   principals: READERS,
   proposal: READERS,
   proposals: READERS,
@@ -57,6 +67,7 @@ const OPERATIONS: Record<string, string[]> = {
   rejectProposal: ['APPROVER'],
   rejects: ADMINISTRATOR,
   replayRejects: ADMINISTRATOR,
+  reports: READERS,
   reviewRequired: READERS,
   revokeKey: ADMINISTRATOR,
   revokeRoles: ADMINISTRATOR,
@@ -65,6 +76,9 @@ const OPERATIONS: Record<string, string[]> = {
   setReview: ADMINISTRATOR,
   stitch: READERS,
   store: READERS,
+  term: READERS,
+  termUses: READERS,
+  terms: READERS,
   unlinkSignIns: ADMINISTRATOR,
   withdrawProposal: ['MODELER'],
 };
@@ -139,7 +153,9 @@ test('the tables have every operation of the printed schema and every route of t
   const { __schema: served } = await varve.graphql(
     '{ __schema { queryType { fields { name } } mutationType { fields { name } } subscriptionType { fields { name } } } }',
   );
-  const names = Object.values<any>(served).flatMap((type) => type?.fields.map(({ name }) => name) ?? []);
+  const names = Object.values<{ fields: { name: string }[] } | null>(served).flatMap(
+    (type) => type?.fields.map(({ name }) => name) ?? [],
+  );
   expect(names.sort()).toEqual(Object.keys(OPERATIONS).sort());
 });
 
