@@ -5,3 +5,8 @@ import { resolve } from 'node:path';
 export const PUBLIC = resolve('../shared/openlineage/public');
 
 export const describeWithPublicFiles = existsSync(PUBLIC) ? describe : describe.skip;
+
+/** The public RFC 6962 proof vectors, likewise. */
+export const MERKLE = resolve('../shared/merkle');
+
+export const describeWithMerkleVectors = existsSync(MERKLE) ? describe : describe.skip;

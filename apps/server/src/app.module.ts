@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_PIPE } from '@nestjs/core';
 import { Credentials } from '#access';
 import { Rejects, Replay } from '#ingest';
+import { Signer, TransparencyLog } from '#integrity';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
 import { Review } from '#review';
@@ -29,6 +30,8 @@ export class AppModule {
         { provide: Rejects, useValue: rejects },
         { provide: Replay, useValue: replay },
         { provide: Credentials, useValue: services.credentials },
+        { provide: Signer, useValue: services.signer },
+        { provide: TransparencyLog, useValue: new TransparencyLog(ledger, services.signer) },
         { provide: APP_PIPE, useValue: validationPipe },
         ...RESOLVERS,
       ],

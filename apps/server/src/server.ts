@@ -16,6 +16,7 @@ import {
 } from '#access';
 import { DataFolder } from '#folder';
 import { Intake, Rejects } from '#ingest';
+import { Signer } from '#integrity';
 import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
 import { AppModule } from './app.module.js';
@@ -63,6 +64,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     throw new VarveError('BAD_USER_INPUT', `--no-auth binds loopback only, and ${host} is not loopback.`);
   }
   const log: Logger = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
+  const folder = new DataFolder(dataDir);
+  const signer = new Signer(folder, settings.signingKeyFile);
   const ledger = await Ledger.open({ dataDir, databaseUrl: settings.databaseUrl }, (error) => {
     log.error({ err: error }, 'Upkeep of the store failed');
   });
@@ -76,6 +79,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       ledger,
       intake,
       rejects: new Rejects(ledger),
+      signer,
       credentials,
       gate,
       guardsEverything: access.mode === 'open',
@@ -96,7 +100,6 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const kafka =
       settings.kafka && new (await import('./kafka/kafka-intake.js')).KafkaIntake(services, settings.kafka);
     const url = urlOf(host, await listen(http, host, options.ports));
-    const folder = new DataFolder(dataDir);
     // Last, so that a start that fails has not used up the one showing of the key.
     const newAdminKey =
       access.mode === 'keys'

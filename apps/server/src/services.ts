@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Credentials, Gate } from '#access';
 import type { Intake, Rejects } from '#ingest';
+import type { Signer } from '#integrity';
 import type { Ledger } from '#ledger';
 import type { Settings } from './settings.js';
 
@@ -9,6 +10,7 @@ export interface Services {
   readonly ledger: Ledger;
   readonly intake: Intake;
   readonly rejects: Rejects;
+  readonly signer: Signer;
   readonly credentials: Credentials;
   readonly gate: Gate;
   /** With no credentials the gate keeps foreign pages out, so even the open routes stand behind it. */

@@ -9,6 +9,7 @@ export interface Settings {
   readonly calendar: Calendar;
   readonly maxBodyBytes: number;
   readonly logLevel: string;
+  readonly signingKeyFile: string | undefined;
   readonly kafka: KafkaSettings | null;
   readonly oidc: OidcSettings | null;
 }
@@ -34,6 +35,7 @@ const environment = z.object({
     .positive({ error: 'must be above 0' })
     .max(256, { error: 'must be 256 at most' })
     .default(32),
+  VARVE_SIGNING_KEY_FILE: z.string().optional(),
   VARVE_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], {
       error: 'must be silent, error, warn, info or debug',
@@ -59,6 +61,7 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
     calendar: VARVE_TIME_ZONE,
     maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
     logLevel: VARVE_LOG_LEVEL,
+    signingKeyFile: result.data.VARVE_SIGNING_KEY_FILE,
     kafka,
     oidc,
   };

@@ -1,5 +1,6 @@
-import { closeSync, fsyncSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, linkSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { codeOf } from '#model';
 
 export function syncPath(path: string): void {
   // Windows cannot open a folder, nor flush a file that is open for reading.
@@ -18,4 +19,20 @@ export function writeDurably(path: string, content: string): void {
   writeFileSync(draft, content, { mode: 0o600, flush: true });
   renameSync(draft, path);
   syncPath(dirname(path));
+}
+
+/** As `writeDurably`, but leaves a file that is there already. Tells whether it made one. */
+export function createDurably(path: string, content: string): boolean {
+  const draft = `${path}.${process.pid}.new`;
+  writeFileSync(draft, content, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft);
+  }
+  syncPath(dirname(path));
+  return true;
 }

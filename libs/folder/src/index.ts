@@ -1,4 +1,4 @@
 export { DataFolder } from './data-folder.js';
-export { syncPath } from './durable-files.js';
+export { createDurably, syncPath, writeDurably } from './durable-files.js';
 export { FolderLock } from './folder-lock.js';
 export { packagePath } from './package-root.js';

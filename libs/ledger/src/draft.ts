@@ -7,7 +7,7 @@ import { type Appended, appendEvents, type NewEvent } from './event-writer.js';
 import type { Head } from './head.js';
 import { registerNodes } from './names.js';
 import type { Principal } from './principals.js';
-import { commitDigest, newSalt, saltedDigest } from './seals.js';
+import { commitDigest, listDigest, newSalt, saltedDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
 import { registerSpellings } from './spellings.js';
 
@@ -81,8 +81,8 @@ export class Draft extends Snapshot {
     // By digest, so that the name can be erased.
     const details = { ...note.details, ...(author.id !== actor.id && { author: author.digest }) };
     const { commit: number, at, previous, appended, written, closed } = this;
-    const digestsOf = (sealed: Sealed[]): string[] =>
-      sealed.sort((a, b) => a.id - b.id).map(({ digest }) => digest);
+    const digestsOf = (sealed: Sealed[]): string =>
+      listDigest(sealed.sort((a, b) => a.id - b.id).map(({ digest }) => digest));
     const salt = newSalt();
     const seal = { number, at, kind, reason: saltedDigest(salt, reason), details: canonicalJson(details) };
     const digest = commitDigest({

@@ -1,4 +1,5 @@
 export type { PastClaim } from './claim-reader.js';
+export { publishedParts } from './commit-parts.js';
 export type { Commit } from './commit-log.js';
 export type { Session } from './contents.js';
 export {
@@ -8,6 +9,7 @@ export {
   type Columns,
   fromColumn,
   fromNullableColumn,
+  type Sql,
   toColumn,
   toNullableColumn,
   withRows,
@@ -29,6 +31,6 @@ export {
   principalsBySubject,
   subjectOfPrincipal,
 } from './principals.js';
-export { newSalt, saltedDigest } from './seals.js';
+export { commitDigest, type CommitParts, newSalt, saltedDigest } from './seals.js';
 export type { Snapshot } from './snapshot.js';
 export { respelling } from './spellings.js';

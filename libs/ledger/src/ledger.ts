@@ -5,6 +5,7 @@ import { ContentCache, Contents } from './contents.js';
 import { Database } from './database/database.js';
 import { EmbeddedDatabase } from './database/embedded.js';
 import { migrate } from './database/migrations.js';
+import type { Sql } from './database/sql.js';
 import { Draft } from './draft.js';
 import type { PrismaClient } from './generated/client.js';
 import { type Head, latestOf, type LatestRow, SELECT_LATEST, WRITER_LOCK } from './head.js';
@@ -65,6 +66,11 @@ export class Ledger {
 
   get prisma(): PrismaClient {
     return this.database.prisma;
+  }
+
+  /** Outside any transaction. */
+  get sql(): Sql {
+    return this.database;
   }
 
   principal(name: string): Promise<Principal> {

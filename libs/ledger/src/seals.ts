@@ -72,7 +72,8 @@ export function eventDigest(event: EventSeal): string {
   );
 }
 
-export interface CommitSeal {
+/** All that a commit's digest is made from. People, the reason and the three lists are themselves digests. */
+export interface CommitParts {
   readonly number: number;
   readonly at: Instant;
   readonly kind: string;
@@ -81,16 +82,16 @@ export interface CommitSeal {
   readonly approver: string | null;
   readonly reason: string;
   readonly details: string;
-  /** The digests of what the commit wrote and closed, each list in the order of ids. */
-  readonly events: readonly string[];
-  readonly written: readonly string[];
-  readonly closed: readonly string[];
+  readonly events: string;
+  readonly written: string;
+  readonly closed: string;
 }
 
-export function commitDigest(commit: CommitSeal): string {
-  const { number, at, kind, previous, actor, approver, reason, details } = commit;
-  const lists = [commit.events, commit.written, commit.closed].map((digests) => sha256(digests.join('')));
-  return sha256(
-    JSON.stringify(['commit', number, at, kind, previous, actor, approver, reason, details, ...lists]),
-  );
+/** Of the digests of a commit's events or claims, in the order of their ids. */
+export const listDigest = (digests: readonly string[]): string => sha256(digests.join(''));
+
+export function commitDigest(commit: CommitParts): string {
+  const { number, at, kind, previous, actor, approver, reason, details, events, written, closed } = commit;
+  const parts = [number, at, kind, previous, actor, approver, reason, details, events, written, closed];
+  return sha256(JSON.stringify(['commit', ...parts]));
 }

@@ -1,3 +1,4 @@
 import type { Type } from '@nestjs/common';
+import { ProofResolver } from './proof.resolver.js';
 
-export const INTEGRITY_RESOLVERS: Type[] = [];
+export const INTEGRITY_RESOLVERS: Type[] = [ProofResolver];
