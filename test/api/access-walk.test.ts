@@ -44,6 +44,7 @@ const OPERATIONS: Record<string, string[]> = {
   grantRoles: ADMINISTRATOR,
   history: READERS,
   holdings: READERS,
+  impact: READERS,
   inclusionProof: READERS,
   issueKey: ADMINISTRATOR,
   joinParties: ADMINISTRATOR,
@@ -84,6 +85,7 @@ const OPERATIONS: Record<string, string[]> = {
   termUses: READERS,
   terms: READERS,
   unlinkSignIns: ADMINISTRATOR,
+  whatIf: READERS,
   withdrawProposal: ['MODELER'],
 };
 

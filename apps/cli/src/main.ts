@@ -11,6 +11,7 @@ import { addPartyCommands } from './commands/parties.js';
 import { addPolicyCommands } from './commands/policies.js';
 import { addShow } from './commands/show.js';
 import { addExport } from './commands/export.js';
+import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
 import { addKeys } from './commands/keys.js';
 import { addLedgerCommands } from './commands/ledger.js';
@@ -45,6 +46,7 @@ for (const add of [
   addExport,
   addStitch,
   addLineage,
+  addImpact,
   addShow,
   addNodeCommands,
   addPartyCommands,

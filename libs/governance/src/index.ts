@@ -8,3 +8,4 @@ export { criticalElements, type DefinedTerm, isCritical, requireTerm, searchTerm
 export { type Holding, holdingsOf, observedOwnersOf, type Ownership, ownersOf, ownersOfTerm } from './ownership.js';
 export { partiesIn, type Party } from './parties.js';
 export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';
+export { allFieldsOf, tracesOf } from './report-fields.js';

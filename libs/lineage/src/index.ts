@@ -1,5 +1,6 @@
 export * from './details.js';
-export type { Edge } from './edge.js';
+export type { Connection } from './dataset-graph.js';
+export { type Edge, standingOf } from './edge.js';
 export { View } from './view.js';
 export { ancestorsOf, childrenOf, parentOf } from './hierarchy.js';
 export { asSpelled, findNode, nearNames, requireNode, searchNodes } from './find.js';
@@ -10,6 +11,6 @@ export { byName, type GraphNode, graphNode, nodesNamed, nodesOfPlaces, nodesWith
 export { everywhere } from './everywhere.js';
 export { mappingsOn, type Stride } from './field-graph.js';
 export { areRelated, type Place, placeOf } from './place.js';
-export { type Arrival, arrivalBy, Stepper, visitOf } from './stepper.js';
+export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';
 export { type Lineage, lineageOf, lineageOfAll } from './lineage.js';
 export { type Rollup, rollUp } from './systems.js';

@@ -1,4 +1,4 @@
-export type { Change } from './changes.js';
+export { type Change, changesIn } from './changes.js';
 export { describeChanges, type DescribedChange } from './describe-changes.js';
 export { exportModel, listModels, type ModelSummary } from './export.js';
 export { modelJsonSchema } from './model-schema.js';

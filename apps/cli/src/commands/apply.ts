@@ -48,7 +48,7 @@ export function addApply(program: Command): void {
   });
 }
 
-async function readSource(file: string): Promise<string> {
+export async function readSource(file: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -65,7 +65,7 @@ async function readSource(file: string): Promise<string> {
   return decodeText(Buffer.concat(chunks));
 }
 
-function inFile(file: string, error: unknown): unknown {
+export function inFile(file: string, error: unknown): unknown {
   if (!(error instanceof VarveError) || error.code !== 'INVALID_MODEL') return error;
   const problems = error.details.problems as readonly Problem[];
   for (const problem of problems) note(formatProblem(file, problem));

@@ -1,3 +1,4 @@
 import type { Type } from '@nestjs/common';
+import { AffectedFieldResolver, AffectedResolver, ImpactResolver } from './impact.resolver.js';
 
-export const IMPACT_RESOLVERS: Type[] = [];
+export const IMPACT_RESOLVERS: Type[] = [ImpactResolver, AffectedResolver, AffectedFieldResolver];
