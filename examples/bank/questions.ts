@@ -34,6 +34,10 @@ export const questions: readonly { readonly question: string; readonly command: 
     question: 'How much of the report is traced, owned, defined and attested?',
     command: 'coverage liquidity-coverage',
   },
+  {
+    question: 'What breaks, and who must be told, if a copybook field is renamed?',
+    command: 'impact PROD.GL.BALANCES --field BAL-AMT --rename BALANCE',
+  },
   { question: 'What waits for approval?', command: 'proposals' },
   { question: 'Who changed the model, who approved it, and why?', command: 'log' },
 ];
