@@ -38,6 +38,12 @@ export const questions: readonly { readonly question: string; readonly command: 
     question: 'What breaks, and who must be told, if a copybook field is renamed?',
     command: 'impact PROD.GL.BALANCES --field BAL-AMT --rename BALANCE',
   },
+  {
+  { question: 'Which filings rested on a wrong picture?', command: 'filings' },
+  {
+    question: 'What has changed since the first quarter was filed, in the world and in the record?',
+    command: 'diff liquidity-coverage --from 2026-03-31 --from-known-at 2026-04-10',
+  },
   { question: 'What waits for approval?', command: 'proposals' },
   { question: 'Who changed the model, who approved it, and why?', command: 'log' },
 ];

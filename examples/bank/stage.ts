@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { ADMIN, Administration, type Caller, type Roster } from '#access';
+import { filingsIn, recordFiling, resolveRestatement } from '#audit';
 import { packagePath } from '#folder';
-import { attest } from '#governance';
+import { attest, type Views } from '#governance';
 import type { Intake } from '#ingest';
-import type { At, Ledger, Principal } from '#ledger';
+import type { Ledger, Principal } from '#ledger';
 import { type GraphNode, requireNode, View } from '#lineage';
 import { mustGet } from '#model';
 import { parseModel } from '#modeling';
 import { Review } from '#review';
-import { Calendar, type Instant } from '#time';
+import { Calendar, DAY, type Instant } from '#time';
 import { type Actor, CAST, type Person } from './cast.js';
 
 /** What the people of the story can do, each through the product's own code and rules. */
@@ -17,6 +18,7 @@ export class Stage {
   events = 0;
   readonly calendar = new Calendar();
   readonly review: Review;
+  readonly views: Views = async (at) => View.open(this.ledger, await this.ledger.moments().resolve(at));
   private readonly callers = new Map<string, Caller>();
 
   constructor(
@@ -55,7 +57,7 @@ export class Stage {
   }
 
   async attest(actor: Actor, name: string, reviewBy: string): Promise<void> {
-    const report = await this.report(name, { asOf: this.now });
+    const report = await this.report(name);
     await attest(this.ledger, report, {
       ...{ now: report.view, caller: this.caller(actor), lookback: 0 },
       reviewBy: this.calendar.end(reviewBy),
@@ -63,8 +65,32 @@ export class Stage {
     });
   }
 
-  private async report(name: string, at: At): Promise<GraphNode> {
-    return requireNode(await View.open(this.ledger, await this.ledger.moments().resolve(at)), { name });
+  /** The report was produced the morning before. */
+  async file(actor: Actor, name: string, first: string, last: string): Promise<void> {
+    const period = { from: this.calendar.start(first), to: this.calendar.end(last) };
+    const request = {
+      caller: this.caller(actor),
+      period,
+      producedAt: this.now - DAY,
+      reference: `${name}/${last}`,
+    };
+    await recordFiling(this.ledger, await this.report(name), request, this.views);
+  }
+
+  async resolve(actor: Actor, name: string, lastDay: string, reason: string): Promise<void> {
+    const filings = await filingsIn(await this.views({ asOf: this.now }));
+    const filing = filings.find(({ reference }) => reference === `${name}/${lastDay}`);
+    if (!filing) throw new Error(`The demo has no filing of ${name} for ${lastDay}`);
+    await resolveRestatement(
+      this.ledger,
+      filing,
+      { caller: this.caller(actor), outcome: 'IMMATERIAL', reason },
+      this,
+    );
+  }
+
+  private async report(name: string): Promise<GraphNode> {
+    return requireNode(await this.views({ asOf: this.now }), { name });
   }
 
   private caller(name: Actor): Caller {

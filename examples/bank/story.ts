@@ -50,6 +50,29 @@ const DUTIES: readonly Scene[] = [
   scene('2026-07-06T14:00Z', (stage) => stage.attest('jonas.lindqvist', 'liquidity-coverage', '2027-06-30')),
 ];
 
+/** The day of filing, the owner who filed the liquidity report, and the quarter. */
+const QUARTERS = [
+  ['2025-10-10', 'amara.okafor', '2025-07-01', '2025-09-30'],
+  ['2026-01-09', 'amara.okafor', '2025-10-01', '2025-12-31'],
+  ['2026-04-10', 'amara.okafor', '2026-01-01', '2026-03-31'],
+  ['2026-07-10', 'jonas.lindqvist', '2026-04-01', '2026-06-30'],
+] as const;
+
+const FILINGS: readonly Scene[] = [
+  ...QUARTERS.flatMap(([day, owner, first, last]) => [
+    scene(`${day}T10:00Z`, (stage) => stage.file(owner, 'liquidity-coverage', first, last)),
+    scene(`${day}T11:00Z`, (stage) => stage.file('ines.duarte', 'large-depositors', first, last)),
+  ]),
+  scene('2026-07-21T09:30Z', (stage) =>
+    stage.resolve(
+      'jonas.lindqvist',
+      'liquidity-coverage',
+      '2026-06-30',
+      "Both vendors' prices give the same ratio to one decimal",
+    ),
+  ),
+];
+
 function night(midnight: Instant, index: number): Scene {
   const day = formatInstant(midnight).slice(0, 10);
   const events = nightlyJobs(midnight >= SCHEMA_CHANGE).flatMap((job, position) => {
@@ -67,5 +90,5 @@ export function story(): Scene[] {
   const nights = Array.from({ length: (LAST_NIGHT - FIRST_NIGHT) / DAY + 1 }, (_, index) =>
     night(FIRST_NIGHT + index * DAY, index),
   );
-  return [...CHANGES, ...DUTIES, ...nights].sort((a, b) => a.at - b.at);
+  return [...CHANGES, ...DUTIES, ...FILINGS, ...nights].sort((a, b) => a.at - b.at);
 }

@@ -208,7 +208,7 @@ describe('upstream and downstream', () => {
   test('have company in search, show, history and log', async () => {
     expect((await run('search', 'QUARTER')).stdout).toBe(`quarterly  ${namespace}  report\n`);
     expect((await run('show', 'quarterly')).stdout).toMatch(
-      /^owner +Treasury \(commit \d+ by admin, not reviewed\)$/m,
+      /^owner +Treasury \(commit \d+ by admin, who bypassed review\)$/m,
     );
     expect((await run('history', 'quarterly')).stdout).toMatch(
       /^2026-01-03 to 2026-02-28 +three: a → quarterly$/m,

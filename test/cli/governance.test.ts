@@ -51,7 +51,7 @@ test('a term, a policy and the critical elements each list their places', async 
 test('an attestation goes stale with a handover, which is reviewed like any change', async () => {
   const ann = await signIn(varve, 'ann', { roles: ['MODELER'], parties: [id('Ann')] });
   expect((await run('attest report --as-of 2026-03-31 --review-by 2200-01-01', ann.key)).stdout).toMatch(
-    /Attested as of 2026-03-31, .* by ann for Ann. Review by 2200-01-01./,
+    /Attested as of 2026-03-31, .* by ann for Ann on [\d-]{10}. Review by 2200-01-01./,
   );
   const { proposal } = JSON.parse(
     (await run(`handover ${id('Ann')} ${id('Bob')} --on 2026-06-01 --json`, ann.key)).stdout,

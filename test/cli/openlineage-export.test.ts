@@ -88,7 +88,7 @@ test('one model can be exported alone, as it was known', async () => {
         (event) => (event.job ?? event.dataset).name + (event.inputs?.map(({ name }) => ` < ${name}`) ?? ''),
       )
       .sort();
-  expect(await names('--commit', '4')).toEqual([
+  expect(await names('--commit', '7')).toEqual([
     'eod/bond-prices.csv',
     'price-transfer < eod/bond-prices.csv',
     'vendor/prices',

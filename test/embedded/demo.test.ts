@@ -122,6 +122,30 @@ test('its term, owner and policy each change on their day', async () => {
   ]);
 });
 
+test('the correction of July marks exactly the filings that it touches', async () => {
+  const marked = async (knownAt?: string) => {
+    const query = 'query ($at: At) { filings(at: $at) { items { reference state } } }';
+    const { items } = (await demo.client().graphql(query, { at: { knownAt } })).filings;
+    return [
+      items.length,
+      ...items
+        .filter(({ state }) => state !== 'AS_FILED')
+        .map(({ reference, state }) => `${reference} ${state}`),
+    ];
+  };
+  expect(await marked('2026-07-13')).toEqual([8]);
+  expect(await marked('2026-07-14')).toEqual([
+    8,
+    'liquidity-coverage/2026-06-30 RESTATED',
+    'liquidity-coverage/2026-03-31 RESTATED',
+  ]);
+  expect(await marked()).toEqual([
+    8,
+    'liquidity-coverage/2026-06-30 IMMATERIAL',
+    'liquidity-coverage/2026-03-31 RESTATED',
+  ]);
+});
+
 test('its open proposal would close the gap', async () => {
   const [{ id }] = (await demo.client().graphql('{ proposals(state: OPEN) { items { id } } }')).proposals
     .items;

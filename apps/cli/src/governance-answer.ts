@@ -9,21 +9,23 @@ export interface Place extends Name {
   readonly field: string | null;
 }
 
-export const RECORDED_BY = 'recordedBy { number at actor approver reason }';
+export const RECORDED_BY = 'recordedBy { number at actor approver bypassedReview reason }';
 export interface Recorded {
   readonly recordedBy: {
     number: string;
     at: string;
     actor: string;
     approver: string | null;
+    bypassedReview: boolean;
     reason: string;
   } | null;
 }
 
 export function describeRecord({ recordedBy }: Recorded): string {
   if (!recordedBy) return 'proposed';
-  const { number, actor, approver } = recordedBy;
-  return `commit ${number} by ${actor}, ${approver === null ? 'not reviewed' : `approved by ${approver}`}`;
+  const { number, actor, approver, bypassedReview } = recordedBy;
+  const unreviewed = bypassedReview ? 'who bypassed review' : 'not reviewed';
+  return `commit ${number} by ${actor}, ${approver === null ? unreviewed : `approved by ${approver}`}`;
 }
 
 export const OWNERSHIP = `party { id name } role inheritedFrom origin handedOverBy { id name } ${RECORDED_BY}`;
@@ -78,7 +80,7 @@ export const DIFFERENCE = `category change node { ${PLACE} } before after`;
 export interface Difference {
   readonly change: 'ADDED' | 'REMOVED' | 'CHANGED';
   readonly category: string;
-  readonly node: Place;
+  readonly node: Place | null;
   readonly before: string | null;
   readonly after: string | null;
 }
@@ -89,7 +91,7 @@ export function describeDifference({ change, node, before, after }: Difference, 
   const head = [
     '  ',
     MARKS[change],
-    ` ${titleOf(node)}: ${after ?? before ?? ''}`,
+    ` ${node ? `${titleOf(node)}: ` : ''}${after ?? before ?? ''}`,
     styled('dim', note && `  ${note}`),
   ];
   return change === 'CHANGED' ? [head, styled('dim', `      was ${before ?? ''}`)] : [head];
@@ -110,7 +112,7 @@ export function describeAttestation(
   { at, party, reviewBy, recordedBy }: Attestation,
   calendar: Calendar,
 ): string {
-  const by = `${recordedBy?.actor ?? ''} for ${party?.name ?? 'a party that has left'}`;
+  const by = `${recordedBy?.actor ?? ''} for ${party?.name ?? 'a party that has left'} on ${calendar.day(parseInstant(recordedBy?.at ?? at.knownAt))}`;
   const moment = `as of ${calendar.day(parseInstant(at.asOf))}, as known at commit ${at.commit}`;
   return `Attested ${moment}, by ${by}. Review by ${calendar.day(parseInstant(reviewBy) - 1)}.`;
 }

@@ -10,6 +10,8 @@ import { addGlossaryCommands } from './commands/glossary.js';
 import { addPartyCommands } from './commands/parties.js';
 import { addPolicyCommands } from './commands/policies.js';
 import { addShow } from './commands/show.js';
+import { addDiffCommands } from './commands/diff.js';
+import { addFilingCommands } from './commands/filings.js';
 import { addExport } from './commands/export.js';
 import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
@@ -53,6 +55,8 @@ for (const add of [
   addGlossaryCommands,
   addPolicyCommands,
   addCoverageCommands,
+  addFilingCommands,
+  addDiffCommands,
   addRuns,
   addLedgerCommands,
   addRejects,

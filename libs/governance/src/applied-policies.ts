@@ -1,5 +1,21 @@
 import { batched } from '#ledger';
-import { areRelated, arrivalBy, type Arrival, byName, everywhere, type GraphNode, nodesOfPlaces, nodesWithIds, type Place, placeOf, Stepper, type View, visitOf, wholeOf } from '#lineage';
+import {
+  areRelated,
+  arrivalBy,
+  type Arrival,
+  byName,
+  everywhere,
+  type GraphNode,
+  nodesOfPlaces,
+  nodesWithIds,
+  type Place,
+  placeOf,
+  placeOfNode,
+  Stepper,
+  type View,
+  visitOf,
+  wholeOf,
+} from '#lineage';
 import { byText, getOrCreate, groupBy, memoize, type NodeId, type RecordedClaim, uniqueBy } from '#model';
 import type { DefinedTerm } from './glossary.js';
 import { type Attachment, attachmentsOn, type DefinedPolicy, policiesIn } from './policies.js';
@@ -22,8 +38,14 @@ export interface AppliedPolicy {
 }
 
 /** The spread of policies over these nodes and all that can pass one on to them. */
-export async function spreadAround(view: View, nodes: readonly GraphNode[], lookback: number): Promise<Spread> {
-  const names = new Map<NodeId, readonly NodeId[]>(nodes.map((node) => [node.names[0].id, wholeOf(node).ids]));
+export async function spreadAround(
+  view: View,
+  nodes: readonly GraphNode[],
+  lookback: number,
+): Promise<Spread> {
+  const names = new Map<NodeId, readonly NodeId[]>(
+    nodes.map((node) => [node.names[0].id, wholeOf(node).ids]),
+  );
   if ([...(await policiesIn(view)).values()].some(({ propagates }) => propagates)) {
     const stepper = Stepper.in(view, { heading: 'UPSTREAM', lookback, withFields: false });
     let level = [...names.keys()].map((node): Arrival => ({ place: placeOf(node), by: null }));
@@ -39,8 +61,18 @@ export async function spreadAround(view: View, nodes: readonly GraphNode[], look
 }
 
 export async function spreadEverywhere(view: View, lookback: number): Promise<Spread> {
-  const links = [...(await everywhere(view, 'policyLink')).filter(({ value }) => !value.of), ...(await everywhere(view, 'termLink'))];
-  const nodes = [...(await nodesWithIds(view, links.map(({ subject }) => subject))).values()];
+  const links = [
+    ...(await everywhere(view, 'policyLink')).filter(({ value }) => !value.of),
+    ...(await everywhere(view, 'termLink')),
+  ];
+  const nodes = [
+    ...(
+      await nodesWithIds(
+        view,
+        links.map(({ subject }) => subject),
+      )
+    ).values(),
+  ];
   const names = new Map(nodes.map((node) => [node.names[0].id, wholeOf(node).ids]));
   return Spread.of(view, lookback, await sourcesOn(view, names), null);
 }
@@ -70,19 +102,28 @@ export async function policiesOf(node: GraphNode, lookback = 0): Promise<Applied
   if ((await policiesIn(node.view)).size === 0) return [];
   const spread = await spreadOver(node, lookback);
   const applied = spread.at(node.names[0].id).flatMap((reach) => appliedBy(reach, node, spread) ?? []);
-  const rank = ({ uncertain, through }: AppliedPolicy): number => Number(uncertain) * WAYS.length + WAYS.indexOf(through);
-  return uniqueBy(applied.sort((a, b) => rank(a) - rank(b)), ({ policy }) => policy).sort((a, b) => byText(a.policy.id, b.policy.id));
+  const rank = ({ uncertain, through }: AppliedPolicy): number =>
+    Number(uncertain) * WAYS.length + WAYS.indexOf(through);
+  return uniqueBy(
+    applied.sort((a, b) => rank(a) - rank(b)),
+    ({ policy }) => policy,
+  ).sort((a, b) => byText(a.policy.id, b.policy.id));
 }
 
 function appliedBy(reach: Reach, node: GraphNode, spread: Spread): AppliedPolicy | null {
-  const { place, step, source: { policy, term, claim } } = reach;
+  const {
+    place,
+    step,
+    source: { policy, term, claim },
+  } = reach;
   if (node.kind === 'JOB' && step) return null;
   if (node.field !== null && place.field !== null && !areRelated(node.field, place.field)) return null;
   const here = term ? 'TERM' : 'ATTACHED';
   const beside = place.field === null ? 'DATASET' : 'FIELD';
   const through = step ? 'UPSTREAM' : place.field === node.field ? here : beside;
-  if (through !== here && node.field !== null && spread.excepts(policy.id, node.ids)) return null;
-  const uncertain = reach.uncertain || (step !== null && place.field === null && node.field !== null);
+  if (through !== here && node.field !== null && spread.excepts(policy.id, placeOfNode(node))) return null;
+  const isPart = node.field !== null && node.field.length > (place.field?.length ?? -1);
+  const uncertain = reach.uncertain || (reach.partial && isPart);
   return { policy, inherited: through !== 'ATTACHED', through, uncertain, term, claim, node, reach };
 }
 
@@ -93,15 +134,18 @@ export interface PathStep {
   readonly coarse: boolean;
 }
 
-const nodeLoaderIn = memoize((view: View) => batched<Place, GraphNode>((places) => nodesOfPlaces(view, places)));
+const nodeLoaderIn = memoize((view: View) =>
+  batched<Place, GraphNode>((places) => nodesOfPlaces(view, places)),
+);
 
 /** From where the policy is attached to the node, both included. */
 export async function pathOf({ node, reach }: Pick<AppliedPolicy, 'node' | 'reach'>): Promise<PathStep[]> {
   const steps: { place: Place; via: NodeId | null; coarse: boolean }[] = [];
   for (let at: Reach | undefined = reach; at; at = at.step?.previous) {
     const { place, step } = at;
-    steps.unshift({ place, via: step?.edge.via ?? null, coarse: step !== null && step.edge.field === null });
-    if (step && step.from.id !== step.previous.place.id) steps.unshift({ place: step.from, via: null, coarse: false });
+    steps.unshift({ place, via: step?.via ?? null, coarse: step?.coarse ?? false });
+    if (step && step.from.id !== step.previous.place.id)
+      steps.unshift({ place: step.from, via: null, coarse: false });
   }
   const nodeAt = nodeLoaderIn(node.view);
   const path = await Promise.all(
@@ -116,22 +160,16 @@ export async function pathOf({ node, reach }: Pick<AppliedPolicy, 'node' | 'reac
 /** Every dataset, job and field that a policy is attached to or has reached. */
 export async function reachOf(policy: DefinedPolicy): Promise<AppliedPolicy[]> {
   const spread = await spreadEverywhere(policy.view, 0);
-  const reaches = uniqueBy(spread.all().filter(({ source }) => source.policy === policy), ({ place }) => place.id);
-  const nodes = await nodesOfPlaces(policy.view, reaches.map(({ place }) => place));
+  const reaches = uniqueBy(
+    spread.all().filter(({ source }) => source.policy === policy),
+    ({ place }) => place.id,
+  );
+  const nodes = await nodesOfPlaces(
+    policy.view,
+    reaches.map(({ place }) => place),
+  );
   const byPlace = groupBy(reaches, ({ place }) => place.id);
-  return nodes.sort(byName).flatMap((node) => (byPlace.get(node.id) ?? []).flatMap((reach) => appliedBy(reach, node, spread) ?? []));
-}
-
-export interface PolicyException {
-  readonly policy: DefinedPolicy;
-  readonly reason: string;
-  readonly claim: RecordedClaim;
-}
-
-export async function exceptionsOf({ view, ids }: GraphNode): Promise<PolicyException[]> {
-  const [policies, claims] = await Promise.all([policiesIn(view), view.holding(ids, 'policyException')]);
-  return claims.flatMap((claim) => {
-    const policy = policies.get(claim.value.policy);
-    return policy ? [{ policy, reason: claim.value.reason, claim }] : [];
-  });
+  return nodes
+    .sort(byName)
+    .flatMap((node) => (byPlace.get(node.id) ?? []).flatMap((reach) => appliedBy(reach, node, spread) ?? []));
 }

@@ -1,6 +1,6 @@
 import type { Caller } from '#access';
 import type { At, Ledger } from '#ledger';
-import { type GraphNode, nodesNamed, type View } from '#lineage';
+import { type GraphNode, isOrigin, lineageOf, nodesNamed, type View } from '#lineage';
 import {
   type Attestation,
   ATTESTATIONS_SOURCE,
@@ -45,6 +45,14 @@ export async function attest(ledger: Ledger, report: GraphNode, options: AttestO
     throw new VarveError('BAD_USER_INPUT', 'reviewBy must be after the moment that is attested.');
   if (caller.person.id !== caller.id)
     throw new VarveError('FORBIDDEN', "A person attests; a pipeline's key cannot.");
+  if (
+    (await lineageOf(report, { direction: 'UPSTREAM', depth: 1, lookback })).edges.length === 0 &&
+    !(await isOrigin(report))
+  )
+    throw new VarveError(
+      'BAD_USER_INPUT',
+      `Nothing is known to feed ${report.name} at that moment, so there is nothing to attest.`,
+    );
   const [present = report] = await nodesNamed(now, [report.id]);
   const party = await ownerActedFor(caller, present, 'attest it', options.party);
   const value: Attestation = { asOf, commit: snapshot.commit, lookback, party: party.surrogate, reviewBy };

@@ -1,19 +1,30 @@
 import type { Caller } from '#access';
-import type { GraphNode } from '#lineage';
+import { type GraphNode, graphNode } from '#lineage';
 import { OWNER, VarveError } from '#model';
 import { ownersOf } from './ownership.js';
 import type { Party } from './parties.js';
+import { namesJoinedTo } from './trust.js';
 
 /**
  * The owner of a report for which a caller acts. An owner that only a producer names does not count, or a
  * producer's key could hand out this right. `report` is read at the time of the act.
  */
-export async function ownerActedFor(caller: Caller, report: GraphNode, act: string, wanted?: string | null): Promise<Party> {
-  const owners = (await ownersOf(report, { modeledOnly: true })).filter(({ role }) => role === OWNER).map(({ party }) => party);
-  const refuse = (why: string): VarveError => new VarveError('FORBIDDEN', `Only an owner of ${report.name} can ${act}, and ${why}.`);
-  if (owners.length === 0) throw refuse('no model gives it one');
+export async function ownerActedFor(
+  caller: Caller,
+  report: GraphNode,
+  act: string,
+  wanted?: string | null,
+): Promise<Party> {
+  const owners = await accountableFor(report);
+  const refuse = (why: string): VarveError =>
+    new VarveError('FORBIDDEN', `Only an owner of ${report.name} can ${act}, and ${why}.`);
+  if (owners.length === 0)
+    throw refuse(
+      report.names.length > 1 ? 'no model gives it one under all its names' : 'no model gives it one',
+    );
   const party = owners.find(
-    ({ id, surrogate }) => (wanted ?? id) === id && (!caller.credentialed || caller.parties.includes(surrogate)),
+    ({ id, surrogate }) =>
+      (wanted ?? id) === id && (!caller.credentialed || caller.parties.includes(surrogate)),
   );
   if (party) return party;
   const ids = owners.map(({ id }) => id);
@@ -22,4 +33,30 @@ export async function ownerActedFor(caller: Caller, report: GraphNode, act: stri
       ? `${wanted} is none: it is owned by ${ids.join(' and ')}`
       : `${caller.name} does not belong to ${wanted ?? ids.join(' or ')}`,
   );
+}
+
+/** Where an event has joined names, the owners of the one that is a report, or else those that own them all. */
+async function accountableFor(report: GraphNode): Promise<Party[]> {
+  const { view, names } = report;
+  const sides = await Promise.all(
+    names.map(async (name) => {
+      const joined = await namesJoinedTo(report, name.id, ({ origin }) => origin === 'MODELED');
+      const side = graphNode(
+        view,
+        [name, ...names.filter(({ id }) => id !== name.id && joined.has(id))],
+        null,
+      );
+      const [owners, types] = await Promise.all([
+        ownersOf(side, { modeledOnly: true }),
+        view.holding(side.ids, 'type'),
+      ]);
+      return {
+        owners: owners.filter(({ role }) => role === OWNER).map(({ party }) => party),
+        isReport: types.some(({ origin, value }) => origin === 'MODELED' && value.type === 'report'),
+      };
+    }),
+  );
+  const reports = sides.filter(({ isReport }) => isReport);
+  const [first, ...others] = reports.length > 0 ? reports : sides.filter(({ owners }) => owners.length > 0);
+  return first?.owners.filter((party) => others.every(({ owners }) => owners.includes(party))) ?? [];
 }

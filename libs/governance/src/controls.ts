@@ -1,6 +1,7 @@
 import type { GraphNode } from '#lineage';
 import type { Control, RecordedClaim } from '#model';
-import { partiesIn, type Party } from './parties.js';
+import type { Party } from './parties.js';
+import { holdersOf } from './tenure.js';
 
 export interface AppliedControl extends Omit<Control, 'performer'> {
   readonly performer: Party;
@@ -9,8 +10,10 @@ export interface AppliedControl extends Omit<Control, 'performer'> {
 
 /** Controls from several models add up. A performer's duties go with a handover. */
 export async function controlsOf({ view, ids }: GraphNode): Promise<AppliedControl[]> {
-  const [parties, claims] = await Promise.all([partiesIn(view), view.holding(ids, 'control')]);
-  return claims.flatMap((claim) =>
-    parties.successorsOf(claim.value.performer, claim.from).map(({ party }) => ({ ...claim.value, performer: party, claim })),
-  );
+  const controls = (await view.holding(ids, 'control')).map(async (claim) => {
+    const { performer } = claim.value;
+    const holders = await holdersOf(view, performer, claim, ({ value }) => value.performer === performer);
+    return holders.map(({ party }) => ({ ...claim.value, performer: party, claim }));
+  });
+  return (await Promise.all(controls)).flat();
 }

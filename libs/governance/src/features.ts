@@ -15,11 +15,13 @@ import {
   describeName,
   describePolicy,
   describeTerm,
+  groupBy,
   type Mapping,
   type Transformation,
 } from '#model';
-import type { Period } from '#time';
-import { exceptionsOf, policiesOf } from './applied-policies.js';
+import { merge, type Period } from '#time';
+import { policiesOf } from './applied-policies.js';
+import { exceptionsOf } from './exceptions.js';
 import { controlsOf } from './controls.js';
 import { isCritical, termsOf } from './glossary.js';
 import { ownersOf } from './ownership.js';
@@ -31,12 +33,12 @@ export interface Feature {
   /** The same at both moments for the same thing. */
   readonly key: string;
   readonly category: (typeof CATEGORIES)[number];
-  /** For an edge or a rule, where it ends. */
-  readonly node: GraphNode;
+  /** For an edge or a rule, where it ends. Null for a definition, and for what is said of a namespace or term. */
+  readonly node: GraphNode | null;
   /** It differs exactly when the thing does. */
   readonly summary: string;
-  /** Of an edge. */
-  readonly period?: Period;
+  /** Of an edge or a rule: the stretches in which it held, as far as the lookback shows them. */
+  readonly periods?: readonly Period[];
 }
 
 function feature(
@@ -78,7 +80,7 @@ export async function featuresOfNode(node: GraphNode, lookback: number): Promise
       ),
     ),
     ...parts.map(({ field, part }) =>
-      feature('FIELD', part, [], [field.name, field.type ?? []].flat().join(' ')),
+      feature('FIELD', part, [], field.type === undefined ? 'a field' : `a field of the type ${field.type}`),
     ),
     ...governance.flat(),
   ];
@@ -121,16 +123,35 @@ export function featuresOfEdge(edge: Edge, nodeOf: (id: string) => GraphNode): F
   const [from, to] = [nodeOf(edge.from), nodeOf(edge.to)];
   const via = edge.via === null ? '' : ` via ${nodeOf(edge.via).name}`;
   const summary = `from ${describeName(from)}${via}${edge.provisional ? ', provisional' : ''}`;
+  const ruleOf = (mapping: Mapping): Feature => {
+    const words = `from ${from.name} › ${mapping.from}${via}${describeHow(mapping)}`;
+    return feature(
+      'RULE',
+      graphNode(to.view, to.names, mapping.to),
+      [edge.from, edge.via, mapping.from],
+      words,
+    );
+  };
+  const stated = edge.recent.flatMap((support) =>
+    mappingsOn({ ...edge, supports: [support] }).map((mapping) => ({ rule: ruleOf(mapping), support })),
+  );
+  const spells = groupBy(stated, ({ rule }) => rule.key + rule.summary);
+  const periodsOf = ({ key, summary: words }: Feature): Period[] =>
+    merge((spells.get(key + words) ?? []).map(({ support }) => support));
+  const rules = mappingsOn(edge).map(ruleOf);
+  const shown = new Set(rules.map((rule) => rule.key + rule.summary));
+  // A rule that ended within the lookback, or had other words then, stands beside the one that holds.
+  const earlier = stated.filter(
+    ({ rule, support }) => !edge.supports.includes(support) && !shown.has(rule.key + rule.summary),
+  );
   return [
-    { ...feature('EDGE', to, [edge.from, edge.via], summary), period: edge.period },
-    ...mappingsOn(edge).map((mapping) =>
-      feature(
-        'RULE',
-        graphNode(to.view, to.names, mapping.to),
-        [edge.from, edge.via, mapping.from],
-        `from ${from.name} › ${mapping.from}${via}${describeHow(mapping)}`,
-      ),
-    ),
+    { ...feature('EDGE', to, [edge.from, edge.via], summary), periods: merge(edge.recent) },
+    ...rules.map((rule) => ({ ...rule, periods: periodsOf(rule) })),
+    ...earlier.map(({ rule }) => ({
+      ...rule,
+      key: rules.some(({ key }) => key === rule.key) ? rule.key + rule.summary : rule.key,
+      periods: periodsOf(rule),
+    })),
   ];
 }
 

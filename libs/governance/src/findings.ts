@@ -1,4 +1,13 @@
-import { disagreementsOf, everywhere, type GraphNode, type Lineage, lineageOf, nodesWithIds, typeOf, type View } from '#lineage';
+import {
+  disagreementsOf,
+  everywhere,
+  type GraphNode,
+  type Lineage,
+  lineageOf,
+  nodesWithIds,
+  typeOf,
+  type View,
+} from '#lineage';
 import { count, mustGet } from '#model';
 import { spreadAround, spreadEverywhere } from './applied-policies.js';
 import { attestationOf } from './attestation.js';
@@ -33,7 +42,10 @@ export async function reportsIn(view: View): Promise<GraphNode[]> {
 export async function findingsOf(survey: Survey, inspection: Inspection): Promise<Finding[]> {
   const { report, upstream } = survey;
   const spread = await spreadAround(report.view, upstream.nodes, inspection.lookback);
-  return inOrder([...(await findingsUpstream(survey, inspection)), ...(await violationsIn(spread, inspection))]);
+  return inOrder([
+    ...(await findingsUpstream(survey, inspection)),
+    ...(await violationsIn(spread, inspection)),
+  ]);
 }
 
 /** Of every report, of every policy's checks wherever it reaches, and of every attestation. */
@@ -55,20 +67,44 @@ const GAPS = {
 async function findingsUpstream(survey: Survey, inspection: Inspection): Promise<Finding[]> {
   const { report, upstream } = survey;
   const ofNodes = await Promise.all(upstream.nodes.map(flawsOf));
-  return [...gapsOf(survey), ...ofNodes.flat(), ...(await resumptionsIn(upstream, inspection)), ...(await lapsesOf(report, inspection))];
+  if (survey.fields.length === 0 && (await typeOf(report)) === 'report')
+    ofNodes.push([
+      { kind: 'GAP', node: report, message: 'None of its lines is known, so none can be traced.' },
+    ]);
+  return [
+    ...gapsOf(survey),
+    ...ofNodes.flat(),
+    ...(await resumptionsIn(upstream, inspection)),
+    ...(await lapsesOf(report, inspection)),
+  ];
 }
 
 function gapsOf({ upstream, traces, fields }: Survey): Finding[] {
   const nodes = new Map([...upstream.nodes, ...traces.lineage.nodes].map((node) => [node.id, node]));
   const ofDatasets = new Set(upstream.gaps.map(({ node }) => node));
   // A dataset with no source says it for all its fields.
-  const ofFields = traces.lineage.gaps.filter(({ node }) => !ofDatasets.has(mustGet(nodes, node).names[0].id));
-  const findings = [...upstream.gaps, ...ofFields].map(({ node, reason }): Finding => ({ kind: 'GAP', node: mustGet(nodes, node), message: GAPS[reason] }));
+  const ofFields = traces.lineage.gaps.filter(
+    ({ node }) => !ofDatasets.has(mustGet(nodes, node).names[0].id),
+  );
+  const findings = [...upstream.gaps, ...ofFields].map(({ node, reason }): Finding => ({
+    kind: 'GAP',
+    node: mustGet(nodes, node),
+    message: GAPS[reason],
+  }));
   for (const [id] of [upstream.frontier, traces.lineage.frontier])
-    if (id !== undefined) findings.push({ kind: 'INCOMPLETE', node: mustGet(nodes, id), message: 'The walk hit its limit here, so not all was checked.' });
+    if (id !== undefined)
+      findings.push({
+        kind: 'INCOMPLETE',
+        node: mustGet(nodes, id),
+        message: 'The walk hit its limit here, so not all was checked.',
+      });
   if (findings.length > 0) return findings;
   const circling = fields.filter((field) => traces.tracingOf(field) === 'UNTRACED');
-  return circling.map((node) => ({ kind: 'GAP', node, message: 'Its trace ends in a circle, and at no declared origin.' }));
+  return circling.map((node) => ({
+    kind: 'GAP',
+    node,
+    message: 'Its trace ends in a circle, and at no declared origin.',
+  }));
 }
 
 async function flawsOf(node: GraphNode): Promise<Finding[]> {
@@ -82,11 +118,20 @@ async function flawsOf(node: GraphNode): Promise<Finding[]> {
 
 async function resumptionsIn({ view, nodes }: Lineage, { calendar }: Inspection): Promise<Finding[]> {
   const jobs = nodes.filter(({ kind }) => kind === 'JOB');
-  const found = await Promise.all(jobs.map(async (job) => (await view.holding(job.ids, 'resumed')).map((claim) => ({ job, ...claim }))));
-  const retired = await nodesWithIds(view, found.flat().map(({ value }) => value.node));
+  const found = await Promise.all(
+    jobs.map(async (job) => (await view.holding(job.ids, 'resumed')).map((claim) => ({ job, ...claim }))),
+  );
+  const retired = await nodesWithIds(
+    view,
+    found.flat().map(({ value }) => value.node),
+  );
   return found.flat().map(({ job, value }) => {
     const what = value.node === job.id ? 'it' : mustGet(retired, value.node).name;
-    return { kind: 'RAN_AFTER_RETIREMENT', node: job, message: `It has run since ${what} was retired on ${calendar.day(value.retiredAt)}.` };
+    return {
+      kind: 'RAN_AFTER_RETIREMENT',
+      node: job,
+      message: `It has run since ${what} was retired on ${calendar.day(value.retiredAt)}.`,
+    };
   });
 }
 
@@ -96,8 +141,17 @@ async function lapsesOf(node: GraphNode, { views, calendar }: Inspection): Promi
   const { attested, changes, overdue, reviewBy } = standing;
   const which = `Its attestation of ${calendar.day(attested.asOf)}`;
   const findings: Finding[] = [];
-  if (overdue) findings.push({ kind: 'REVIEW_OVERDUE', node, message: `${which} was due for review by ${calendar.day(reviewBy - 1)}.` });
+  if (overdue)
+    findings.push({
+      kind: 'REVIEW_OVERDUE',
+      node,
+      message: `${which} was due for review by ${calendar.day(reviewBy - 1)}.`,
+    });
   if (changes.length > 0)
-    findings.push({ kind: 'ATTESTATION_STALE', node, message: `${which} is stale: ${count(changes.length, 'difference')} upstream since.` });
+    findings.push({
+      kind: 'ATTESTATION_STALE',
+      node,
+      message: `${which} is stale: ${count(changes.length, 'difference')} upstream since.`,
+    });
   return findings;
 }

@@ -1,11 +1,37 @@
-export { type AppliedPolicy, exceptionsOf, pathOf, type PathStep, policiesOf, type PolicyException, reachOf } from './applied-policies.js';
+export { type AppliedPolicy, pathOf, type PathStep, policiesOf, reachOf } from './applied-policies.js';
 export { attest, attestationOf, type Standing, type Views } from './attestation.js';
 export { type AppliedControl, controlsOf } from './controls.js';
 export { type Coverage, coverageOf, type Share } from './coverage.js';
 export type { Finding, Inspection } from './finding.js';
 export { findingsIn, reportsIn } from './findings.js';
-export { criticalElements, type DefinedTerm, isCritical, requireTerm, searchTerms, termsOf, termWithId, usesOf } from './glossary.js';
-export { type Holding, holdingsOf, observedOwnersOf, type Ownership, ownersOf, ownersOfTerm } from './ownership.js';
+export {
+  criticalElements,
+  type DefinedTerm,
+  isCritical,
+  requireTerm,
+  searchTerms,
+  termsOf,
+  termWithId,
+  usesOf,
+} from './glossary.js';
+export {
+  type Holding,
+  holdingsOf,
+  observedOwnersOf,
+  type Ownership,
+  ownersOf,
+  ownersOfTerm,
+} from './ownership.js';
 export { partiesIn, type Party } from './parties.js';
 export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';
 export { allFieldsOf, tracesOf } from './report-fields.js';
+export { ownerActedFor } from './authority.js';
+export { CATEGORIES, type Feature } from './features.js';
+export {
+  type Difference,
+  differencesBetween,
+  type Picture,
+  pictureOf,
+  upstreamPictureOf,
+} from './picture.js';
+export { exceptionsOf, type PolicyException } from './exceptions.js';

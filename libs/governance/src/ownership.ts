@@ -1,6 +1,26 @@
-import { byName, type Contact, contactsOf, everywhere, type GraphNode, nodesWithIds, type View, wholeOf } from '#lineage';
-import { byText, getOrCreate, memoize, type Origin, OWNER, type RecordedClaim, subjectOf, unique, uniqueBy } from '#model';
-import { type Parties, partiesIn, type Party } from './parties.js';
+import {
+  byName,
+  type Contact,
+  contactsOf,
+  everywhere,
+  type GraphNode,
+  nodesWithIds,
+  type View,
+  wholeOf,
+} from '#lineage';
+import {
+  byText,
+  getOrCreate,
+  memoize,
+  type Origin,
+  OWNER,
+  type RecordedClaim,
+  subjectOf,
+  unique,
+  uniqueBy,
+} from '#model';
+import { partiesIn, type Party, type Successor } from './parties.js';
+import { holdersOf } from './tenure.js';
 
 export interface Ownership {
   readonly party: Party;
@@ -25,17 +45,29 @@ function inOrder(owners: readonly Ownership[]): Ownership[] {
   );
 }
 
-function held(parties: Parties, party: string, role: string, claim: RecordedClaim, inheritedFrom: Level): Ownership[] {
-  return parties.successorsOf(party, claim.from).map(({ party: holder, handover, handedOverBy }) => ({
-    ...{ party: holder, role, inheritedFrom, handedOverBy },
+function asOwners(
+  holders: readonly Successor[],
+  role: string,
+  claim: RecordedClaim,
+  inheritedFrom: Level,
+): Ownership[] {
+  return holders.map(({ party, handover, handedOverBy }) => ({
+    ...{ party, role, inheritedFrom, handedOverBy },
     origin: claim.origin,
     claim: handover ?? claim,
   }));
 }
 
+async function held(view: View, claim: RecordedClaim<'owner'>, level: Level): Promise<Ownership[]> {
+  const { party, role } = claim.value;
+  return asOwners(await holdersOf(view, party, claim, ({ key }) => key === claim.key), role, claim, level);
+}
+
 async function assigned(view: View, subjects: readonly string[], level: Level): Promise<Ownership[]> {
-  const [parties, claims] = await Promise.all([partiesIn(view), view.holding(subjects, 'owner')]);
-  return claims.flatMap((claim) => held(parties, claim.value.party, claim.value.role, claim, level));
+  const claims = await view.holding(subjects, 'owner');
+  return claims.length === 0
+    ? []
+    : (await Promise.all(claims.map((claim) => held(view, claim, level)))).flat();
 }
 
 /** Producers have their own words for roles, and all of them name some kind of owner. */
@@ -46,16 +78,24 @@ function roleOf({ role }: Contact): string {
 async function observed(node: GraphNode, level: Level): Promise<Ownership[]> {
   const parties = await partiesIn(node.view);
   if (!parties.anyKnownToProducers) return [];
-  return (await contactsOf(node)).flatMap((contact) =>
-    parties.knownAs(contact.name).flatMap((party) => held(parties, party.surrogate, roleOf(contact), contact.claim, level)),
+  const owners = (await contactsOf(node)).flatMap((contact) =>
+    parties.knownAs(contact.name).map(async ({ surrogate, knownAs }) => {
+      const holders = await holdersOf(node.view, surrogate, contact.claim, ({ value }) =>
+        value.contacts.some(({ handle }) => knownAs.includes(handle)),
+      );
+      return asOwners(holders, roleOf(contact), contact.claim, level);
+    }),
   );
+  return (await Promise.all(owners)).flat();
 }
 
 /** A few namespaces serve thousands of nodes. */
 const namespacesIn = memoize<View, Map<string, Promise<Ownership[]>>>(() => new Map());
 
 function ofNamespace(view: View, namespace: string): Promise<Ownership[]> {
-  return getOrCreate(namespacesIn(view), namespace, () => assigned(view, [subjectOf('namespace', namespace)], 'NAMESPACE'));
+  return getOrCreate(namespacesIn(view), namespace, () =>
+    assigned(view, [subjectOf('namespace', namespace)], 'NAMESPACE'),
+  );
 }
 
 /**
@@ -101,21 +141,31 @@ export interface Holding extends Ownership {
 
 /** What models have given a party, or handed over to it. What inherits from these is not listed. */
 export async function holdingsOf({ view, surrogate }: Party): Promise<Holding[]> {
-  const [parties, claims] = await Promise.all([partiesIn(view), everywhere(view, 'owner')]);
-  const own = claims.flatMap((claim) =>
-    held(parties, claim.value.party, claim.value.role, claim, null)
-      .filter(({ party }) => party.surrogate === surrogate)
-      .map((ownership) => ({ ownership, subject: claim.subject, of: claim.value.of })),
+  const all = (await everywhere(view, 'owner')).map(async (claim) =>
+    (await held(view, claim, null)).map((ownership) => ({
+      ownership,
+      subject: claim.subject,
+      of: claim.value.of,
+    })),
   );
-  const nodes = await nodesWithIds(view, own.filter(({ of }) => !of).map(({ subject }) => subject));
+  const own = (await Promise.all(all))
+    .flat()
+    .filter(({ ownership }) => ownership.party.surrogate === surrogate);
+  const nodes = await nodesWithIds(
+    view,
+    own.filter(({ of }) => !of).map(({ subject }) => subject),
+  );
   const holdings = own.map(({ ownership, subject, of }): Holding => ({
     ...ownership,
     node: nodes.get(subject) ?? null,
     namespace: of?.kind === 'namespace' ? of.name : null,
     term: of?.kind === 'term' ? of.name : null,
   }));
-  const keyOf = ({ node, namespace, term, role }: Holding): string => JSON.stringify([namespace, term, node?.id, role]);
+  const keyOf = ({ node, namespace, term, role }: Holding): string =>
+    JSON.stringify([namespace, term, node?.id, role]);
   return uniqueBy(holdings, keyOf).sort(
-    (a, b) => (a.node && b.node ? byName(a.node, b.node) : Number(!!a.node) - Number(!!b.node)) || byText(keyOf(a), keyOf(b)),
+    (a, b) =>
+      (a.node && b.node ? byName(a.node, b.node) : Number(!!a.node) - Number(!!b.node)) ||
+      byText(keyOf(a), keyOf(b)),
   );
 }

@@ -27,7 +27,10 @@ export class Parties {
   private readonly byProducersName: ReadonlyMap<string, readonly { party: Party }[]>;
   private readonly handovers: ReadonlyMap<string, readonly RecordedClaim<'handover'>[]>;
 
-  constructor(readonly all: readonly Party[], handovers: readonly RecordedClaim<'handover'>[]) {
+  constructor(
+    readonly all: readonly Party[],
+    handovers: readonly RecordedClaim<'handover'>[],
+  ) {
     this.bySurrogate = new Map(all.map((party) => [party.surrogate, party]));
     this.byProducersName = groupBy(
       all.flatMap((party) => party.knownAs.map((name) => ({ name, party }))),
@@ -43,6 +46,10 @@ export class Parties {
     return this.byProducersName.size > 0;
   }
 
+  hasHandedOver(surrogate: string): boolean {
+    return this.handovers.has(surrogate);
+  }
+
   withSurrogate(surrogate: string): Party | null {
     return this.bySurrogate.get(surrogate) ?? null;
   }
@@ -50,7 +57,10 @@ export class Parties {
   require(id: string): Party {
     const party = this.all.find((one) => one.id === id);
     if (party) return party;
-    const hint = didYouMean(id, this.all.map((one) => one.id));
+    const hint = didYouMean(
+      id,
+      this.all.map((one) => one.id),
+    );
     throw new VarveError('NOT_FOUND', `No party "${id}" is defined at that moment.${hint}`);
   }
 
@@ -66,11 +76,17 @@ export class Parties {
     return uniqueBy(this.follow(surrogate, since, null, new Set()), ({ party }) => party);
   }
 
-  private follow(surrogate: string, since: Instant, by: Successor['handover'], seen: ReadonlySet<unknown>): Successor[] {
+  private follow(
+    surrogate: string,
+    since: Instant,
+    by: Successor['handover'],
+    seen: ReadonlySet<unknown>,
+  ): Successor[] {
     const party = this.withSurrogate(surrogate);
     const own = (this.handovers.get(surrogate) ?? []).filter((handover) => !seen.has(handover));
     const next = own.find(({ value }) => value.on >= since) ?? (party ? undefined : own.at(-1));
-    if (!next) return party ? [{ party, handover: by, handedOverBy: by && this.withSurrogate(by.subject) }] : [];
+    if (!next)
+      return party ? [{ party, handover: by, handedOverBy: by && this.withSurrogate(by.subject) }] : [];
     // Handovers of one day happen at once, so two parties can swap.
     return own
       .filter(({ value }) => value.on === next.value.on)
@@ -80,9 +96,14 @@ export class Parties {
 
 export const partiesIn = memoize(async (view: View): Promise<Parties> => {
   const [claims, handovers] = await Promise.all([everywhere(view, 'party'), everywhere(view, 'handover')]);
-  const parties = claims.map(({ subject, value: { handle, fullName, kind, email, knownAs = [] } }): Party => ({
-    ...{ view, surrogate: subject, id: handle, name: fullName, kind, email: email ?? null },
-    knownAs: knownAs.map((one) => one.handle),
-  }));
-  return new Parties(parties.sort((a, b) => byText(a.id, b.id) || byText(a.surrogate, b.surrogate)), handovers);
+  const parties = claims.map(
+    ({ subject, value: { handle, fullName, kind, email, knownAs = [] } }): Party => ({
+      ...{ view, surrogate: subject, id: handle, name: fullName, kind, email: email ?? null },
+      knownAs: knownAs.map((one) => one.handle),
+    }),
+  );
+  return new Parties(
+    parties.sort((a, b) => byText(a.id, b.id) || byText(a.surrogate, b.surrogate)),
+    handovers,
+  );
 });

@@ -10,7 +10,12 @@ export interface Picture {
 }
 
 /** `nodes` are described; `others` only stand at the ends of edges. */
-export async function pictureOf(nodes: readonly GraphNode[], edges: readonly Edge[], lookback: number, others: readonly GraphNode[] = []): Promise<Picture> {
+export async function pictureOf(
+  nodes: readonly GraphNode[],
+  edges: readonly Edge[],
+  lookback: number,
+  others: readonly GraphNode[] = [],
+): Promise<Picture> {
   const byId = new Map([...others, ...nodes].map((node) => [node.id, node]));
   const features = [
     ...(await Promise.all(nodes.map((node) => featuresOfNode(node, lookback)))).flat(),
@@ -20,7 +25,11 @@ export async function pictureOf(nodes: readonly GraphNode[], edges: readonly Edg
 }
 
 export async function upstreamPictureOf(node: GraphNode, lookback: number): Promise<Picture> {
-  const { nodes, edges, truncated } = await lineageOf(node, { direction: 'UPSTREAM', lookback, withFields: true });
+  const { nodes, edges, truncated } = await lineageOf(node, {
+    direction: 'UPSTREAM',
+    lookback,
+    withFields: true,
+  });
   return { ...(await pictureOf(nodes, edges, lookback)), truncated };
 }
 
@@ -29,26 +38,40 @@ export interface Difference {
   readonly change: 'ADDED' | 'REMOVED' | 'CHANGED';
   readonly category: Feature['category'];
   /** At the later side's moment, unless it is only on the earlier side. */
-  readonly node: GraphNode;
+  readonly node: GraphNode | null;
   readonly before: string | null;
   readonly after: string | null;
 }
 
 /** The fields of a dataset that is on one side only are left out: the dataset says it all. */
-export function differencesBetween(before: Picture, after: Picture, wordsOf = ({ summary }: Feature): string => summary): Difference[] {
-  const differences = unique([...before.features.keys(), ...after.features.keys()]).flatMap((key): Difference[] => {
-    const [was, is] = [before.features.get(key), after.features.get(key)];
-    const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
-    const feature = is ?? was;
-    if (!feature || words.before === words.after) return [];
-    const { category, node } = feature;
-    return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...words }];
-  });
+export function differencesBetween(
+  before: Picture,
+  after: Picture,
+  wordsOf = ({ summary }: Feature): string => summary,
+): Difference[] {
+  const differences = unique([...before.features.keys(), ...after.features.keys()]).flatMap(
+    (key): Difference[] => {
+      const [was, is] = [before.features.get(key), after.features.get(key)];
+      const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
+      const feature = is ?? was;
+      if (!feature || words.before === words.after) return [];
+      const { category, node } = feature;
+      return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...words }];
+    },
+  );
   const oneSided = new Set(
-    differences.filter(({ category, change }) => category === 'NODE' && change !== 'CHANGED').map(({ node }) => node.id),
+    differences
+      .filter(({ category, change }) => category === 'NODE' && change !== 'CHANGED')
+      .map(({ node }) => node?.id),
   );
   const rank = ({ category }: Difference): number => CATEGORIES.indexOf(category);
   return differences
-    .filter(({ category, node }) => category !== 'FIELD' || !oneSided.has(node.names[0].id))
-    .sort((a, b) => rank(a) - rank(b) || byName(a.node, b.node) || byText(b.change, a.change) || byText(a.key, b.key));
+    .filter(({ category, node }) => category !== 'FIELD' || !oneSided.has(node?.names[0].id))
+    .sort(
+      (a, b) =>
+        rank(a) - rank(b) ||
+        (a.node && b.node ? byName(a.node, b.node) : Number(!!a.node) - Number(!!b.node)) ||
+        byText(b.change, a.change) ||
+        byText(a.key, b.key),
+    );
 }

@@ -1,15 +1,47 @@
-import { type Arrival, arrivalBy, type Edge, everywhere, mappingsOn, type Place, placeOf, Stepper, type Stride, type View, visitOf } from '#lineage';
-import { fieldId, getOrCreate, groupBy, isJob, type NodeId, unique } from '#model';
+import {
+  areRelated,
+  type Arrival,
+  arrivalBy,
+  type Edge,
+  mappingsOn,
+  outermost,
+  type Place,
+  placeOf,
+  Stepper,
+  type Stride,
+  type View,
+  visitOf,
+} from '#lineage';
+import { getOrCreate, groupBy, isJob, type Mapping, memoize, type NodeId } from '#model';
+import { type Excepts, exceptionsIn } from './exceptions.js';
 import type { Attachment } from './policies.js';
 
 /** A policy at a place, with the way that it came. */
 export interface Reach extends Arrival {
   readonly source: Attachment;
   /** Null at the place where it is attached. */
-  readonly step: { readonly previous: Reach; readonly edge: Edge; readonly from: Place } | null;
+  readonly step: {
+    readonly previous: Reach;
+    readonly via: NodeId | null;
+    readonly from: Place;
+    readonly coarse: boolean;
+  } | null;
   /** It crossed an edge that may not carry it. */
   readonly uncertain: boolean;
+  /** It is on some part of the dataset or struct, and it is not known on which. */
+  readonly partial: boolean;
 }
+
+/** The mappings that carry a value, by the outermost name of their source. */
+const carriersOf = memoize((edge: Edge) => {
+  const all = mappingsOn({ ...edge, supports: edge.recent });
+  const carrying = all.filter(({ how }) => how.some(({ direct, masking }) => direct && !masking));
+  return {
+    all: carrying,
+    byField: groupBy(carrying, ({ from }) => outermost(from)),
+    coarse: mappingsOn(edge).length === 0,
+  };
+});
 
 /** Where policies are at one moment: where they are attached, and downstream of that for those that propagate. */
 export class Spread {
@@ -19,20 +51,27 @@ export class Spread {
 
   private constructor(
     private readonly stepper: Stepper,
-    /** The subjects of each policy's exceptions. */
-    private readonly exceptions: ReadonlyMap<string, ReadonlySet<string>>,
+    readonly excepts: Excepts,
     private readonly within: ReadonlySet<NodeId> | null,
   ) {}
 
   /** `within` must hold all that is upstream of its members. Null for the whole estate. */
-  static async of(view: View, lookback: number, sources: readonly Attachment[], within: ReadonlySet<NodeId> | null): Promise<Spread> {
-    const exceptions = [...groupBy(await everywhere(view, 'policyException'), ({ value }) => value.policy)];
-    const spread = new Spread(
-      Stepper.in(view, { heading: 'DOWNSTREAM', lookback, withFields: true }),
-      new Map(exceptions.map(([policy, claims]) => [policy, new Set(claims.map(({ subject }) => subject))])),
-      within,
-    );
-    const starts = sources.map((source): Reach => ({ place: source.place, by: null, source, step: null, uncertain: false }));
+  static async of(
+    view: View,
+    lookback: number,
+    sources: readonly Attachment[],
+    within: ReadonlySet<NodeId> | null,
+  ): Promise<Spread> {
+    const stepper = Stepper.in(view, { heading: 'DOWNSTREAM', lookback, withFields: true });
+    const spread = new Spread(stepper, await exceptionsIn(view), within);
+    const starts = sources.map((source): Reach => ({
+      place: source.place,
+      by: null,
+      source,
+      step: null,
+      uncertain: false,
+      partial: false,
+    }));
     const doubtful = await spread.run(starts, false);
     await spread.run(doubtful, true);
     return spread;
@@ -46,18 +85,15 @@ export class Spread {
     return [...this.reaches.values()].flat();
   }
 
-  /** `ids` are a node's under all its names. */
-  excepts(policy: string, ids: readonly NodeId[]): boolean {
-    const subjects = this.exceptions.get(policy);
-    return subjects !== undefined && ids.some((id) => subjects.has(id));
-  }
-
   /** Breadth first. What is less certain than asked for is set aside and given back, so that a certain path wins. */
   private async run(starts: readonly Reach[], uncertain: boolean): Promise<Reach[]> {
     const aside: Reach[] = [];
-    for (let level = starts.filter((reach) => this.enter(reach)); level.length > 0; ) {
-      const moving = level.filter(({ source }) => source.policy.propagates && !isJob(source.place.node));
-      await this.stepper.prepare(moving.map(({ place }) => place));
+    for (let level = starts.filter((reach) => this.enter(reach)); level.length > 0;) {
+      const moving = level.filter(
+        ({ source, place }) =>
+          source.policy.propagates && !isJob(source.place.node) && !this.excepts(source.policy.id, place),
+      );
+      await this.stepper.prepare(moving.map(({ place }) => placeOf(place.node)));
       level = [];
       for (const reach of moving.flatMap((one) => this.onwardFrom(one))) {
         if (reach.uncertain !== uncertain) aside.push(reach);
@@ -68,52 +104,64 @@ export class Spread {
   }
 
   private enter(reach: Reach): boolean {
-    const visit = `${reach.source.policy.id} ${visitOf(reach)}`;
-    if (this.visited.has(visit)) return false;
+    const whole = `${reach.source.policy.id} ${visitOf(reach)}`;
+    const visit = reach.partial ? `${whole} in part` : whole;
+    if (this.visited.has(visit) || this.visited.has(whole)) return false;
     this.visited.add(visit);
     getOrCreate(this.reaches, reach.place.node, () => []).push(reach);
     return true;
   }
 
-  private onwardFrom(previous: Reach): Reach[] {
-    const { source, place } = previous;
-    const follow = (from: Place, strides: readonly Stride[], doubt: boolean): Reach[] =>
-      strides
-        .filter(({ edge, next }) => carriesValue(edge) && (this.within?.has(next.node) ?? true) && !this.stops(source, next))
-        .map((stride) => ({
-          ...arrivalBy(stride),
-          source,
-          step: { previous, edge: stride.edge, from },
-          uncertain: previous.uncertain || doubt || isGuess(stride.edge),
-        }));
-    const strides = this.stepper.from(previous);
-    if (place.field !== null) return follow(place, strides, false);
-
-    // A policy attached to a dataset is on each of its fields. One that came without field detail may be on any.
-    const mapped = strides.map((stride) => ({ stride, fields: mappingsOn(stride.edge).map(({ from }) => from) }));
-    const fields = unique(mapped.flatMap((one) => one.fields)).map((field) => placeOf(place.node, field));
-    return [
-      ...follow(place, mapped.filter((one) => one.fields.length === 0).map(({ stride }) => stride), false),
-      ...fields
-        .filter((field) => !this.stops(source, field))
-        .flatMap((field) => {
-          const detailed = this.stepper.from({ place: field, by: null }).filter(({ edge }) => !edge.coarse);
-          return follow(field, detailed, previous.step !== null);
-        }),
-    ];
-  }
-
-  private stops({ policy }: Attachment, { node, field }: Place): boolean {
-    if (!this.exceptions.has(policy.id)) return false;
-    const names = this.stepper.namesOf(node);
-    return this.excepts(policy.id, field === null ? names : [...names, ...names.map((id) => fieldId(id, field))]);
+  private onwardFrom(reach: Reach): Reach[] {
+    const { place, by, source } = reach;
+    return this.stepper
+      .from({ place: placeOf(place.node), by })
+      .filter(({ next }) => this.within?.has(next.node) ?? true)
+      .flatMap((stride) => {
+        const { all, byField, coarse } = carriersOf(stride.edge);
+        const { field } = place;
+        const mappings =
+          field === null
+            ? all
+            : (byField.get(outermost(field)) ?? []).filter(({ from }) => areRelated(from, field));
+        return [
+          ...(coarse ? [acrossWhole(reach, stride)] : []),
+          ...mappings.map((one) => acrossField(reach, stride, one)),
+        ];
+      })
+      .filter((next) =>
+        [next.place, next.step?.from ?? place].every((one) => !this.excepts(source.policy.id, one)),
+      );
   }
 }
 
-function carriesValue({ field }: Edge): boolean {
-  return field?.how.some(({ direct, masking }) => direct && !masking) ?? true;
+/** That one dataset feeds another is a fact. That one of its fields does is a guess. */
+function acrossWhole(previous: Reach, stride: Stride): Reach {
+  const { place, source, uncertain } = previous;
+  return {
+    ...arrivalBy(stride),
+    source,
+    step: { previous, via: stride.edge.via, from: place, coarse: true },
+    uncertain: uncertain || place.field !== null || stride.edge.provisional,
+    partial: true,
+  };
 }
 
-function isGuess({ coarse, provisional, field }: Edge): boolean {
-  return coarse || provisional || (field?.inferred ?? false);
+function acrossField(previous: Reach, { edge, next }: Stride, mapping: Mapping): Reach {
+  const { place, source, uncertain, partial } = previous;
+  const takesPart = place.field === null || mapping.from.length > place.field.length;
+  const takesMore = place.field !== null && mapping.from.length < place.field.length;
+  return {
+    place: placeOf(next.node, mapping.to),
+    by: null,
+    source,
+    step: {
+      previous,
+      via: edge.via,
+      from: takesPart ? placeOf(place.node, mapping.from) : place,
+      coarse: false,
+    },
+    uncertain: uncertain || (partial && takesPart) || edge.provisional || mapping.inferred === true,
+    partial: takesMore || (partial && !takesPart) || mapping.to === null,
+  };
 }

@@ -87,6 +87,29 @@ export class ClaimReader {
     return this.known(proposed, condition, aspects) as Promise<RecordedClaim<A>[]>;
   }
 
+  /**
+   * Up to `limit` of those that hold at `asOf` and at none of the other moment's claims with the same value, and
+   * all that the overlay writes or closes.
+   */
+  async holdingOnlyAt(
+    asOf: Instant,
+    other: { asOf: Instant; commit: number },
+    limit: number,
+  ): Promise<RecordedClaim[]> {
+    const holdsThere = (c: string): string =>
+      `${c}.recorded_from <= $4 AND ${c}.recorded_to > $4 AND ${c}.valid_from <= $3 AND ${c}.valid_to > $3`;
+    const recorded = await this.select(
+      `c.id = ANY($6::bigint[] || ARRAY(SELECT id FROM claims c
+         WHERE c.recorded_from <= $1 AND c.recorded_to > $1 AND c.valid_from <= $2 AND c.valid_to > $2
+         AND NOT (${holdsThere('c')}) AND NOT EXISTS (
+           SELECT FROM claims twin WHERE twin.subject = c.subject AND twin.aspect = c.aspect AND twin.source = c.source
+             AND twin.key = c.key AND twin.content = c.content AND ${holdsThere('twin')}
+         ) LIMIT $5))`,
+      ...[asOf, other.asOf, other.commit, limit, [...(this.overlay?.closedIds ?? [])]],
+    );
+    return [...recorded, ...(this.overlay?.claims ?? [])];
+  }
+
   /** For each query, the open claims that overlap its period. */
   async openIn(queries: readonly SlotQuery[]): Promise<RecordedClaim[][]> {
     if (this.overlay) throw new Error('Only a writer asks for open claims, and it has no overlay');

@@ -62,7 +62,7 @@ export class DatasetGraph {
         const { from, to, via, all, since } = connection;
         const standing = standingOf(all, asOf, since);
         if (!standing) return [];
-        const { period, origins, provisional, ended, supports } = standing;
+        const { period, origins, provisional, ended, supports, recent } = standing;
         return [
           {
             from,
@@ -76,6 +76,7 @@ export class DatasetGraph {
             provisional,
             ended,
             supports,
+            recent,
           },
         ];
       });

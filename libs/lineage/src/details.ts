@@ -87,7 +87,7 @@ export async function tagsOf(node: GraphNode): Promise<Tag[]> {
 export interface Contact {
   readonly name: string;
   readonly role: string | null;
-  readonly claim: RecordedClaim;
+  readonly claim: RecordedClaim<'contacts'>;
 }
 
 /** Owners as producers name them. */

@@ -18,6 +18,8 @@ export interface Standing<S extends Support = Support> {
   readonly ended: boolean;
   /** The supports that make it show. */
   readonly supports: readonly S[];
+  /** Those, and the others that held within the lookback. */
+  readonly recent: readonly S[];
 }
 
 export interface Edge extends Standing {
@@ -45,9 +47,11 @@ export function standingOf<S extends Support>(
 ): Standing<S> | null {
   const live = all.filter((support) => covers(support, asOf));
   const ended = live.length === 0;
-  const supports = ended
-    ? all.filter((support) => isConfirmed(support) && support.from <= asOf && support.to > since)
-    : live;
+  const recent =
+    since < asOf
+      ? all.filter((one) => covers(one, asOf) || (isConfirmed(one) && one.from <= asOf && one.to > since))
+      : live;
+  const supports = ended ? recent : live;
   const [first] = supports;
   if (!first) return null;
   const provisional = !supports.some(isConfirmed);
@@ -58,5 +62,5 @@ export function standingOf<S extends Support>(
           ({ from }) => from <= asOf,
         );
   const origins = ORIGINS.filter((origin) => supports.some(({ claim }) => claim.origin === origin));
-  return { period: period ?? first, origins, provisional, ended, supports };
+  return { period: period ?? first, origins, provisional, ended, supports, recent };
 }

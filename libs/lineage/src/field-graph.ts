@@ -30,7 +30,7 @@ interface PairMappings {
   readonly to: ReadonlyMap<string | null, readonly Mapping[]>;
 }
 
-const outermost = (field: string): string => field.split('.', 1)[0] ?? field;
+export const outermost = (field: string): string => field.split('.', 1)[0] ?? field;
 
 const pairsOf = memoize(
   (flow: Flow): ReadonlyMap<string, PairMappings> =>
@@ -50,7 +50,11 @@ const mappingsOf = ({ claim, source, target }: Support): PairMappings | undefine
   pairsOf(claim.value).get(source + target);
 
 /** The field edges that the sources of a dataset edge state. Its walk must have loaded fields. */
-export function mappingsOn({ supports, from, to }: Edge): readonly Mapping[] {
+export function mappingsOn({
+  supports,
+  from,
+  to,
+}: Pick<Edge, 'supports' | 'from' | 'to'>): readonly Mapping[] {
   const links = supports.flatMap(({ claim, source, target }) => {
     const mappings = pairsOf(claim.value).get(source + target)?.all;
     return mappings ? [{ from, to, mappings }] : [];

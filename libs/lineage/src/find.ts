@@ -48,6 +48,8 @@ export async function requireNode(view: View, ref: NodeRef): Promise<GraphNode> 
       suggestions: suggestions.map((field) => ({ ...refOf(dataset.names[0]), field })),
     });
   }
+  if (ref.kind === 'DATASET' && (await findWhole(view, { ...ref, kind: 'JOB', field: null })))
+    throw new VarveError('NOT_FOUND', `"${ref.name}" is a job, and this takes a dataset.`);
   const suggestions = await similarNames(view.snapshot, ref.name);
   const where = ref.namespace == null ? '' : ` in ${ref.namespace}`;
   const hint = suggestions.length > 0 ? ` Did you mean ${suggestions.map(describeName).join(' or ')}?` : '';

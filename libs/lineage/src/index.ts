@@ -7,9 +7,19 @@ export { asSpelled, findNode, nearNames, requireNode, searchNodes } from './find
 export { edgesOwnedBy } from './estate.js';
 export { historyOf } from './history.js';
 export { type Described, describeClaims } from './labels.js';
-export { byName, type GraphNode, graphNode, nodesNamed, nodesOfPlaces, nodesWithIds, placeOfNode, titleOf, wholeOf } from './nodes.js';
+export {
+  byName,
+  type GraphNode,
+  graphNode,
+  nodesNamed,
+  nodesOfPlaces,
+  nodesWithIds,
+  placeOfNode,
+  titleOf,
+  wholeOf,
+} from './nodes.js';
 export { everywhere } from './everywhere.js';
-export { mappingsOn, type Stride } from './field-graph.js';
+export { mappingsOn, outermost, type Stride } from './field-graph.js';
 export { areRelated, type Place, placeOf } from './place.js';
 export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';
 export { type Lineage, lineageOf, lineageOfAll } from './lineage.js';

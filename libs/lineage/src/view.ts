@@ -23,6 +23,11 @@ export class View {
     return new View(moment, snapshot, await snapshot.rules());
   }
 
+  /** What the same commit says of another instant. */
+  at(asOf: Instant): View {
+    return asOf === this.asOf ? this : new View({ ...this.moment, asOf }, this.snapshot, this.rules);
+  }
+
   /** The claims that hold of any of these subjects. */
   holding<A extends Aspect>(subjects: readonly NodeId[], aspect: A): Promise<RecordedClaim<A>[]> {
     const loader = getOrCreate(this.loaders, aspect, () => this.loaderOf(aspect));

@@ -87,7 +87,22 @@ export async function checkDefinitions(
   ].filter((definition) => !c.brokenIds.has(idOf(definition)));
   if (ending.length === 0) return;
   const links = [...staying(await snapshot.claims.modeled(LINKS)), ...change.open.filter(isLink)];
-  checkNotEndedInUse(c, usable, ending, links);
+  const maintainers = withAspect(links, 'maintainer');
+  const restated = new Set(c.claims.map(slotOf));
+  // The uses that this model states again are reported each at its own line.
+  checkNotEndedInUse(
+    c,
+    usable,
+    ending,
+    links.filter((link) => link.aspect !== 'maintainer' && !restated.has(slotOf(link))),
+  );
+  // No handover moves a maintainer, or any approver could replace one.
+  checkNotEndedInUse(
+    c,
+    defined,
+    ending,
+    maintainers.map((claim) => ({ ...claim, from: FOREVER - 1 })),
+  );
 }
 
 function checkOneDefiningModel(c: Compilation, defined: Defined): void {
@@ -148,17 +163,10 @@ function checkNotEndedInUse(
   ending: readonly Definition[],
   links: readonly Link[],
 ): void {
-  // The uses that this model states again are reported each at its own line.
-  const restated = new Set(c.claims.map(slotOf));
-  const uses = groupBy(
-    links.filter((link) => link.aspect === 'maintainer' || !restated.has(slotOf(link))),
-    definitionUsedBy,
-  );
+  const uses = groupBy(links, definitionUsedBy);
   for (const definition of ending) {
     for (const hole of subtract(definition, usable.get(definition.subject) ?? [])) {
-      const user = uses
-        .get(definition.subject)
-        ?.find((link) => (link.aspect === 'maintainer' ? hole.to === FOREVER : overlaps(link, hole)));
+      const user = uses.get(definition.subject)?.find((link) => overlaps(link, hole));
       if (!user) continue;
       const path = c.claims.find(({ subject }) => subject === definition.subject)?.path ?? [
         SECTIONS[definition.aspect],

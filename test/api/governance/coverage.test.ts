@@ -123,6 +123,20 @@ test('models that disagree, and a run after a retirement, are findings', async (
   expect(await findings()).toEqual(['RAN_AFTER_RETIREMENT j', 'DISAGREEMENT a']);
 });
 
+test('a report with no known lines does not pass in silence, and a job is no report', async () => {
+  const { apply, owned, policy, id, dataset, job, findings, ref } = estate();
+  await apply('m', {
+    ...owned,
+    policies: [policy('Rule', { checks: [{ require: 'term', of: 'fields' }] })],
+    datasets: [dataset('a', { origin: true }), dataset('report', { type: 'report', policies: [id('Rule')] })],
+    jobs: [job('file', ['a > report'])],
+  });
+  expect(await findings()).toEqual(['GAP report', 'CHECK_VIOLATED report']);
+  await expect(
+    varve.graphql('query ($of: NodeRef!) { coverage(of: $of) { truncated } }', { of: ref('file') }),
+  ).rejects.toThrow('"file" is a job');
+});
+
 describe('checks', () => {
   test('a required steward, term and control each name the node that lacks it', async () => {
     const { apply, owned, policy, id, term, dataset, job, findings } = estate();
@@ -350,6 +364,22 @@ describe('an attestation', () => {
     expect(await standing('2026-03-31')).toEqual([0, 'ADDED TERM']);
   });
 
+  test("does not pass to another party by an event's alias", async () => {
+    const { attest, id, owner, apply, parties, dataset, datasetEvent, ref } = await attested();
+    await apply('more', { parties: parties('Kim'), datasets: [dataset('mine', { owners: [id('Kim')] })] });
+    await varve.send(
+      datasetEvent('2026-02-01', {
+        name: 'mine',
+        facets: { symlinks: { identifiers: [{ ...ref('report'), type: 'TABLE' }] } },
+      }),
+    );
+    const kim = await signIn(varve, id('kim'), { roles: ['VIEWER'], parties: [id('Kim')] });
+    await expect(attest(kim)).rejects.toThrow('no model gives it one under all its names');
+    await apply('typed', { datasets: [dataset('report', { type: 'report' })] });
+    await expect(attest(kim)).rejects.toThrow(`does not belong to ${id('Risk')}`);
+    expect(await attest(owner)).toEqual({ attest: { current: true } });
+  });
+
   test('is for members of an owner alone, in person, and of a moment that has come', async () => {
     const { attest, id, owner, apply, parties, dataset, run } = await attested();
     await apply('more', {
@@ -373,6 +403,7 @@ describe('an attestation', () => {
       attest(await signIn(varve, id('ci'), { roles: ['VIEWER'], actsFor: id('ann') })),
     ).rejects.toMatchObject({ code: 'FORBIDDEN' });
     await expect(attest(owner, { at: { asOf: '2200-01-01' } })).rejects.toThrow('has not come');
+    await expect(attest(owner, { at: { asOf: '2020-01-01' } })).rejects.toThrow('nothing to attest');
     await expect(attest(owner, { reviewBy: '2026-01-01' })).rejects.toThrow('reviewBy must be after');
   });
 });

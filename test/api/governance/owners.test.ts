@@ -143,6 +143,57 @@ describe('a handover', () => {
     );
   });
 
+  test('is not undone by rewording a control, by moving an owner to another model, or by a later event', async () => {
+    const { apply, id, dataset, job, owners, handOver, node, run } = estate();
+    const control = (evidence: string) => ({
+      performer: id('Ann'),
+      frequency: 'daily',
+      description: 'Totals agree',
+      evidence,
+    });
+    const naming = (at: string, ...names: string[]) =>
+      run({
+        job: 'sent',
+        at,
+        outputs: ['out'],
+        jobFacets: { ownership: { owners: names.map((name) => ({ name })) } },
+      });
+    const owned = dataset('a', { owners: [id('Ann')] });
+    await apply('people', {
+      parties: [
+        { id: id('Ann'), name: 'Ann', knownAs: [id('ann')] },
+        { id: id('Bob'), name: 'Bob' },
+      ],
+      handovers: [handOver('Ann', 'Bob', '2026-06-01')],
+    });
+    await apply('m', { datasets: [owned], jobs: [job('j', ['a > b'], { control: control('Binder 1') })] });
+    await apply('m', {
+      validFrom: '2026-07-01',
+      jobs: [job('j', ['a > b'], { control: control('Binder 2') })],
+    });
+    await apply('other', { validFrom: '2026-07-01', datasets: [owned] });
+    await varve.send(naming('2026-02-01', id('ann')), naming('2026-08-01', id('ann'), 'someone'));
+    expect(await node('j', 'controls { performer { name } }')).toEqual({
+      controls: [{ performer: { name: 'Bob' } }],
+    });
+    expect([await owners('a'), await owners('sent')]).toEqual([
+      ['owner Bob from Ann'],
+      ['owner Bob OBSERVED from Ann'],
+    ]);
+  });
+
+  test('does not let a maintainer leave', async () => {
+    const { apply, parties, handOver } = estate();
+    const [ann, bob] = parties('Ann', 'Bob');
+    await apply('people', { parties: [ann, bob], handovers: [handOver('Ann', 'Bob', '2026-06-01')] });
+    await apply('m', { maintainers: [ann.id] });
+    const leaving = apply('people', {
+      parties: [{ ...ann, validTo: '2026-06-30' }, bob],
+      handovers: [handOver('Ann', 'Bob', '2026-06-01')],
+    });
+    await expect(leaving).rejects.toThrow('still uses it');
+  });
+
   test('needs two different, known parties', async () => {
     const { apply, parties, handOver } = estate();
     const refused = apply('m', {

@@ -194,3 +194,58 @@ test("a policy's reach, a walk and a single node all tell the same", async () =>
     lineage.nodes.flatMap(({ name, policies }) => policies.map(({ uncertain }) => `${name} ${uncertain}`)),
   ).toEqual(['a false', 'b false', 'c true']);
 });
+
+test('a policy on one part of a struct is not certain on its siblings, and an exception covers what is nested in it', async () => {
+  const { apply, policy, id, dataset, job, paths } = estate();
+  const exceptions = [{ policy: id('P'), reason: 'Emptied' }];
+  await apply('m', {
+    policies: [policy('P', { propagates: 'downstream' })],
+    datasets: [
+      dataset('a', {
+        fields: [
+          { name: 's.key', policies: [id('P')] },
+          { name: 'own', policies: [id('P')], exceptions },
+        ],
+      }),
+      dataset('b', {
+        fields: [
+          { name: 's.cut', exceptions },
+          { name: 'e', exceptions },
+        ],
+      }),
+    ],
+    jobs: [
+      job('copy', ['a.s > b.s', 'a.s.key > b.e.key', 'a.own > b.own']),
+      job('pick', ['b.s.other > c.other', 'b.s > c.all', 'b.s.cut > c.cut', 'b.e.key > c.nested']),
+    ],
+  });
+  expect(await paths('c.all')).toEqual(['a.s.key > b.s > c.all']);
+  expect(await paths('c.other')).toEqual(['a.s.key > b.s > b.s.other > c.other ?']);
+  expect([await paths('c.cut'), await paths('c.nested'), await paths('b.own'), await paths('a.own')]).toEqual(
+    [[], [], [], ['a.own']],
+  );
+});
+
+test("an event's alias does not carry an exception to another dataset, until it is approved again", async () => {
+  const { apply, personal, job, dataset, id, paths, node, datasetEvent, ref } = estate();
+  await apply('m', { ...personal, jobs: [job('one', ['a.pii > b.x']), job('two', ['b.x > c.x'])] });
+  const waive = (reason: string) =>
+    apply(
+      'waiver',
+      { datasets: [dataset('sandbox', { exceptions: [{ policy: id('PII'), reason }] })] },
+      { correct: true },
+    );
+  await waive('Test data');
+  await varve.send(
+    datasetEvent('2026-02-01', {
+      name: 'sandbox',
+      facets: { symlinks: { identifiers: [{ ...ref('b'), type: 'TABLE' }] } },
+    }),
+  );
+  expect([await paths('c.x'), await node('b', 'exceptions { inForce }')]).toEqual([
+    ['a.pii > b.x > c.x'],
+    { exceptions: [{ inForce: false }] },
+  ]);
+  await waive('Test data, under both names');
+  expect(await paths('c.x')).toEqual([]);
+});

@@ -26,7 +26,7 @@ interface Detailed extends Omit<AnswerNode, 'owners' | 'policies'> {
   readonly owners: readonly Ownership[];
   readonly observedOwners: readonly { name: string }[];
   readonly policies: readonly AppliedPolicy[];
-  readonly exceptions: readonly (Recorded & { policy: { name: string }; reason: string })[];
+  readonly exceptions: readonly (Recorded & { policy: { name: string }; reason: string; inForce: boolean })[];
   readonly controls: readonly {
     performer: { name: string };
     frequency: string;
@@ -47,7 +47,7 @@ const SHOW = `query ($of: NodeRef!, $at: At) {
     nodes {
       ${MOMENT_FIELDS} ${NODE_FIELDS} description retiredAt critical ancestors { namespace name } tags { key value }
       owners { ${governance.OWNERSHIP} } observedOwners { name role parties { id } }
-      policies { ${governance.APPLIED_POLICY} } exceptions { policy { id name } reason ${governance.RECORDED_BY} }
+      policies { ${governance.APPLIED_POLICY} } exceptions { policy { id name } reason inForce ${governance.RECORDED_BY} }
       controls { performer { id name } frequency description evidence }
       fields { name type description origins node { critical terms { id name } policies { policy { id name } uncertain } } }
       disagreements { aspect sides { model value } }
@@ -117,6 +117,10 @@ function describePolicies({ policies, exceptions }: Detailed): Line[] {
     ...exceptions.map((exception): Line => [
       `  Exception to ${exception.policy.name}: ${exception.reason}`,
       styled('dim', ` (${governance.describeRecord(exception)})`),
+      styled(
+        'yellow',
+        exception.inForce ? '' : '  suspended: an event has given the node another name since',
+      ),
     ]),
   ];
 }

@@ -1,5 +1,6 @@
 import DataLoader from 'dataloader';
 import type { Caller } from '#access';
+import type { Views } from '#governance';
 import type { At, Commit, EventBody, Ledger, Moments, PastClaim } from '#ledger';
 import { View } from '#lineage';
 import { getOrCreate, mustGet } from '#model';
@@ -26,13 +27,15 @@ export class RequestContext {
     return ids.map((id) => mustGet(bodies, id));
   });
 
-  private readonly moments: Moments;
-  private readonly views = new Map<string, Promise<View>>();
+  readonly views: Views = (at) => this.viewAt(at);
+
+  private moments: Moments;
+  private readonly opened = new Map<string, Promise<View>>();
 
   constructor(
     readonly principal: Caller,
     private readonly ledger: Ledger,
-    private readonly calendar: Calendar,
+    readonly calendar: Calendar,
     private readonly review: Review,
   ) {
     this.moments = ledger.moments();
@@ -48,7 +51,7 @@ export class RequestContext {
   }
 
   viewAt({ proposal, ...at }: At & { readonly proposal?: number | null }): Promise<View> {
-    return getOrCreate(this.views, [at.asOf, at.knownAt, at.commit, proposal].join(), async () => {
+    return getOrCreate(this.opened, [at.asOf, at.knownAt, at.commit, proposal].join(), async () => {
       const moment = await this.moments.resolve(at);
       return View.open(
         this.ledger,
@@ -57,12 +60,19 @@ export class RequestContext {
     });
   }
 
+  /** A mutation moves the request's "now" on, so that its result and the mutations after it see its commit. */
+  viewAfterWriting(commit: number): Promise<View> {
+    this.moments = this.ledger.moments();
+    this.opened.clear();
+    return this.viewAt({ commit });
+  }
+
   /** The commit that wrote a claim. One that is only proposed has none. */
   writerOf({ commit, proposed }: Pick<PastClaim, 'commit' | 'proposed'>): Promise<Commit> | null {
     return proposed === 'WRITTEN' ? null : this.commits.load(commit);
   }
 
-  instant(argument: string, text: string | null | undefined): Instant | null {
+  private instant(argument: string, text: string | null | undefined): Instant | null {
     return readInstant(argument, text, (given) => this.calendar.moment(given));
   }
 }

@@ -22,6 +22,12 @@ export const JsonScalar = new GraphQLScalarType({ name: 'JSON', description: 'An
 export const endOf = (instant: Instant): Instant | null => (instant === FOREVER ? null : instant);
 
 /** Reads an Instant argument, and names it if it is wrong. */
+export function readInstant(argument: string, text: string, read: (text: string) => Instant): Instant;
+export function readInstant(
+  argument: string,
+  text: string | null | undefined,
+  read: (text: string) => Instant,
+): Instant | null;
 export function readInstant(
   argument: string,
   text: string | null | undefined,

@@ -1,7 +1,6 @@
 import { Args, ArgsType, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { type Coverage, coverageOf, type Finding, findingsIn, type Inspection, reportsIn } from '#governance';
 import { type GraphNode, requireNode } from '#lineage';
-import { Calendar } from '#time';
 import { Allow, READERS } from '../allow.js';
 import { PageArgs } from '../common.inputs.js';
 import type { RequestContext } from '../context.js';
@@ -18,8 +17,6 @@ class FindingsArgs extends PageArgs {
 
 @Resolver(() => CoverageType)
 export class CoverageResolver {
-  constructor(private readonly calendar: Calendar) {}
-
   @Allow(...READERS)
   @Query(() => NodeListType, { description: 'The datasets of the type report.', ...costly(20) })
   reports(@Args() args: PageArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
@@ -33,7 +30,7 @@ export class CoverageResolver {
     @Context() context: RequestContext,
   ): Promise<Coverage> {
     const report = await requireNode(await context.view(at), { kind: 'DATASET', ...of });
-    return coverageOf(report, this.inspection(context, lookback));
+    return coverageOf(report, inspectionOf(context, lookback));
   }
 
   @Allow(...READERS)
@@ -42,15 +39,17 @@ export class CoverageResolver {
     ...costly(1000),
   })
   findings(@Args() args: FindingsArgs, @Context() context: RequestContext): Promise<Page<Finding>> {
-    return sliceOf(context, args, (view) => findingsIn(view, this.inspection(context, args.lookback)));
+    return sliceOf(context, args, (view) => findingsIn(view, inspectionOf(context, args.lookback)));
   }
 
   @ResolveField(() => MomentType)
   at({ view }: Coverage): MomentType {
     return momentOf(view);
   }
-
-  private inspection(context: RequestContext, lookback: number): Inspection {
-    return { views: (at) => context.viewAt(at), calendar: this.calendar, lookback };
-  }
 }
+
+const inspectionOf = ({ views, calendar }: RequestContext, lookback: number): Inspection => ({
+  views,
+  calendar,
+  lookback,
+});

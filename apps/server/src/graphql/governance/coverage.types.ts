@@ -6,7 +6,7 @@ import { InstantScalar } from '../scalars.js';
 import { sliceType } from '../slices.js';
 import { PartyType, PolicyType } from './types.js';
 
-const CategoryEnum = enumOf('DifferenceCategory', 'What a difference is about.', {
+export const CategoryEnum = enumOf('DifferenceCategory', 'What a difference is about.', {
   NODE: "A dataset's or job's presence, type, system, aliases or retirement.",
   EDGE: 'An edge between datasets or jobs.',
   RULE: 'A field edge, and how it transforms.',
@@ -27,7 +27,11 @@ const DifferenceChangeEnum = enumOf('DifferenceChange', 'On which sides a thing 
 export class DifferenceType {
   @Field(() => CategoryEnum) category!: string;
   @Field(() => DifferenceChangeEnum) change!: string;
-  @Field(() => NodeType, { description: 'For an edge or a rule, where it ends.' }) node!: NodeType;
+  @Field(() => NodeType, {
+    nullable: true,
+    description: 'For an edge or a rule, where it ends. Null for a definition.',
+  })
+  node!: NodeType | null;
   @Field(() => String, { nullable: true }) before!: string | null;
   @Field(() => String, { nullable: true }) after!: string | null;
 }

@@ -52,6 +52,6 @@ export class NodeGovernanceResolver {
     ...costly(40),
   })
   attestation(node: GraphNode, _args: unknown, context: RequestContext): Promise<governance.Standing | null> {
-    return governance.attestationOf(node, (at) => context.viewAt(at));
+    return governance.attestationOf(node, context.views);
   }
 }

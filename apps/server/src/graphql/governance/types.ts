@@ -123,6 +123,10 @@ export class AppliedPolicyType {
 export class PolicyExceptionType {
   @Field(() => PolicyType) policy!: PolicyType;
   @Field() reason!: string;
+  @Field({
+    description: 'False once an event has given the node another name, which its approver did not see.',
+  })
+  inForce!: boolean;
 }
 
 @ObjectType('Control', { description: 'How a manual process or a spreadsheet is kept right.' })

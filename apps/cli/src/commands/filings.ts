@@ -1,0 +1,116 @@
+import { type Command, Option } from 'commander';
+import type { Api } from '../api.js';
+import { withApi } from '../connect.js';
+import {
+  describeFiling,
+  FILING,
+  type Filing,
+  filingRow,
+  WHOLE_FILING,
+  type WholeFiling,
+} from '../filing-answer.js';
+import {
+  atOf,
+  type AtOptions,
+  refOf,
+  storeCommand,
+  type StoreOptions,
+  time,
+  wholeNumber,
+  withAt,
+} from '../options.js';
+import { noteProposal, printResult, table } from '../output.js';
+import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
+import { type Days, period } from '../periods.js';
+
+const FILINGS = `query ($of: NodeRef, $state: FilingState, $at: At, $first: Int!, $after: String) {
+  page: filings(of: $of, state: $state, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FILING} } }
+}`;
+const SHOW = `query ($id: ID!, $at: At) { filing(id: $id, at: $at) { ${WHOLE_FILING} } }`;
+const RECORD = `mutation ($of: NodeRef!, $first: Instant!, $last: Instant!, $produced: Instant, $filed: Instant, $commit: ID,
+  $lookback: Int, $party: ID, $reference: String, $reason: String) {
+  filing: recordFiling(of: $of, periodFrom: $first, periodTo: $last, producedAt: $produced, filedAt: $filed, commit: $commit,
+    lookback: $lookback, party: $party, reference: $reference, reason: $reason) { ${WHOLE_FILING} }
+}`;
+const RESOLVE = `mutation ($id: ID!, $outcome: RestatementOutcome!, $reason: String!, $refiledAs: ID, $seenAt: ID, $party: ID) {
+  filing: resolveRestatement(filing: $id, outcome: $outcome, reason: $reason, refiledAs: $refiledAs, seenAt: $seenAt, party: $party) {
+    ${WHOLE_FILING}
+  }
+}`;
+
+const number = wholeNumber(0, Number.MAX_SAFE_INTEGER);
+type Named = StoreOptions & { readonly namespace?: string };
+
+async function printFiling(api: Api, options: StoreOptions, query: string, variables: object): Promise<void> {
+  const { filing } = await api.graphql<{ filing: WholeFiling }>(query, variables);
+  const calendar = await api.calendar();
+  printResult(options, filing, () => describeFiling(filing, calendar));
+}
+
+export function addFilingCommands(program: Command): void {
+  storeCommand(program, 'file <report>', 'record, as its owner, that a report was filed')
+    .requiredOption('--period <period>', 'such as 2026-Q1, 2026-03 or 2026-01-01..2026-03-31', period)
+    .option('--produced <time>', 'when the report was produced (default: when it was filed)', time)
+    .option('--filed <time>', 'when it was filed (default: now)', time)
+    .option('--reference <text>', "the supervisor's receipt, or a number of your own")
+    .option('--commit <number>', 'pin it to this commit, not the last before it was filed', number)
+    .option('--lookback <days>', 'more days than cover the period', wholeNumber(0, 36_500))
+    .option('--namespace <namespace>', 'needed where the name is not unique')
+    .option('--party <id>', 'which owner, if you belong to several')
+    .option('--reason <text>', 'for the commit')
+    .action((name: string, options: Named & { period: Days }) =>
+      withApi(options, 'reads', (api) => {
+        const { url, data, json, namespace, period: days, ...given } = options;
+        return printFiling(api, options, RECORD, { ...given, ...days, of: refOf(name, options) });
+      }),
+    );
+
+  withLimit(
+    withAt(
+      storeCommand(program, 'filings [report]', 'list filings, and whether a later commit has restated them'),
+    ),
+  )
+    .option('--namespace <namespace>', 'needed where the name is not unique')
+    .option('--restated', 'only those that wait for their owner')
+    .action((name: string | undefined, options: Named & AtOptions & { limit: number; restated?: boolean }) =>
+      withApi(options, 'reads', async (api) => {
+        const variables = {
+          of: name === undefined ? null : refOf(name, options),
+          state: options.restated && 'RESTATED',
+          at: atOf(options),
+        };
+        const filings = await list<Filing>(api, FILINGS, variables, options.limit);
+        const calendar = await api.calendar();
+        noteProposal(options);
+        printResult(options, filings, () => [
+          ...table(filings.items.map((filing) => filingRow(filing, calendar))),
+          ...listingEnd(filings, options.restated ? 'No filing is restated.' : 'No filings.'),
+        ]);
+      }),
+    );
+
+  withAt(
+    storeCommand(
+      program,
+      'filing <id>',
+      'show a filing, and what has changed upstream of it, by whom and why',
+    ),
+  ).action((id: string, options: StoreOptions & AtOptions) =>
+    withApi(options, 'reads', (api) => printFiling(api, options, SHOW, { id, at: atOf(options) })),
+  );
+
+  storeCommand(program, 'resolve <filing>', 'answer, as its owner, the restatement of a filing')
+    .addOption(
+      new Option('--as <outcome>', 'your answer').choices(['immaterial', 'refiled']).makeOptionMandatory(),
+    )
+    .requiredOption('--reason <text>', 'why')
+    .option('--refiled-as <filing>', 'the filing that takes its place')
+    .option('--seen-at <commit>', 'refuse if more has changed since this commit', number)
+    .option('--party <id>', 'which owner, if you belong to several')
+    .action((id: string, options: StoreOptions & { as: string }) =>
+      withApi(options, 'reads', (api) => {
+        const { url, data, json, as, ...given } = options;
+        return printFiling(api, options, RESOLVE, { ...given, id, outcome: as.toUpperCase() });
+      }),
+    );
+}

@@ -1,0 +1,106 @@
+import { type Calendar, parseInstant } from '#time';
+import {
+  describeDifference,
+  describeRecord,
+  DIFFERENCE,
+  type Difference,
+  type Recorded,
+  RECORDED_BY,
+} from './governance-answer.js';
+import { describeMoment, describePeriod, type Line, type Moment, styled, table } from './output.js';
+
+export const FILING =
+  'id report { namespace name } periodFrom periodTo producedAt filedAt lookback reconstructed reference state';
+export interface Filing {
+  readonly id: string;
+  readonly report: { readonly name: string };
+  readonly periodFrom: string;
+  readonly periodTo: string;
+  readonly producedAt: string;
+  readonly filedAt: string;
+  readonly lookback: number;
+  readonly reconstructed: boolean;
+  readonly reference: string | null;
+  readonly state: string;
+}
+
+export const WHOLE_FILING = `${FILING} pinned { asOf knownAt commit proposal } party { id name } ${RECORDED_BY}
+  restatements { commit { number at actor approver bypassedReview reason } differences { ${DIFFERENCE} } resolution { outcome } }
+  resolutions { outcome refiledAs ${RECORDED_BY} }`;
+export interface WholeFiling extends Filing, Recorded {
+  readonly pinned: Moment;
+  readonly party: { readonly name: string } | null;
+  readonly restatements: readonly {
+    commit: Recorded['recordedBy'];
+    differences: readonly Difference[];
+    resolution: object | null;
+  }[];
+  readonly resolutions: readonly (Recorded & { outcome: string; refiledAs: string | null })[];
+}
+
+const periodOf = ({ periodFrom, periodTo }: Filing, calendar: Calendar): string =>
+  describePeriod({ validFrom: periodFrom, validTo: periodTo }, calendar);
+
+function stateOf({ state, reconstructed }: Filing): string {
+  const words = state.toLowerCase().replace('_', ' ');
+  return `${state === 'RESTATED' ? state : words}${reconstructed ? ', reconstructed' : ''}`;
+}
+
+export function filingRow(filing: Filing, calendar: Calendar): string[] {
+  const { id, report, filedAt } = filing;
+  return [
+    id,
+    report.name,
+    periodOf(filing, calendar),
+    `filed ${calendar.day(parseInstant(filedAt))}`,
+    stateOf(filing),
+  ];
+}
+
+export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] {
+  const { id, report, pinned, lookback, party, recordedBy, restatements, resolutions } = filing;
+  const day = (instant = ''): string => calendar.day(parseInstant(instant));
+  const facts = [
+    ['state', stateOf(filing)],
+    [
+      'filed',
+      `${calendar.minute(parseInstant(filing.filedAt))}, for ${party?.name ?? 'a party that has left'}`,
+    ],
+    ['entered', `${day(recordedBy?.at)}, by ${recordedBy?.actor ?? ''}`],
+    ['pinned', `${describeMoment(pinned, calendar)}, looking back ${lookback} days`],
+    ...(filing.reference === null ? [] : [['reference', filing.reference]]),
+  ];
+  return [
+    styled('bold', `Filing ${id}: ${report.name}, ${periodOf(filing, calendar)}`),
+    ...table(facts),
+    ...(filing.reconstructed
+      ? [
+          styled(
+            'yellow',
+            'It is pinned to a commit made after it was filed, so it does not show what was known then.',
+          ),
+        ]
+      : []),
+    ...restatements.flatMap(({ commit, differences, resolution }): Line[] => [
+      '',
+      [
+        styled('bold', commit ? `Restated on ${day(commit.at)}` : 'Would be restated'),
+        styled('dim', ` (${describeRecord({ recordedBy: commit })})`),
+        styled('yellow', resolution ? '' : '  not resolved'),
+      ],
+      ...(commit ? [`  ${commit.reason}`] : []),
+      ...differences.flatMap((difference) => describeDifference(difference)),
+    ]),
+    ...resolutions.flatMap(({ outcome, refiledAs, recordedBy: by }): Line[] => [
+      '',
+      [
+        styled(
+          'bold',
+          `Resolved on ${day(by?.at)} as ${outcome.toLowerCase()}${refiledAs === null ? '' : ` in filing ${refiledAs}`}`,
+        ),
+        styled('dim', ` (commit ${by?.number ?? ''} by ${by?.actor ?? ''})`),
+      ],
+      `  ${by?.reason ?? ''}`,
+    ]),
+  ];
+}

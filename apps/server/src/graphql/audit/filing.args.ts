@@ -1,0 +1,85 @@
+import { ArgsType, Field, ID, Int } from '@nestjs/graphql';
+import { Type } from 'class-transformer';
+import { IsOptional, Length, Matches, Max, Min, ValidateNested } from 'class-validator';
+import type { FilingState } from '#audit';
+import type { Resolution } from '#model';
+import { AtArgs, IsCommitNumber, NodeRefInput, PageArgs } from '../common.inputs.js';
+import { InstantScalar } from '../scalars.js';
+import { FilingStateEnum, OutcomeEnum } from './types.js';
+
+const optional = { nullable: true } as const;
+const IsFilingId = (): PropertyDecorator =>
+  Matches(/^\d{1,15}$/, { message: '$property must be the id of a filing' });
+
+@ArgsType()
+export class FilingArgs extends AtArgs {
+  @Field(() => ID) @IsFilingId() id!: string;
+}
+
+@ArgsType()
+export class FilingsArgs extends PageArgs {
+  @Field(() => NodeRefInput, { ...optional, description: "Only this report's." })
+  @IsOptional()
+  @ValidateNested()
+  @Type(() => NodeRefInput)
+  of?: NodeRefInput | null;
+
+  @Field(() => FilingStateEnum, optional) state?: FilingState | null;
+}
+
+@ArgsType()
+class OwnerArgs {
+  @Field(() => ID, { ...optional, description: 'Which owner, where the caller belongs to several.' }) party?:
+    string | null;
+}
+
+@ArgsType()
+export class RecordFilingArgs extends OwnerArgs {
+  @Field(() => NodeRefInput) @ValidateNested() @Type(() => NodeRefInput) of!: NodeRefInput;
+  @Field(() => InstantScalar, { description: "The period's first day." }) periodFrom!: string;
+  @Field(() => InstantScalar, { description: "The period's last day." }) periodTo!: string;
+  @Field(() => InstantScalar, { ...optional, description: 'Its asOf. By default when it was filed.' })
+  producedAt?: string | null;
+  @Field(() => InstantScalar, { ...optional, description: 'By default now.' }) filedAt?: string | null;
+
+  @Field(() => ID, {
+    ...optional,
+    description:
+      "By default the last before filedAt or, where that knew none of the report's sources, the latest.",
+  })
+  @IsOptional()
+  @IsCommitNumber()
+  commit?: string | null;
+
+  @Field(() => Int, { ...optional, description: 'Days. By default the fewest that cover the period.' })
+  @IsOptional()
+  @Min(0)
+  @Max(36_500)
+  lookback?: number | null;
+
+  @Field(() => String, { ...optional, description: "The supervisor's receipt, or a number of your own." })
+  @IsOptional()
+  @Length(1, 200)
+  reference?: string | null;
+
+  @Field(() => String, optional) @IsOptional() @Length(1, 10_000) reason?: string | null;
+}
+
+@ArgsType()
+export class ResolveArgs extends OwnerArgs {
+  @Field(() => ID) @IsFilingId() filing!: string;
+  @Field(() => OutcomeEnum) outcome!: Resolution['outcome'];
+  @Field() @Length(1, 10_000) @Matches(/\S/, { message: 'reason must say why' }) reason!: string;
+  @Field(() => ID, { ...optional, description: 'The filing that takes its place.' })
+  @IsOptional()
+  @IsFilingId()
+  refiledAs?: string | null;
+
+  @Field(() => ID, {
+    ...optional,
+    description: 'The commit at which you read it. If more has changed since, nothing is resolved.',
+  })
+  @IsOptional()
+  @IsCommitNumber()
+  seenAt?: string | null;
+}

@@ -1,0 +1,164 @@
+import { Args, Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import * as audit from '#audit';
+import type { Filed } from '#audit';
+import { type Difference, partiesIn, type Party } from '#governance';
+import { type Commit, Ledger } from '#ledger';
+import { type Lineage, lineageOf, requireNode } from '#lineage';
+import { Calendar, type Instant } from '#time';
+import { Allow, READERS } from '../allow.js';
+import type { RequestContext } from '../context.js';
+import { DifferenceType } from '../governance/coverage.types.js';
+import { PartyType } from '../governance/types.js';
+import { CommitType } from '../ledger.types.js';
+import { LineageType } from '../lineage.types.js';
+import { momentOf, MomentType, type Page } from '../paging.js';
+import { InstantScalar, readInstant } from '../scalars.js';
+import { costly, sliceOf } from '../slices.js';
+import { FilingArgs, FilingsArgs, RecordFilingArgs, ResolveArgs } from './filing.args.js';
+import * as types from './types.js';
+
+const numberOf = (id: string | null | undefined): number | null => (id == null ? null : Number(id));
+
+@Resolver(() => types.FilingType)
+export class FilingResolver {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly calendar: Calendar,
+  ) {}
+
+  @Allow(...READERS)
+  @Query(() => types.FilingPageType, {
+    description: 'Those filed by that moment, the latest first.',
+    ...costly(100),
+  })
+  filings(@Args() args: FilingsArgs, @Context() context: RequestContext): Promise<Page<Filed>> {
+    return sliceOf(context, args, async (view) => {
+      const report = args.of ? await requireNode(view, { kind: 'DATASET', ...args.of }) : null;
+      return audit.findFilings(view, { report, state: args.state }, context);
+    });
+  }
+
+  @Allow(...READERS)
+  @Query(() => types.FilingType)
+  async filing(@Args() { id, at }: FilingArgs, @Context() context: RequestContext): Promise<Filed> {
+    return audit.requireFiling(await context.view(at), Number(id));
+  }
+
+  @Allow(...READERS)
+  @Mutation(() => types.FilingType, {
+    description: 'Records that a report was filed. Only a member of one of its owners can.',
+  })
+  async recordFiling(
+    @Args() { of, periodFrom, periodTo, ...args }: RecordFilingArgs,
+    @Context() context: RequestContext,
+  ): Promise<Filed> {
+    const { calendar } = this;
+    const now = await context.view();
+    // Today's last instant has not come, and a bare date means only that it was on that day.
+    const past = (text: string): Instant =>
+      text.trim() === calendar.day(now.asOf) ? now.asOf : calendar.moment(text);
+    const request = {
+      ...args,
+      caller: context.principal,
+      period: {
+        from: readInstant('periodFrom', periodFrom, (text) => calendar.start(text)),
+        to: readInstant('periodTo', periodTo, (text) => calendar.end(text)),
+      },
+      producedAt: readInstant('producedAt', args.producedAt, past),
+      filedAt: readInstant('filedAt', args.filedAt, past),
+      commit: numberOf(args.commit),
+    };
+    const id = await audit.recordFiling(
+      this.ledger,
+      await requireNode(now, { kind: 'DATASET', ...of }),
+      request,
+      context.views,
+    );
+    return audit.requireFiling(await context.viewAfterWriting(id), id);
+  }
+
+  @Allow(...READERS)
+  @Mutation(() => types.FilingType, {
+    description:
+      'Answers all that has changed upstream of a filing. Only a member of an owner of its report can.',
+  })
+  async resolveRestatement(@Args() args: ResolveArgs, @Context() context: RequestContext): Promise<Filed> {
+    const filing = await audit.requireFiling(await context.view(), Number(args.filing));
+    const request = {
+      ...args,
+      caller: context.principal,
+      refiledAs: numberOf(args.refiledAs),
+      seenAt: numberOf(args.seenAt),
+    };
+    const commit = await audit.resolveRestatement(this.ledger, filing, request, context);
+    return audit.requireFiling(await context.viewAfterWriting(commit), filing.id);
+  }
+
+  @ResolveField(() => InstantScalar)
+  periodFrom({ period }: Filed): Instant {
+    return period.from;
+  }
+
+  @ResolveField(() => InstantScalar, { description: 'Its end, which is not included.' })
+  periodTo({ period }: Filed): Instant {
+    return period.to;
+  }
+
+  @ResolveField(() => MomentType, {
+    description: 'What it is pinned to. With its lookback, any query here reads as filed.',
+  })
+  async pinned({ producedAt, commit }: Filed, _args: unknown, context: RequestContext): Promise<MomentType> {
+    return momentOf(await context.viewAt({ asOf: producedAt, commit }));
+  }
+
+  @ResolveField(() => PartyType, { nullable: true, description: 'The owner that filed it.' })
+  async party({ party, id }: Filed, _args: unknown, context: RequestContext): Promise<Party | null> {
+    return (await partiesIn(await context.viewAt({ commit: id }))).withSurrogate(party);
+  }
+
+  @ResolveField(() => LineageType, { description: 'What fed it, with its lookback.', ...costly(20) })
+  async lineage(
+    @Parent() filing: Filed,
+    @Args('known', { type: () => types.FilingViewEnum, defaultValue: 'AS_FILED' }) known: 'AS_FILED' | 'NOW',
+    @Context() context: RequestContext,
+  ): Promise<Lineage> {
+    return lineageOf(await audit.reportOf(filing, known, context.views), {
+      direction: 'UPSTREAM',
+      lookback: filing.lookback,
+    });
+  }
+
+  @ResolveField(() => types.FilingStateEnum, costly(40))
+  state(filing: Filed, _args: unknown, context: RequestContext): Promise<audit.FilingState> {
+    return audit.stateOf(filing, context);
+  }
+
+  @ResolveField(() => [DifferenceType], {
+    description: 'Between its upstream as filed and as now known.',
+    ...costly(40),
+  })
+  differences(filing: Filed, _args: unknown, context: RequestContext): Promise<Difference[]> {
+    return audit.differencesSinceFiled(filing, context);
+  }
+
+  @ResolveField(() => [types.RestatementType], { description: 'Oldest first.', ...costly(200) })
+  restatements(filing: Filed, _args: unknown, context: RequestContext): Promise<audit.Restatement[]> {
+    return audit.restatementsOf(filing, context);
+  }
+
+  @ResolveField(() => [types.ResolutionType], { description: 'Oldest first.' })
+  resolutions(filing: Filed): Promise<audit.Resolved[]> {
+    return audit.resolutionsOf(filing);
+  }
+}
+
+@Resolver(() => types.RestatementType)
+export class RestatementResolver {
+  @ResolveField(() => CommitType, {
+    nullable: true,
+    description: 'Who changed it, and why. Null for a proposal.',
+  })
+  commit({ commit }: audit.Restatement, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return commit === null ? null : context.commits.load(commit);
+  }
+}

@@ -1,0 +1,93 @@
+import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
+import type { Instant } from '#time';
+import { enumOf } from '../enums.js';
+import { DifferenceType } from '../governance/coverage.types.js';
+import { CommitType } from '../ledger.types.js';
+import { NodeType } from '../node.types.js';
+import { MomentType, pageType } from '../paging.js';
+import { InstantScalar } from '../scalars.js';
+import { sliceType } from '../slices.js';
+
+export const FilingStateEnum = enumOf('FilingState', 'How a filing stands against what is known now.', {
+  AS_FILED: 'Its upstream is as it was filed.',
+  RESTATED: 'A later commit changed its upstream, and its owner has not answered that.',
+  IMMATERIAL: 'Its owner has called all the changes immaterial.',
+  REFILED: 'Its owner has filed again.',
+});
+
+export const OutcomeEnum = enumOf('RestatementOutcome', "An owner's answer to a restatement.", {
+  IMMATERIAL: null,
+  REFILED: null,
+});
+
+export const FilingViewEnum = enumOf('FilingView', 'By which commit a filing is read.', {
+  AS_FILED: 'The one that it is pinned to.',
+  NOW: 'The one of the question.',
+});
+
+@ObjectType('Filing', { description: 'A report as it was filed, pinned to a moment and a lookback.' })
+export class FilingType {
+  @Field(() => ID, { description: 'The number of the commit that recorded it.' }) id!: number;
+  @Field(() => NodeType, { description: 'At the moment of the question.' }) report!: NodeType;
+  @Field(() => InstantScalar) producedAt!: Instant;
+  @Field(() => InstantScalar) filedAt!: Instant;
+  @Field(() => Int, { description: 'Days before producedAt. It covers the period.' }) lookback!: number;
+  @Field({
+    description: 'It is pinned to a commit made after it was filed, so it does not show what was known then.',
+  })
+  reconstructed!: boolean;
+  @Field(() => String, { nullable: true }) reference?: string;
+}
+
+export const FilingPageType = sliceType('FilingPage', FilingType);
+
+@ObjectType('Resolution', {
+  description: "An owner's answer to all that had changed by then. Its commit has the reason.",
+})
+export class ResolutionType {
+  @Field(() => OutcomeEnum) outcome!: string;
+  @Field(() => ID, { nullable: true, description: 'The filing that takes its place.' }) refiledAs?: number;
+}
+
+@ObjectType('Restatement', { description: 'One commit that changed the upstream of a filing.' })
+export class RestatementType {
+  @Field(() => [DifferenceType]) differences!: DifferenceType[];
+  @Field(() => ResolutionType, { nullable: true }) resolution!: ResolutionType | null;
+}
+
+const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
+  WORLD: 'The world changed.',
+  CORRECTION: 'The record of the same instant was corrected.',
+  BOTH: 'The record was corrected, and then the world changed.',
+});
+
+@ObjectType('ExplainedDifference')
+class ExplainedDifferenceType extends DifferenceType {
+  @Field(() => CauseEnum) cause!: string;
+}
+
+@ObjectType('Diff')
+export class DiffType {
+  @Field(() => MomentType) from!: MomentType;
+  @Field(() => MomentType) to!: MomentType;
+  @Field(() => [ExplainedDifferenceType]) items!: readonly object[];
+  @Field(() => Int, { description: 'In the whole list.' }) total!: number;
+  @Field({ description: 'A walk hit its limit, so differences may be missing.' }) truncated!: boolean;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Give it as `after` for the next page. Null on the last.',
+  })
+  nextCursor!: string | null;
+}
+
+@ObjectType('Backdating', { description: 'A commit that changed what was true before its own time.' })
+class BackdatingType {
+  @Field(() => CommitType) commit!: CommitType;
+  @Field(() => InstantScalar, {
+    nullable: true,
+    description: 'The earliest instant that it changed. Null for a rule, which holds for all time.',
+  })
+  reachesBackTo!: Instant | null;
+}
+
+export const BackdatingPageType = pageType('BackdatingPage', BackdatingType);

@@ -1,0 +1,74 @@
+import { type Difference, differencesBetween, type Feature, type Picture } from '#governance';
+import type { GraphNode, View } from '#lineage';
+import { getOrCreate } from '#model';
+import type { Instant } from '#time';
+import type { Sources } from './restatements.js';
+import { upstreamPictureIn } from './upstream.js';
+import { touchedBetween, wholePictureIn } from './whole-model.js';
+import { wordsWithin } from './wording.js';
+
+export interface Explained extends Difference {
+  readonly cause: 'WORLD' | 'CORRECTION' | 'BOTH';
+}
+
+export interface Diff {
+  readonly differences: readonly Explained[];
+  readonly truncated: boolean;
+}
+
+export interface DiffScope {
+  /** Null for the whole model. */
+  readonly of: GraphNode | null;
+  readonly lookback: number;
+}
+
+/**
+ * A difference is a correction where the two commits disagree about an instant that the earlier one could already
+ * have known. The rest is the world changing.
+ */
+export async function diffOf(
+  from: View,
+  to: View,
+  { of, lookback }: DiffScope,
+  sources: Sources,
+): Promise<Diff> {
+  const knowledge = ({ snapshot, moment }: View): number => snapshot.commit + (moment.overlay ? 0.5 : 0);
+  const [earlier, later] = knowledge(from) <= knowledge(to) ? [from, to] : [to, from];
+  const pivot = Math.min(earlier.asOf, await supersededAt(earlier, later, sources));
+  const sameKnowledge = knowledge(from) === knowledge(to) && from.moment.overlay === to.moment.overlay;
+  const [then, corrected] = sameKnowledge ? [earlier, earlier] : [earlier.at(pivot), later.at(pivot)];
+
+  const touched = of ? [] : await touchedBetween([[from, to]]);
+  const pictures = new Map<View, Promise<Picture>>();
+  const pictureAt = (view: View): Promise<Picture> =>
+    getOrCreate(pictures, view, () =>
+      of ? upstreamPictureIn(view, of, lookback) : wholePictureIn(view, touched),
+    );
+  const compare = async (a: View, b: View): Promise<Difference[]> => {
+    const wordsOf =
+      from.asOf === to.asOf
+        ? wordsWithin(a.asOf, lookback, sources.calendar)
+        : ({ summary }: Feature) => summary;
+    return differencesBetween(await pictureAt(a), await pictureAt(b), wordsOf);
+  };
+  const keysOf = async (a: View, b: View): Promise<Set<string>> =>
+    new Set((await compare(a, b)).map(({ key }) => key));
+
+  const differences = await compare(from, to);
+  const [corrections, since] = [await keysOf(then, corrected), await keysOf(corrected, later)];
+  return {
+    differences: differences.map((difference) => ({
+      ...difference,
+      cause: !corrections.has(difference.key) ? 'WORLD' : since.has(difference.key) ? 'BOTH' : 'CORRECTION',
+    })),
+    truncated: (await Promise.all(pictures.values())).some(({ truncated }) => truncated),
+  };
+}
+
+/** Until when what the earlier view knows was the latest. */
+async function supersededAt(earlier: View, later: View, { views }: Sources): Promise<Instant> {
+  const next = earlier.snapshot.commit + 1;
+  return next <= later.snapshot.commit
+    ? (await views({ commit: next })).moment.head.at - 1
+    : (await views({})).asOf;
+}

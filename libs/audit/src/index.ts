@@ -1,0 +1,18 @@
+export { type Diff, diffOf, type Explained } from './diff.js';
+export { type Filed, filingsIn, recordFiling, requireFiling } from './filings.js';
+export { resolveRestatement } from './resolve.js';
+export {
+  differencesSinceFiled,
+  type FilingStanding,
+  type FilingState,
+  findFilings,
+  reportOf,
+  resolutionsOf,
+  type Resolved,
+  type Restatement,
+  restatementsOf,
+  type Sources,
+  standingOf,
+  stateOf,
+} from './restatements.js';
+export { sameNodeIn } from './upstream.js';

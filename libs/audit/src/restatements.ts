@@ -1,0 +1,164 @@
+import {
+  type Difference,
+  differencesBetween,
+  type Picture,
+  upstreamPictureOf,
+  type Views,
+} from '#governance';
+import { ChangeReader } from '#ledger';
+import { type GraphNode, nodesWithIds, type View } from '#lineage';
+import { getOrCreate, memoize, mustGet, type RecordedClaim, type Resolution } from '#model';
+import type { Calendar } from '#time';
+import { type Filed, filingsIn } from './filings.js';
+import { wordsWithin } from './wording.js';
+
+export type FilingState = 'AS_FILED' | 'RESTATED' | Resolution['outcome'];
+
+export interface Resolved extends Resolution {
+  readonly claim: RecordedClaim<'resolution'>;
+}
+
+/** One commit that changed the upstream of a filing. */
+export interface Restatement {
+  /** Null for a proposal that is read as if merged. */
+  readonly commit: number | null;
+  readonly differences: readonly Difference[];
+  /** The first resolution made after it. */
+  readonly resolution: Resolved | null;
+}
+
+export interface FilingStanding {
+  readonly state: FilingState;
+  /** Between the upstream as filed and as now known. */
+  readonly differences: readonly Difference[];
+  /** Oldest first. */
+  readonly restatements: readonly Restatement[];
+  readonly resolutions: readonly Resolved[];
+}
+
+/** What reading a filing needs. */
+export interface Sources {
+  readonly views: Views;
+  readonly calendar: Calendar;
+}
+
+/** The report when it was produced: as its pinned commit knew it, or as the view that lists the filing does. */
+export async function reportOf(filing: Filed, known: 'AS_FILED' | 'NOW', views: Views): Promise<GraphNode> {
+  const asOf = filing.producedAt;
+  return reportIn(
+    known === 'NOW' ? filing.report.view.at(asOf) : await views({ asOf, commit: filing.commit }),
+    filing,
+  );
+}
+
+async function reportIn(view: View, { report, claim }: Filed): Promise<GraphNode> {
+  // A filing made after an alias may be pinned to a commit that knew the report by its other name alone.
+  const known = new Set(
+    (await view.snapshot.names.byIds([claim.subject, ...report.ids])).map(({ id }) => id),
+  );
+  const id = [claim.subject, ...report.ids].find((one) => known.has(one)) ?? claim.subject;
+  return mustGet(await nodesWithIds(view, [id]), id);
+}
+
+/** The pictures of one filing's upstream at each commit that a request asks about. */
+class Pictures {
+  private readonly byCommit = new Map<number | null, Promise<Picture>>();
+
+  constructor(private readonly filing: Filed) {}
+
+  /** Null stands for the view that lists the filing, with any proposal. */
+  async between(before: number, after: number | null, sources: Sources): Promise<Difference[]> {
+    const { producedAt, lookback } = this.filing;
+    const [was, is] = await Promise.all([this.at(before, sources), this.at(after, sources)]);
+    return differencesBetween(was, is, wordsWithin(producedAt, lookback, sources.calendar));
+  }
+
+  private at(commit: number | null, { views }: Sources): Promise<Picture> {
+    const { filing } = this;
+    const { view } = filing.report;
+    const key = commit === view.snapshot.commit && !view.moment.overlay ? null : commit;
+    return getOrCreate(this.byCommit, key, async () => {
+      const then =
+        key === null ? view.at(filing.producedAt) : await views({ asOf: filing.producedAt, commit: key });
+      return upstreamPictureOf(await reportIn(then, filing), filing.lookback);
+    });
+  }
+}
+
+const picturesOf = memoize((filing: Filed) => new Pictures(filing));
+
+/** Oldest first. */
+export async function resolutionsOf({ id, report, claim }: Filed): Promise<Resolved[]> {
+  const claims = await report.view.snapshot.claims.about([claim.subject], ['resolution']);
+  return claims.filter(({ value }) => value.filing === id).map((one) => ({ ...one.value, claim: one }));
+}
+
+export function differencesAfter(filing: Filed, commit: number, sources: Sources): Promise<Difference[]> {
+  return picturesOf(filing).between(commit, null, sources);
+}
+
+export function differencesSinceFiled(filing: Filed, sources: Sources): Promise<Difference[]> {
+  return differencesAfter(filing, filing.commit, sources);
+}
+
+/** A refiled one stays so, since later changes are for the filing that took its place. */
+export async function stateOf(filing: Filed, sources: Sources): Promise<FilingState> {
+  const last = (await resolutionsOf(filing)).at(-1);
+  if (last?.outcome === 'REFILED') return 'REFILED';
+  if ((await differencesSinceFiled(filing, sources)).length === 0) return 'AS_FILED';
+  return last && (await differencesAfter(filing, last.commit, sources)).length === 0
+    ? 'IMMATERIAL'
+    : 'RESTATED';
+}
+
+/**
+ * Finds the commits by halving, comparing the upstream itself, so that a change by alias, suppression, handover or
+ * naming rule is found like any other. Two commits that cancel out may go unlisted.
+ */
+export async function restatementsOf(filing: Filed, sources: Sources): Promise<Restatement[]> {
+  const { snapshot, moment } = filing.report.view;
+  const [pictures, resolutions] = [picturesOf(filing), await resolutionsOf(filing)];
+  const search = async (before: number, commits: readonly number[]): Promise<Restatement[]> => {
+    const commit = commits.at(-1);
+    const differences = commit === undefined ? [] : await pictures.between(before, commit, sources);
+    if (commit === undefined || differences.length === 0) return [];
+    if (commits.length === 1)
+      return [{ commit, differences, resolution: resolutions.find((one) => one.commit >= commit) ?? null }];
+    const [earlier, later] = [commits.slice(0, commits.length >> 1), commits.slice(commits.length >> 1)];
+    return [...(await search(before, earlier)), ...(await search(earlier.at(-1) ?? before, later))];
+  };
+  // Each resolution is a stop, so that what was resolved stays listed even if it is undone later.
+  const found: Restatement[][] = [];
+  let before = filing.commit;
+  for (const stop of [...resolutions.map(({ commit }) => commit), snapshot.commit]) {
+    found.push(await search(before, await new ChangeReader(snapshot.session.sql).between(before, stop)));
+    before = stop;
+  }
+  const proposed = moment.overlay ? await pictures.between(snapshot.commit, null, sources) : [];
+  return [
+    ...found.flat(),
+    ...(proposed.length > 0 ? [{ commit: null, differences: proposed, resolution: null }] : []),
+  ];
+}
+
+export async function standingOf(filing: Filed, sources: Sources): Promise<FilingStanding> {
+  return {
+    state: await stateOf(filing, sources),
+    differences: await differencesSinceFiled(filing, sources),
+    restatements: await restatementsOf(filing, sources),
+    resolutions: await resolutionsOf(filing),
+  };
+}
+
+export async function findFilings(
+  view: View,
+  { report, state }: { report: GraphNode | null; state?: FilingState | null },
+  sources: Sources,
+): Promise<Filed[]> {
+  const found: Filed[] = [];
+  for (const filing of await filingsIn(view)) {
+    if (report && filing.report.id !== report.id) continue;
+    if (state == null || (await stateOf(filing, sources)) === state) found.push(filing);
+  }
+  return found;
+}

@@ -1,0 +1,18 @@
+import type { Feature } from '#governance';
+import { type Calendar, DAY, type Instant, type Period } from '#time';
+
+/**
+ * Words for two pictures of one instant. They take in when each edge held within the lookback, since a correction
+ * that only moves a date changes what fed a period too.
+ */
+export function wordsWithin(
+  asOf: Instant,
+  lookback: number,
+  calendar: Calendar,
+): (feature: Feature) => string {
+  const describe = ({ from, to }: Period): string[] => [
+    ...(from > asOf - lookback * DAY ? [`since ${calendar.writeStart(from)}`] : []),
+    ...(to <= asOf ? [`until ${calendar.writeEnd(to)}`] : []),
+  ];
+  return ({ summary, periods = [] }) => [summary, ...periods.flatMap(describe)].join(', ');
+}
