@@ -38,7 +38,6 @@ export const questions: readonly { readonly question: string; readonly command: 
     question: 'What breaks, and who must be told, if a copybook field is renamed?',
     command: 'impact PROD.GL.BALANCES --field BAL-AMT --rename BALANCE',
   },
-  {
   { question: 'Which filings rested on a wrong picture?', command: 'filings' },
   {
     question: 'What has changed since the first quarter was filed, in the world and in the record?',
