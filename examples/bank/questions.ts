@@ -36,7 +36,7 @@ export const questions: readonly { readonly question: string; readonly command: 
   },
   {
     question: 'What breaks, and who must be told, if a copybook field is renamed?',
-    command: 'impact PROD.GL.BALANCES --field BAL-AMT --rename BALANCE',
+    command: 'impact PROD.GL.BALANCES --field BAL-EUR --rename BALANCE',
   },
   { question: 'Which filings rested on a wrong picture?', command: 'filings' },
   {

@@ -33,7 +33,10 @@ export interface Impact {
   readonly reports: readonly Affected[];
   readonly datasets: readonly Affected[];
   readonly jobs: readonly Affected[];
-  readonly owners: readonly { party: { name: string; email: string | null }; stakes: readonly { node: Node; role: string }[] }[];
+  readonly owners: readonly {
+    party: { name: string; email: string | null };
+    stakes: readonly { node: Node; role: string }[];
+  }[];
   readonly unowned: readonly Node[];
   readonly policies: readonly { policy: { name: string; kind: string | null }; nodes: readonly Node[] }[];
   readonly truncated: boolean;
@@ -66,7 +69,9 @@ const MARKS = {
 const SHOWN = 6;
 
 function some(names: readonly string[]): string {
-  return names.length > SHOWN + 1 ? `${names.slice(0, SHOWN).join(', ')} and ${names.length - SHOWN} more` : names.join(', ');
+  return names.length > SHOWN + 1
+    ? `${names.slice(0, SHOWN).join(', ')} and ${names.length - SHOWN} more`
+    : names.join(', ');
 }
 
 const marksOf = (effect: Effect): (keyof typeof MARKS)[] =>
@@ -83,14 +88,19 @@ export function describeImpact(impact: Impact, calendar: Calendar): Line[] {
     const from = effectiveFrom === at.asOf ? '' : ` from ${calendar.day(parseInstant(effectiveFrom))}`;
     const marks = [...marksOf(effect), ...(becomesUntraced ? ['becomes untraced'] : [])];
     return [
-      severity === 'AFFECTED' ? '' : styled(severity === 'BREAKS' ? 'red' : 'yellow', `  ${severity.toLowerCase()}${from}`),
+      severity === 'AFFECTED'
+        ? ''
+        : styled(severity === 'BREAKS' ? 'red' : 'yellow', `  ${severity.toLowerCase()}${from}`),
       marks.length === 0 ? '' : styled('yellow', `  [${marks.join(', ')}]`),
     ];
   };
-  const why = ({ severity, reason }: Effect, indent: string): Line[] => (severity === 'AFFECTED' ? [] : [indent + reason]);
+  const why = ({ severity, reason }: Effect, indent: string): Line[] =>
+    severity === 'AFFECTED' ? [] : [indent + reason];
   const heading = (one: Affected): Line[] => [
     ['  ', styled('bold', one.node.name), styled('dim', `  ${one.node.namespace}`), ...tagsOf(one)],
-    ...(one.rankedFor.length > 0 ? [`    ${one.criticality === 'CRITICAL' ? 'Critical: ' : 'Ranked as '}${one.rankedFor.join('; ')}`] : []),
+    ...(one.rankedFor.length > 0
+      ? [`    ${one.criticality === 'CRITICAL' ? 'Critical' : 'Regulated'}: ${one.rankedFor.join('; ')}`]
+      : []),
   ];
   const report = (one: Affected): Line[] => [
     ...heading(one),
@@ -107,10 +117,18 @@ export function describeImpact(impact: Impact, calendar: Calendar): Line[] {
     }),
   ];
   const other = (one: Affected): Line[] => {
-    const named = one.fields.map((field) => `${field.node.field ?? ''}${field.uncertain && !one.uncertain ? ' (uncertain)' : ''}`);
-    return [...heading(one), ...why(one, '    '), ...(named.length > 0 ? [styled('dim', `    › ${some(named)}`)] : [])];
+    const named = one.fields.map(
+      (field) => `${field.node.field ?? ''}${field.uncertain && !one.uncertain ? ' (uncertain)' : ''}`,
+    );
+    return [
+      ...heading(one),
+      ...why(one, '    '),
+      ...(named.length > 0 ? [styled('dim', `    › ${some(named)}`)] : []),
+    ];
   };
-  const used = unique([...reports, ...reports.flatMap(({ fields }) => fields), ...datasets, ...jobs].flatMap(marksOf));
+  const used = unique(
+    [...reports, ...reports.flatMap(({ fields }) => fields), ...datasets, ...jobs].flatMap(marksOf),
+  );
   return [
     styled('bold', impact.title),
     styled('dim', `${describeMoment(at, calendar)}, looking back ${count(impact.lookback, 'day')}`),
@@ -122,13 +140,18 @@ export function describeImpact(impact: Impact, calendar: Calendar): Line[] {
     ...section('Owners to tell', [
       ...owners.flatMap(({ party, stakes }) => [
         `  ${party.name}${party.email === null ? '' : ` <${party.email}>`}`,
-        ...[...groupBy(stakes, ({ role }) => role)].map(([role, held]) => `    ${role} of ${some(held.map(({ node }) => titleOf(node)))}`),
+        ...[...groupBy(stakes, ({ role }) => role)].map(
+          ([role, held]) => `    ${role} of ${some(held.map(({ node }) => titleOf(node)))}`,
+        ),
       ]),
       ...(unowned.length > 0 ? [styled('yellow', `  Nobody owns ${some(unowned.map(titleOf))}`)] : []),
     ]),
     ...section(
       'Policies touched',
-      policies.map(({ policy, nodes }) => `  ${policy.name}${policy.kind === null ? '' : ` (${policy.kind})`}: ${some(nodes.map(titleOf))}`),
+      policies.map(
+        ({ policy, nodes }) =>
+          `  ${policy.name}${policy.kind === null ? '' : ` (${policy.kind})`}: ${some(nodes.map(titleOf))}`,
+      ),
     ),
     ...section('Other datasets', datasets.flatMap(other)),
     ...section('Jobs', jobs.flatMap(other)),
@@ -142,7 +165,10 @@ const routeOf = ({ path = [] }: Effect): string => JSON.stringify([path.slice(0,
 function pathLines({ path = [] }: Effect, indent: string): Line[] {
   return path.slice(0, -1).map(({ node }, index) => {
     const job = path[index + 1]?.via;
-    return styled('dim', `${indent}${index === 0 ? 'from' : '   →'} ${titleOf(node)}${job ? `, read by ${job.name}` : ''}`);
+    return styled(
+      'dim',
+      `${indent}${index === 0 ? 'from' : '   →'} ${titleOf(node)}${job ? `, read by ${job.name}` : ''}`,
+    );
   });
 }
 

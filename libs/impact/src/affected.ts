@@ -1,5 +1,21 @@
-import { allFieldsOf, type DefinedPolicy, isCritical, type Ownership, ownersOf, policiesOf } from '#governance';
-import { areRelated, byName, fieldsOf, type GraphNode, graphNode, nodesOfPlaces, typeOf, type View } from '#lineage';
+import {
+  allFieldsOf,
+  type DefinedPolicy,
+  isCritical,
+  type Ownership,
+  ownersOf,
+  policiesOf,
+} from '#governance';
+import {
+  areRelated,
+  byName,
+  fieldsOf,
+  type GraphNode,
+  graphNode,
+  nodesOfPlaces,
+  typeOf,
+  type View,
+} from '#lineage';
 import { byText, groupBy, least, type NodeId, unique } from '#model';
 import type { Instant } from '#time';
 import { bestOf, gradeOf, type Hit, type Severity } from './hit.js';
@@ -59,7 +75,9 @@ interface Found extends Target {
 /** Each dataset and job that is hit, the most critical first. */
 export async function affectedIn(scenes: readonly Scene[], lookback: number): Promise<Affected[]> {
   const located = (await Promise.all(scenes.map(locate))).flat();
-  const found = await Promise.all([...groupBy(located, ({ node }) => node.id).values()].map((all) => find(all, lookback)));
+  const found = await Promise.all(
+    [...groupBy(located, ({ node }) => node.id).values()].map((all) => find(all, lookback)),
+  );
   // Asked in one turn, so that they share one spread of policies.
   const affected = await Promise.all(found.flat().map((one) => weigh(one, lookback)));
   return affected.filter(isWorthListing).sort(byRank);
@@ -68,7 +86,10 @@ export async function affectedIn(scenes: readonly Scene[], lookback: number): Pr
 /** What the change itself brings into the store is not affected by it. */
 async function locate(scene: Scene): Promise<{ node: GraphNode; hit: SceneHit }[]> {
   const known = await scene.before.snapshot.names.byIds(unique(scene.hits.map(({ node }) => node)));
-  const nodes = await nodesOfPlaces(scene.governed, known.map(({ id }) => ({ node: id, field: null })));
+  const nodes = await nodesOfPlaces(
+    scene.governed,
+    known.map(({ id }) => ({ node: id, field: null })),
+  );
   const byId = new Map<NodeId, GraphNode | undefined>(known.map(({ id }, index) => [id, nodes[index]]));
   return scene.hits.flatMap((hit) => {
     const node = byId.get(hit.node);
@@ -76,7 +97,10 @@ async function locate(scene: Scene): Promise<{ node: GraphNode; hit: SceneHit }[
   });
 }
 
-async function find(located: readonly { node: GraphNode; hit: SceneHit }[], lookback: number): Promise<Found[]> {
+async function find(
+  located: readonly { node: GraphNode; hit: SceneHit }[],
+  lookback: number,
+): Promise<Found[]> {
   const hits = located.map(({ hit }) => hit);
   const best = bestOf(hits);
   const node = located.find(({ hit }) => hit === best)?.node;
@@ -85,9 +109,17 @@ async function find(located: readonly { node: GraphNode; hit: SceneHit }[], look
   const types = await Promise.all(views.map((view) => typeOf({ ...node, view })));
   const isReport = node.kind === 'DATASET' && types.includes('report');
 
-  const wholes = hits.filter(({ field }) => field === null).map((hit) => (hit.vague ? { ...hit, uncertain: true } : hit));
-  const byOutermost = groupBy(hits.filter(({ field }) => field !== null), ({ field }) => field?.split('.', 1)[0]);
-  const names = unique([...(await fieldNamesOf(node, isReport, lookback)), ...hits.flatMap(({ field }) => field ?? [])]);
+  const wholes = hits
+    .filter(({ field }) => field === null)
+    .map((hit) => (hit.vague ? { ...hit, uncertain: true } : hit));
+  const byOutermost = groupBy(
+    hits.filter(({ field }) => field !== null),
+    ({ field }) => field?.split('.', 1)[0],
+  );
+  const names = unique([
+    ...(await fieldNamesOf(node, isReport, lookback)),
+    ...hits.flatMap(({ field }) => field ?? []),
+  ]);
   const fields = names.flatMap((name) => {
     const own = byOutermost.get(name.split('.', 1)[0])?.filter(({ field }) => areRelated(field ?? '', name));
     return targetOf(graphNode(node.view, node.names, name), [...(own ?? []), ...wholes]);
@@ -118,23 +150,36 @@ async function weigh(found: Found, lookback: number): Promise<Affected> {
     ),
   ]);
   // A dataset has the policies of all its fields, of which only some may be hit.
-  const policies = unique([...(found.whole ? own.policies : []), ...fields.flatMap((field) => field.policies)]);
+  const policies = unique([
+    ...(found.whole ? own.policies : []),
+    ...fields.flatMap((field) => field.policies),
+  ]);
   const critical = fields.filter(({ criticality }) => criticality === 'CRITICAL');
   return {
     ...effectOf(found, { ...own, policies }, critical),
     isReport: found.isReport,
-    fields: fields.sort((a, b) => byCriticality(a, b) || gradeOf(a.hit) - gradeOf(b.hit) || byName(a.node, b.node)),
+    fields: fields.sort(
+      (a, b) => byCriticality(a, b) || gradeOf(a.hit) - gradeOf(b.hit) || byName(a.node, b.node),
+    ),
   };
 }
 
 type Facts = Pick<Effect, 'policies' | 'owners'> & { readonly critical: boolean };
 
 async function factsOf({ node }: Target, lookback: number): Promise<Facts> {
-  const [applied, owners, critical] = await Promise.all([policiesOf(node, lookback), ownersOf(node), isCritical(node)]);
+  const [applied, owners, critical] = await Promise.all([
+    policiesOf(node, lookback),
+    ownersOf(node),
+    isCritical(node),
+  ]);
   return { policies: applied.map(({ policy }) => policy), owners, critical };
 }
 
-function effectOf({ node, hit, from }: Target, { policies, owners, critical }: Facts, criticalFields: readonly Effect[]): Effect {
+function effectOf(
+  { node, hit, from }: Target,
+  { policies, owners, critical }: Facts,
+  criticalFields: readonly Effect[],
+): Effect {
   const regulations = policies.filter(({ kind }) => kind === 'regulation').map(({ name }) => name);
   const elements = criticalFields.map((field) => field.node.field ?? '');
   const { cause, uncertain, indirect, ended } = hit;
@@ -144,11 +189,13 @@ function effectOf({ node, hit, from }: Target, { policies, owners, critical }: F
     severity: cause.severity,
     reason: hit.reason ?? cause.explain(hit),
     effectiveFrom: from,
-    criticality: critical || elements.length > 0 ? 'CRITICAL' : regulations.length > 0 ? 'REGULATED' : 'ORDINARY',
+    criticality:
+      critical || elements.length > 0 ? 'CRITICAL' : regulations.length > 0 ? 'REGULATED' : 'ORDINARY',
     rankedFor: [
       critical && 'a critical data element',
-      elements.length > 0 && `holds the critical data element${elements.length > 1 ? 's' : ''} ${listOf(elements)}`,
-      regulations.length > 0 && `regulated by ${listOf(regulations)}`,
+      elements.length > 0 &&
+        `holds the critical data element${elements.length > 1 ? 's' : ''} ${listOf(elements)}`,
+      regulations.length > 0 && `falls under ${listOf(regulations)}`,
     ].filter((words) => words !== false),
   };
 }
@@ -163,7 +210,8 @@ function byCriticality(a: Effect, b: Effect): number {
 }
 
 function byRank(a: Affected, b: Affected): number {
-  const elements = ({ fields }: Affected): number => fields.filter(({ criticality }) => criticality === 'CRITICAL').length;
+  const elements = ({ fields }: Affected): number =>
+    fields.filter(({ criticality }) => criticality === 'CRITICAL').length;
   return (
     byCriticality(a, b) ||
     gradeOf(a.hit) - gradeOf(b.hit) ||

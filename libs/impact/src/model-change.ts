@@ -3,7 +3,7 @@ import type { Ledger } from '#ledger';
 import { graphNode, nodesOfPlaces, retiredAt, View } from '#lineage';
 import { count, getOrCreate, isJob, joinChanges, type NodeId, sortedUnique, sourcesIn, unique } from '#model';
 import { type Change, changesIn } from '#modeling';
-import { BEGINNING, covers, type Instant } from '#time';
+import { BEGINNING, covers, DAY, type Instant } from '#time';
 import { type Affected, affectedIn, type Scene } from './affected.js';
 import { answerOf, type Impact, type Limit } from './answer.js';
 import { differencesOf, endedByChange } from './differences.js';
@@ -14,7 +14,13 @@ import { namerOf } from './words.js';
 const MAX_TIMES = 50;
 
 /** Compares a view with the same view under more uncommitted changes, at each time when one of them takes effect. */
-export async function ifChanged(ledger: Ledger, before: View, after: View, title: string, lookback: number): Promise<Impact> {
+export async function ifChanged(
+  ledger: Ledger,
+  before: View,
+  after: View,
+  title: string,
+  lookback: number,
+): Promise<Impact> {
   const layers = after.moment.overlay?.layers.slice(before.moment.overlay?.layers.length) ?? [];
   const all = changesIn(joinChanges(layers.map(({ change }) => change)));
   const changes = all.filter((change) => touchedBy(change).length > 0);
@@ -22,14 +28,21 @@ export async function ifChanged(ledger: Ledger, before: View, after: View, title
   const limits = new Set<Limit>(times.length > MAX_TIMES ? ['TIMES'] : []);
   const scenes: Scene[] = [];
   for (const asOf of times.slice(0, MAX_TIMES)) {
-    const at = async (view: View): Promise<View> => (asOf === view.asOf ? view : View.open(ledger, { ...view.moment, asOf }));
-    const due = changes.filter((change) => (asOf === before.asOf ? covers(change, asOf) : change.from === asOf));
+    const at = async (view: View): Promise<View> =>
+      asOf === view.asOf ? view : View.open(ledger, { ...view.moment, asOf });
+    const due = changes.filter((change) =>
+      asOf === before.asOf ? covers(change, asOf) : change.from === asOf,
+    );
     const views = { before: await at(before), after: await at(after) };
-    const { hits, truncated } = await compare(views.before, views.after, due, lookback);
+    // A quarter-end flow that counts today counts for a change next year too.
+    const days = lookback + Math.max(0, Math.ceil((asOf - before.asOf) / DAY));
+    const { hits, truncated } = await compare(views.before, views.after, due, lookback > 0 ? days : 0);
     if (truncated) limits.add('EDGES');
     scenes.push({ ...views, hits, governed: asOf > before.asOf ? views.before : before });
   }
-  const affected = await Promise.all((await affectedIn(scenes, lookback)).map((one) => withTracing(one, limits)));
+  const affected = await Promise.all(
+    (await affectedIn(scenes, lookback)).map((one) => withTracing(one, limits)),
+  );
   const wiped = all.filter(({ kind, origin }) => kind === 'WIPED' && origin === 'MODELED').length;
   const notes = [
     all.length === 0 && 'It changes nothing.',
@@ -42,7 +55,8 @@ export async function ifChanged(ledger: Ledger, before: View, after: View, title
 function touchedBy(change: Change): NodeId[] {
   if (change.aspect === 'flow') return [...sourcesIn(change.value).keys()];
   if (change.aspect === 'resumed') return [...sourcesIn(change.value.flow).keys()];
-  if (change.aspect === 'alias' || change.aspect === 'suppressedAlias') return [change.subject, change.value.node];
+  if (change.aspect === 'alias' || change.aspect === 'suppressedAlias')
+    return [change.subject, change.value.node];
   const own = ['retired', 'suppressedEdge', 'field', 'schema', 'origin'];
   return own.includes(change.aspect) ? [change.subject] : [];
 }
@@ -57,8 +71,16 @@ function timesOf(changes: readonly Change[], now: Instant): Instant[] {
   ];
 }
 
-async function compare(before: View, after: View, changes: readonly Change[], lookback: number): ReturnType<typeof walk> {
-  const [intoBefore, intoAfter] = [new Links(before, 'UPSTREAM', lookback), new Links(after, 'UPSTREAM', lookback)];
+async function compare(
+  before: View,
+  after: View,
+  changes: readonly Change[],
+  lookback: number,
+): ReturnType<typeof walk> {
+  const [intoBefore, intoAfter] = [
+    new Links(before, 'UPSTREAM', lookback),
+    new Links(after, 'UPSTREAM', lookback),
+  ];
   const outOfBefore = new Links(before, 'DOWNSTREAM', lookback);
   const retired = unique(changes.flatMap(({ aspect, subject }) => (aspect === 'retired' ? subject : [])));
   await outOfBefore.prepare(retired);
@@ -73,20 +95,39 @@ async function compare(before: View, after: View, changes: readonly Change[], lo
   const ids = sortedUnique(touched.map(({ id }) => id));
   await Promise.all([intoBefore.prepare(ids), intoAfter.prepare(ids)]);
   const links = ids.flatMap((id) => [...intoBefore.at(id), ...intoAfter.at(id)]);
-  const near = unique([...ids.map((id) => intoAfter.preferred(id)), ...links.flatMap((link) => [link.edge.from, writerOf(link)])]);
+  const near = unique([
+    ...ids.map((id) => intoAfter.preferred(id)),
+    ...links.flatMap((link) => [link.edge.from, writerOf(link)]),
+  ]);
   const nodesIn = (view: View, some: readonly NodeId[]): ReturnType<typeof nodesOfPlaces> =>
-    nodesOfPlaces(view, some.map((node) => ({ node, field: null })));
-  const [olds, news, neighbours, name] = await Promise.all([nodesIn(before, ids), nodesIn(after, ids), nodesIn(after, near), namerOf(after, near)]);
+    nodesOfPlaces(
+      view,
+      some.map((node) => ({ node, field: null })),
+    );
+  const [olds, news, neighbours, name] = await Promise.all([
+    nodesIn(before, ids),
+    nodesIn(after, ids),
+    nodesIn(after, near),
+    namerOf(after, near),
+  ]);
   const gone = new Set(neighbours.flatMap((node) => (retiredAt(node) === null ? [] : node.ids)));
   const found = await Promise.all(
     ids.flatMap((id, index) => {
       const [old, node] = [olds[index], news[index]];
       if (!old || !node) return [];
-      return differencesOf({ node: old, links: intoBefore.at(id) }, { node, links: intoAfter.at(id) }, name, (one) => gone.has(one));
+      return differencesOf(
+        { node: old, links: intoBefore.at(id) },
+        { node, links: intoAfter.at(id) },
+        name,
+        (one) => gone.has(one),
+      );
     }),
   );
   const downstream = changedDownstream(outOfBefore, new Links(after, 'DOWNSTREAM', lookback));
-  const { hits, truncated } = await walk(downstream, found.flatMap(({ starts }) => starts));
+  const { hits, truncated } = await walk(
+    downstream,
+    found.flatMap(({ starts }) => starts),
+  );
   return { hits: [...found.flatMap(({ jobs }) => jobs), ...hits], truncated };
 }
 
@@ -120,5 +161,8 @@ async function withTracing(report: Affected, limits: Set<Limit>): Promise<Affect
     const [was, is] = await Promise.all([tracedIn(scene.before), tracedIn(scene.after)]);
     for (const [index, name] of names.entries()) if (was[index] && !is[index]) untraced.add(name);
   }
-  return { ...report, fields: report.fields.map((line) => ({ ...line, becomesUntraced: untraced.has(line.node.field) })) };
+  return {
+    ...report,
+    fields: report.fields.map((line) => ({ ...line, becomesUntraced: untraced.has(line.node.field) })),
+  };
 }

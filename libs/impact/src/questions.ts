@@ -1,5 +1,5 @@
 import { allFieldsOf } from '#governance';
-import { fieldsOf, type GraphNode, titleOf, typeOf, wholeOf } from '#lineage';
+import { fieldsOf, type GraphNode, retiredAt, titleOf, typeOf, wholeOf } from '#lineage';
 import { groupBy, isJob, type NodeId, sourcesIn, unique, VarveError } from '#model';
 import { affectedIn } from './affected.js';
 import { answerOf, type Impact } from './answer.js';
@@ -20,8 +20,15 @@ class Subject {
   ) {}
 
   static async open(node: GraphNode, lookback: number): Promise<Subject> {
-    const { view, field, names: [{ id }] } = node;
-    const [downstream, upstream] = [new Links(view, 'DOWNSTREAM', lookback), new Links(view, 'UPSTREAM', lookback)];
+    const {
+      view,
+      field,
+      names: [{ id }],
+    } = node;
+    const [downstream, upstream] = [
+      new Links(view, 'DOWNSTREAM', lookback),
+      new Links(view, 'UPSTREAM', lookback),
+    ];
     await downstream.prepare([id]);
     // A job is mostly the `via` of its edges, so they are found from what its flows write.
     const flows = isJob(id) ? await view.snapshot.claims.about([id], ['flow']) : [];
@@ -31,7 +38,10 @@ class Subject {
     const through = unique(written.map((one) => upstream.preferred(one))).flatMap((one) => upstream.at(one));
     const links = [...leaving, ...through.filter(({ edge }) => edge.via === id)];
     const targets = unique([id, ...links.map(({ edge }) => edge.to)]);
-    const name = await namerOf(view, [...targets, ...targets.flatMap((one) => upstream.at(one).map(writerOf))]);
+    const name = await namerOf(view, [
+      ...targets,
+      ...targets.flatMap((one) => upstream.at(one).map(writerOf)),
+    ]);
     return new Subject(node, lookback, downstream, upstream, links, name);
   }
 
@@ -44,7 +54,10 @@ class Subject {
     const lost = new Map(
       [...groupBy(this.links, ({ edge }) => edge.to)].map(([target, links]) => {
         const writers = new Set(links.map(writerOf));
-        return [target, this.upstream.at(target).filter((link) => feeds(link) && !writers.has(writerOf(link)))];
+        return [
+          target,
+          this.upstream.at(target).filter((link) => feeds(link) && !writers.has(writerOf(link))),
+        ];
       }),
     );
     return (target) => lost.get(target) ?? [];
@@ -72,12 +85,35 @@ class Subject {
   }
 
   /** The walk goes on from `starts`, and not from the hits `beside` them. */
-  async answer(title: string, starts: readonly Hit[], beside: readonly Hit[], notes: string[] = []): Promise<Impact> {
-    const { node: { view }, lookback } = this;
+  async answer(
+    title: string,
+    starts: readonly Hit[],
+    beside: readonly Hit[],
+    notes: string[] = [],
+  ): Promise<Impact> {
+    const {
+      node: { view },
+      lookback,
+    } = this;
     const { hits, truncated } = await walk(this.downstream, starts);
     const scene = { hits: [...beside, ...hits], before: view, after: view, governed: view };
     const limits = truncated ? (['EDGES'] as const) : [];
-    return answerOf({ view, lookback, title, notes, limits }, await affectedIn([scene], lookback));
+    const affected = await affectedIn([scene], lookback);
+    return answerOf(
+      { view, lookback, title, notes: [...notes, ...(await this.caveats())], limits },
+      affected,
+    );
+  }
+
+  /** A name stays known after its time, and an empty answer about it must not read as "safe". */
+  private async caveats(): Promise<string[]> {
+    const { node } = this;
+    if (retiredAt(node) !== null) return [`${node.name} is already retired at that moment.`];
+    if (node.field === null || this.links.some(({ coarse, ended }) => !coarse && !ended)) return [];
+    const fields = await allFieldsOf(wholeOf(node), 0);
+    return fields.some(({ field }) => field === node.field)
+      ? []
+      : [`${node.name} has no field ${node.field} at that moment, though it has at another.`];
   }
 }
 
@@ -86,7 +122,10 @@ const inWhole = (hit: Hit): Hit => ({ ...hit, field: null, vague: false, indirec
 
 export async function impactOf(node: GraphNode, lookback: number): Promise<Impact> {
   const [subject, title] = [await Subject.open(node, lookback), titleOf(node)];
-  const start = subject.start({ severity: 'AFFECTED', explain: () => `It depends on ${title}.` }, 'It is what was asked about.');
+  const start = subject.start(
+    { severity: 'AFFECTED', explain: () => `It depends on ${title}.` },
+    'It is what was asked about.',
+  );
   if (node.kind !== 'JOB') return subject.answer(`Impact of ${title}`, [start], []);
   const rivals = subject.rivals();
   const written = subject.links.map((link) => {
@@ -124,21 +163,29 @@ function losses(subject: Subject, start: Hit, event: string): Hit[] {
   });
 }
 
-const breaksOnce = (event: string): Cause => ({ severity: 'BREAKS', explain: () => `It loses an input once ${event}.` });
-const reads = (link: Link): string => (link.coarse ? 'may read' : isIndirect(link) ? 'picks rows by' : 'reads');
+const breaksOnce = (event: string): Cause => ({
+  severity: 'BREAKS',
+  explain: () => `It loses an input once ${event}.`,
+});
+const reads = (link: Link): string =>
+  link.coarse ? 'may read' : isIndirect(link) ? 'picks rows by' : 'reads';
 
 export async function ifRetired(node: GraphNode, lookback: number): Promise<Impact> {
   if (node.field !== null) throw new VarveError('BAD_USER_INPUT', 'A field is dropped, not retired.');
   const [subject, title] = [await Subject.open(node, lookback), titleOf(node)];
   const event = `${title} is retired`;
   const start = subject.start(breaksOnce(event), `${event}.`);
-  const readers = node.kind === 'JOB' ? [] : subject.readers(start, () => `It reads ${title}, which is retired.`);
+  const readers =
+    node.kind === 'JOB' ? [] : subject.readers(start, () => `It reads ${title}, which is retired.`);
   return subject.answer(`If ${event}`, losses(subject, start, event), [start, ...readers]);
 }
 
 function requireField({ field, name }: GraphNode, done: string): string {
   if (field !== null) return field;
-  throw new VarveError('BAD_USER_INPUT', `Only a field can be ${done}. Name one of ${name}, or retire it whole.`);
+  throw new VarveError(
+    'BAD_USER_INPUT',
+    `Only a field can be ${done}. Name one of ${name}, or retire it whole.`,
+  );
 }
 
 export async function ifDropped(node: GraphNode, lookback: number): Promise<Impact> {
@@ -161,7 +208,10 @@ export async function ifRenamed(node: GraphNode, to: string, lookback: number): 
   if ((await allFieldsOf(wholeOf(node), 0)).some(({ field }) => field === to))
     throw new VarveError('BAD_USER_INPUT', `${node.name} already has a field "${to}".`);
 
-  const start = subject.start({ severity: 'BREAKS', explain: () => `It uses the old name ${from}.` }, `${title} is renamed to ${to}.`);
+  const start = subject.start(
+    { severity: 'BREAKS', explain: () => `It uses the old name ${from}.` },
+    `${title} is renamed to ${to}.`,
+  );
   const starts = subject.links.map((link) => {
     const reader = subject.name(link.edge.via ?? link.edge.to);
     const explain = (): string => `It breaks unless ${reader} is changed to read ${to} for ${from}.`;
@@ -203,8 +253,15 @@ export async function ifRetyped(node: GraphNode, to: string, lookback: number): 
       const fields = hit.field === null || hit.indirect ? [] : await fieldsOf(node.view, [hit.node]);
       const type = fields.find(({ name }) => name === hit.field)?.type;
       if (type === undefined || from === null || !isSameType(type, from)) return [];
-      return { ...hit, reason: `${subject.name(hit.node, hit.field)} is still ${type}, and would take ${to} from ${title}.` };
+      return {
+        ...hit,
+        reason: `${subject.name(hit.node, hit.field)} is still ${type}, and would take ${to} from ${title}.`,
+      };
     }),
   );
-  return subject.answer(heading, [start], [...copies.flat(), ...subject.writers(start, `${title}, which must become ${to}.`)]);
+  return subject.answer(
+    heading,
+    [start],
+    [...copies.flat(), ...subject.writers(start, `${title}, which must become ${to}.`)],
+  );
 }

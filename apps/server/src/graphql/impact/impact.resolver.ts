@@ -1,6 +1,17 @@
 import { Args, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import type { PathStep } from '#governance';
-import { type Affected, type AffectedField, ifChanged, ifDropped, ifRenamed, ifRetired, ifRetyped, type Impact, impactOf, pathOf } from '#impact';
+import {
+  type Affected,
+  type AffectedField,
+  ifChanged,
+  ifDropped,
+  ifRenamed,
+  ifRetired,
+  ifRetyped,
+  type Impact,
+  impactOf,
+  pathOf,
+} from '#impact';
 import { Ledger } from '#ledger';
 import { requireNode } from '#lineage';
 import { VarveError } from '#model';
@@ -21,17 +32,32 @@ export class ImpactResolver {
   ) {}
 
   @Allow(...READERS)
-  @Query(() => ImpactType, { description: 'What depends on a dataset, field or job, and whom to tell.', ...costly(100) })
-  async impact(@Args() { of, at, lookback }: ImpactArgs, @Context() context: RequestContext): Promise<Impact> {
+  @Query(() => ImpactType, {
+    description: 'What depends on a dataset, field or job, and whom to tell.',
+    ...costly(100),
+  })
+  async impact(
+    @Args() { of, at, lookback }: ImpactArgs,
+    @Context() context: RequestContext,
+  ): Promise<Impact> {
     return impactOf(await requireNode(await context.view(at), of), lookback);
   }
 
   @Allow(...READERS)
-  @Query(() => ImpactType, { description: 'What a change would break or alter. It writes nothing.', ...costly(500) })
-  async whatIf(@Args() { change, at, lookback }: WhatIfArgs, @Context() context: RequestContext): Promise<Impact> {
+  @Query(() => ImpactType, {
+    description: 'What a change would break or alter. It writes nothing.',
+    ...costly(500),
+  })
+  async whatIf(
+    @Args() { change, at, lookback }: WhatIfArgs,
+    @Context() context: RequestContext,
+  ): Promise<Impact> {
     const { drop, rename, retype, retire, model, proposal } = change;
     if (Object.values(change).filter((part) => part != null).length !== 1)
-      throw new VarveError('BAD_USER_INPUT', 'A change has exactly one of drop, rename, retype, retire, model and proposal.');
+      throw new VarveError(
+        'BAD_USER_INPUT',
+        'A change has exactly one of drop, rename, retype, retire, model and proposal.',
+      );
     if (proposal != null && at?.proposal != null)
       throw new VarveError('BAD_USER_INPUT', 'Give a proposal as the change or in `at`, not in both.');
     const view = await context.view(at);
@@ -40,7 +66,12 @@ export class ImpactResolver {
     if (retype) return ifRetyped(await requireNode(view, retype.of), retype.to, lookback);
     if (retire) return ifRetired(await requireNode(view, retire), lookback);
     if (model == null) {
-      const merged = await context.view({ ...at, proposal });
+      const merged = await context.view({
+        asOf: at?.asOf,
+        knownAt: at?.knownAt,
+        commit: at?.commit,
+        proposal,
+      });
       return ifChanged(this.ledger, view, merged, `If proposal ${Number(proposal)} is merged`, lookback);
     }
     const prepared = await this.modeling.prepare(view.snapshot, parseModel(model), 'FILES');
