@@ -51,8 +51,8 @@ test("edges, fields, rules, owners, terms and policies differ alike in the whole
     'ADDED TERM a',
     'ADDED POLICY a',
   ].map((line) => `${line} WORLD`);
-  for (const of of ['report', undefined])
-    expect(await diff({ asOf: '2026-05-31' }, { asOf: '2026-06-01' }, of)).toEqual(expected);
+  for (const root of ['report', undefined])
+    expect(await diff({ asOf: '2026-05-31' }, { asOf: '2026-06-01' }, root)).toEqual(expected);
   expect(await diff({ asOf: '2026-06-01' }, { asOf: '2026-09-01' })).toEqual([]);
 });
 
@@ -67,9 +67,9 @@ test('each difference says whether the world changed or the record was corrected
   await apply('m', typed(['old', 'right', 'right']), { correct: true });
   await apply('m', typed(['new', 'right', 'new'], { validFrom: '2026-06-01' }));
   const expected = ['CHANGED NODE a WORLD', 'CHANGED NODE b CORRECTION', 'CHANGED NODE c BOTH'];
-  for (const of of ['r', undefined]) {
-    expect(await diff({ asOf: '2026-03-31', commit }, {}, of)).toEqual(expected);
-    expect(await diff({}, { asOf: '2026-03-31', commit }, of)).toEqual(expected);
+  for (const root of ['r', undefined]) {
+    expect(await diff({ asOf: '2026-03-31', commit }, {}, root)).toEqual(expected);
+    expect(await diff({}, { asOf: '2026-03-31', commit }, root)).toEqual(expected);
   }
 });
 
