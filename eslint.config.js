@@ -25,6 +25,10 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-unsafe-class-instance-assignment': 'off' },
   },
   {
+    files: ['test/browser/*.ts'],
+    languageOptions: { globals: globals.browser },
+  },
+  {
     files: ['test/**/*.ts'],
     extends: [ts.configs.recommended],
     languageOptions: { globals: globals.jest },

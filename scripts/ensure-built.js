@@ -10,10 +10,17 @@ process.chdir(join(dirname(fileURLToPath(import.meta.url)), '..'));
 // Prisma downloads its schema engine unless it is told of one; `generate` never runs it.
 const env = { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: '1' };
 
-function run(command, args) {
+/** A quiet command's output is shown only if it fails. */
+function run(command, args, quiet = false) {
   const shell = command === 'npm' && process.platform === 'win32';
-  const { status } = spawnSync(command, args, { env, shell, stdio: ['ignore', 2, 2] });
-  if (status !== 0) process.exit(status ?? 1);
+  const { status, output } = spawnSync(command, args, {
+    env,
+    shell,
+    stdio: quiet ? 'pipe' : ['ignore', 2, 2],
+  });
+  if (status === 0) return;
+  if (quiet) console.error(output.join(''));
+  process.exit(status ?? 1);
 }
 
 const tool = (path, ...args) => run(process.execPath, [join('node_modules', path), ...args]);
@@ -22,6 +29,7 @@ function filesOf(path) {
   if (!existsSync(path)) return [];
   if (!statSync(path).isDirectory()) return [path];
   return readdirSync(path)
+    .filter((name) => name !== 'generated')
     .sort()
     .flatMap((name) => filesOf(join(path, name)));
 }
@@ -58,7 +66,16 @@ step({
 });
 step({
   title: 'Compiling',
-  inputs: ['apps/server', 'apps/cli', 'libs', 'bench', 'examples', 'tsconfig.json', 'package-lock.json'],
+  inputs: [
+    'apps/server',
+    'apps/cli',
+    'prisma',
+    'libs',
+    'bench',
+    'examples',
+    'tsconfig.json',
+    'package-lock.json',
+  ],
   stamp: 'dist/.stamp',
   force,
   work() {
@@ -66,9 +83,28 @@ step({
     chmodSync('dist/apps/cli/src/main.js', 0o755);
   },
 });
+const bundle = (mode) =>
+  tool('vite/bin/vite.js', 'build', '-c', 'apps/web/vite.config.js', '-m', mode, '-l', 'error');
 step({
   title: 'Bundling GraphiQL',
-  inputs: ['apps/web', 'package-lock.json'],
-  stamp: 'dist/web/.stamp',
-  work: () => tool('vite/bin/vite.js', 'build', '--config', 'apps/web/vite.config.js', '--logLevel', 'error'),
+  inputs: ['apps/web/graphiql', 'apps/web/vite.config.js', 'package-lock.json'],
+  stamp: 'dist/web/graphiql/.stamp',
+  work: () => bundle('graphiql'),
 });
+// The app is typed from the printed schema, so that must be printed first when it changes.
+if (!process.argv.includes('--server-only')) {
+  step({
+    title: 'Bundling the web app',
+    inputs: ['apps/web', 'schema.graphql', 'package-lock.json'],
+    stamp: 'dist/web/app/.stamp',
+    force: force || !existsSync('apps/web/src/generated'),
+    work() {
+      run(
+        process.execPath,
+        ['node_modules/@graphql-codegen/cli/esm/bin.js', '-c', 'apps/web/codegen.yml'],
+        true,
+      );
+      bundle('production');
+    },
+  });
+}

@@ -186,7 +186,7 @@ const browser = process.env
       'console',
       (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()),
     );
-    await page.goto(demo.url);
+    await page.goto(`${demo.url}/graphiql/`);
     await page.getByLabel('API key').fill(demo.client().key);
     await page.getByRole('button', { name: /Execute query/ }).click();
     await page.getByText('GLEXTR01').waitFor();

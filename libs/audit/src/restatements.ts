@@ -1,4 +1,6 @@
+import type { Caller } from '#access';
 import {
+  answersFor,
   type Difference,
   differencesBetween,
   type Picture,
@@ -152,12 +154,13 @@ export async function standingOf(filing: Filed, sources: Sources): Promise<Filin
 
 export async function findFilings(
   view: View,
-  { report, state }: { report: GraphNode | null; state?: FilingState | null },
+  { report, state, owner }: { report: GraphNode | null; state?: FilingState | null; owner: Caller | null },
   sources: Sources,
 ): Promise<Filed[]> {
   const found: Filed[] = [];
   for (const filing of await filingsIn(view)) {
-    if (report && filing.report.id !== report.id) continue;
+    if ((report && filing.report.id !== report.id) || (owner && !(await answersFor(owner, filing.report))))
+      continue;
     if (state == null || (await stateOf(filing, sources)) === state) found.push(filing);
   }
   return found;

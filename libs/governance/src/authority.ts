@@ -22,10 +22,7 @@ export async function ownerActedFor(
     throw refuse(
       report.names.length > 1 ? 'no model gives it one under all its names' : 'no model gives it one',
     );
-  const party = owners.find(
-    ({ id, surrogate }) =>
-      (wanted ?? id) === id && (!caller.credentialed || caller.parties.includes(surrogate)),
-  );
+  const party = owners.find((owner) => (wanted ?? owner.id) === owner.id && belongsTo(caller, owner));
   if (party) return party;
   const ids = owners.map(({ id }) => id);
   throw refuse(
@@ -59,4 +56,13 @@ async function accountableFor(report: GraphNode): Promise<Party[]> {
   const reports = sides.filter(({ isReport }) => isReport);
   const [first, ...others] = reports.length > 0 ? reports : sides.filter(({ owners }) => owners.length > 0);
   return first?.owners.filter((party) => others.every(({ owners }) => owners.includes(party))) ?? [];
+}
+
+/** Whether the caller may attest and file a report. */
+export async function answersFor(caller: Caller, report: GraphNode): Promise<boolean> {
+  return (await accountableFor(report)).some((party) => belongsTo(caller, party));
+}
+
+function belongsTo({ credentialed, parties }: Caller, { surrogate }: Party): boolean {
+  return !credentialed || parties.includes(surrogate);
 }

@@ -25,7 +25,7 @@ export {
 export { partiesIn, type Party } from './parties.js';
 export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';
 export { allFieldsOf, tracesOf } from './report-fields.js';
-export { ownerActedFor } from './authority.js';
+export { answersFor, ownerActedFor } from './authority.js';
 export { CATEGORIES, type Feature } from './features.js';
 export {
   type Difference,

@@ -109,6 +109,22 @@ export class NameReader {
     );
   }
 
+  /** Fields whose own name holds the text, the shortest first. Those that only an overlay names are left out. */
+  async searchFields({
+    text,
+    namespace,
+    offset,
+    limit,
+  }: Omit<NameSearch, 'idPrefix'>): Promise<NamedField[]> {
+    const rows = await this.sql.rows<NamedField>(
+      `SELECT f.dataset, f.name FROM fields f JOIN nodes n ON n.id = f.dataset
+       WHERE f.first_commit <= $1 AND ($3::text IS NULL OR n.namespace = $3) AND f.name ~ $2
+       ORDER BY length(f.name), f.name, n.name, f.id OFFSET $4 LIMIT $5`,
+      [this.commit, inAnyCase(toColumn(text)), namespace && toColumn(namespace), offset, limit],
+    );
+    return rows.map(({ dataset, name }) => ({ dataset, name: fromColumn(name) }));
+  }
+
   /** Names that may be a few slips away from this one. Cut in one piece more than the slips, it keeps one whole. */
   lookalikes(name: string): Promise<NamedNode[]> {
     const folded = fold(name);
@@ -180,4 +196,13 @@ export class NameReader {
       name: fromColumn(name),
     }));
   }
+}
+
+/** A pattern for the text. The database's own case folding knows ASCII alone under the collation C. */
+function inAnyCase(text: string): string {
+  const escaped = (letters: string): string => letters.replace(/[^\p{L}\p{N}\P{ASCII}]/gu, '\\$&');
+  return text.replace(
+    /./gsu,
+    (char) => `(?:${[...new Set([char, char.toLowerCase(), char.toUpperCase()])].map(escaped).join('|')})`,
+  );
 }

@@ -12,7 +12,7 @@ import {
   VarveError,
 } from '#model';
 import { fieldsOf } from './details.js';
-import { type GraphNode, graphNode, nodesNamed } from './nodes.js';
+import { type GraphNode, graphNode, nodesNamed, nodesOfPlaces } from './nodes.js';
 import type { View } from './view.js';
 
 export interface NodeRef {
@@ -82,7 +82,8 @@ function nearIn(nodes: readonly NamedNode[], name: string, partOf: (full: string
 
 export interface Search {
   readonly text: string;
-  readonly kind: 'DATASET' | 'JOB' | null;
+  /** Datasets and jobs unless given. */
+  readonly kind: NodeKind | null;
   readonly namespace: string | null;
 }
 
@@ -93,6 +94,14 @@ export async function searchNodes(
   offset: number,
   size: number,
 ): Promise<{ nodes: GraphNode[]; more: boolean }> {
+  if (kind === 'FIELD') {
+    const fields = await view.snapshot.names.searchFields({ text, namespace, offset, limit: size + 1 });
+    const nodes = await nodesOfPlaces(
+      view,
+      fields.slice(0, size).map(({ dataset, name }) => ({ node: dataset, field: name })),
+    );
+    return { nodes: uniqueBy(nodes, ({ id }) => id), more: fields.length > size };
+  }
   const idPrefix = kind ? idPrefixOf(kind) : '';
   const names = await view.snapshot.names.search({ text, idPrefix, namespace, offset, limit: size + 1 });
   const ids = (await asSpelled(view, names.slice(0, size))).map(({ id }) => id);

@@ -1,8 +1,8 @@
 import { Args, ArgsType, Context, Field, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { IsIn, IsOptional, MaxLength } from 'class-validator';
+import { IsOptional, MaxLength } from 'class-validator';
 import * as lineage from '#lineage';
 import type { GraphNode } from '#lineage';
-import { MAX_NAME_LENGTH, type Name, type Tag } from '#model';
+import { MAX_NAME_LENGTH, type Name, type NodeKind, type Tag } from '#model';
 import type { Instant } from '#time';
 import { Allow, READERS } from './allow.js';
 import { NodeArgs, PageArgs } from './common.inputs.js';
@@ -19,10 +19,8 @@ class SearchArgs extends PageArgs {
   @MaxLength(MAX_NAME_LENGTH)
   text!: string;
 
-  @Field(() => NodeKindEnum, { nullable: true })
-  @IsOptional()
-  @IsIn(['DATASET', 'JOB'])
-  kind?: 'DATASET' | 'JOB' | null;
+  @Field(() => NodeKindEnum, { nullable: true, description: 'Datasets and jobs unless given.' })
+  kind?: NodeKind | null;
 
   @Field(() => String, { nullable: true })
   @IsOptional()
@@ -43,7 +41,7 @@ export class NodeResolver {
   }
 
   @Allow(...READERS)
-  @Query(() => types.NodePageType, { description: 'Datasets and jobs by name, the closest first.' })
+  @Query(() => types.NodePageType, { description: 'Datasets, jobs or fields by name, the closest first.' })
   async search(@Args() args: SearchArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
     const { text, kind = null, namespace = null, first } = args;
     const { view, after } = await openPage(context, args);

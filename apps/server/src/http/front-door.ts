@@ -1,16 +1,10 @@
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
-import { packagePath } from '#folder';
 import { messageOf, VarveError } from '#model';
 import type { Services } from '../services.js';
 import { readBody } from './body.js';
+import { servePages } from './pages.js';
 import { sendError } from './respond.js';
 import { authorizeRoute, isOpen, routeOf } from './routes.js';
-
-const PAGE_HEADERS = {
-  'content-security-policy':
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self' data:; img-src 'self' data:; frame-ancestors 'none'",
-  'x-content-type-options': 'nosniff',
-};
 
 /** What stands before Nest's routes: the pages, which hold no data, and the credential check for all else. */
 export function frontDoor({ gate, guardsEverything, settings, log }: Services): Express {
@@ -22,15 +16,7 @@ export function frontDoor({ gate, guardsEverything, settings, log }: Services): 
     });
   }
 
-  app.get(['/', '/graphql'], (request, response, next) => {
-    if (request.path === '/' || request.headers.accept?.includes('text/html'))
-      response.redirect('/graphiql/');
-    else next();
-  });
-  app.use(
-    '/graphiql',
-    express.static(packagePath('dist/web'), { setHeaders: (response) => response.set(PAGE_HEADERS) }),
-  );
+  servePages(app);
   app.use(async (request, response, next) => {
     const route = routeOf(request.method, request.path);
     if (!isOpen(route)) {

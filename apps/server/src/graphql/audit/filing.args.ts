@@ -3,7 +3,8 @@ import { Type } from 'class-transformer';
 import { IsOptional, Length, Matches, Max, Min, ValidateNested } from 'class-validator';
 import type { FilingState } from '#audit';
 import type { Resolution } from '#model';
-import { AtArgs, IsCommitNumber, NodeRefInput, PageArgs } from '../common.inputs.js';
+import { AtArgs, IsCommitNumber, NodeRefInput } from '../common.inputs.js';
+import { MinePageArgs } from '../governance/args.js';
 import { InstantScalar } from '../scalars.js';
 import { FilingStateEnum, OutcomeEnum } from './types.js';
 
@@ -17,7 +18,7 @@ export class FilingArgs extends AtArgs {
 }
 
 @ArgsType()
-export class FilingsArgs extends PageArgs {
+export class FilingsArgs extends MinePageArgs {
   @Field(() => NodeRefInput, { ...optional, description: "Only this report's." })
   @IsOptional()
   @ValidateNested()

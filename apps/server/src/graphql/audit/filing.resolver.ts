@@ -34,7 +34,11 @@ export class FilingResolver {
   filings(@Args() args: FilingsArgs, @Context() context: RequestContext): Promise<Page<Filed>> {
     return sliceOf(context, args, async (view) => {
       const report = args.of ? await requireNode(view, { kind: 'DATASET', ...args.of }) : null;
-      return audit.findFilings(view, { report, state: args.state }, context);
+      return audit.findFilings(
+        view,
+        { report, state: args.state, owner: args.mine ? context.principal : null },
+        context,
+      );
     });
   }
 

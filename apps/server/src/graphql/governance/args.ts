@@ -25,3 +25,9 @@ export class IdPageArgs extends PageArgs {
 export class LookbackArgs extends NodeArgs {
   @Lookback() lookback!: number;
 }
+
+@ArgsType()
+export class MinePageArgs extends PageArgs {
+  @Field({ defaultValue: false, description: 'Only of reports with an owner that the caller belongs to.' })
+  mine!: boolean;
+}

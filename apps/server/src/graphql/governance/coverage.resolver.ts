@@ -1,12 +1,20 @@
 import { Args, ArgsType, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
-import { type Coverage, coverageOf, type Finding, findingsIn, type Inspection, reportsIn } from '#governance';
+import {
+  answersFor,
+  type Coverage,
+  coverageOf,
+  type Finding,
+  findingsIn,
+  type Inspection,
+  reportsIn,
+} from '#governance';
 import { type GraphNode, requireNode } from '#lineage';
 import { Allow, READERS } from '../allow.js';
 import { PageArgs } from '../common.inputs.js';
 import type { RequestContext } from '../context.js';
 import { momentOf, MomentType, type Page } from '../paging.js';
 import { costly, sliceOf } from '../slices.js';
-import { Lookback, LookbackArgs } from './args.js';
+import { Lookback, LookbackArgs, MinePageArgs } from './args.js';
 import { CoverageType, FindingPageType } from './coverage.types.js';
 import { NodeListType } from './types.js';
 
@@ -19,8 +27,14 @@ class FindingsArgs extends PageArgs {
 export class CoverageResolver {
   @Allow(...READERS)
   @Query(() => NodeListType, { description: 'The datasets of the type report.', ...costly(20) })
-  reports(@Args() args: PageArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
-    return sliceOf(context, args, reportsIn);
+  reports(@Args() args: MinePageArgs, @Context() context: RequestContext): Promise<Page<GraphNode>> {
+    return sliceOf(context, args, async (view) => {
+      const reports = await reportsIn(view);
+      const kept = await Promise.all(
+        reports.map(async (report) => !args.mine || answersFor(context.principal, report)),
+      );
+      return reports.filter((_, index) => kept[index]);
+    });
   }
 
   @Allow(...READERS)

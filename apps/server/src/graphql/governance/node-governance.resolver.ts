@@ -16,6 +16,13 @@ export class NodeGovernanceResolver {
     return governance.ownersOf(node);
   }
 
+  @ResolveField(() => Boolean, {
+    description: 'The caller belongs to an owner, and so may attest and file it.',
+  })
+  mine(node: GraphNode, _args: unknown, { principal }: RequestContext): Promise<boolean> {
+    return governance.answersFor(principal, node);
+  }
+
   @ResolveField(() => [types.ObservedOwnerType])
   observedOwners(node: GraphNode): Promise<object[]> {
     return governance.observedOwnersOf(node);

@@ -1,0 +1,70 @@
+import { Component, lazy, type ReactNode, Suspense } from 'react';
+import { Link, Route, Switch, useLocation } from 'wouter';
+import { Empty, Problem, Spinner } from '../ui/Loaded.js';
+import { Page } from '../ui/Page.js';
+
+const PAGES = {
+  '/': lazy(() => import('../home/HomePage.js')),
+  '/graph': lazy(() => import('../graph/GraphPage.js')),
+  '/report': lazy(() => import('../reports/ReportPage.js')),
+  '/filings/:id': lazy(() => import('../reports/FilingPage.js')),
+  '/impact': lazy(() => import('../impact/ImpactPage.js')),
+  '/model': lazy(() => import('../modeling/ModelingPage.js')),
+  '/review': lazy(() => import('../review/ProposalsPage.js')),
+  '/review/:id': lazy(() => import('../review/ProposalPage.js')),
+  '/glossary': lazy(() => import('../glossary/GlossaryPage.js')),
+  '/policies': lazy(() => import('../policies/PoliciesPage.js')),
+  '/owners': lazy(() => import('../owners/OwnersPage.js')),
+  '/log': lazy(() => import('../log/LogPage.js')),
+  '/log/:number': lazy(() => import('../log/CommitPage.js')),
+  '/keys': lazy(() => import('../keys/KeysPage.js')),
+};
+
+/** Keeps a fault of one page from blanking the whole app. */
+class Boundary extends Component<{ readonly children: ReactNode }, { error: Error | null }> {
+  override state = { error: null };
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    const { error } = this.state as { error: Error | null };
+    if (!error) return this.props.children;
+    return (
+      <Page title="This page failed">
+        <Problem error={error} retry={() => location.reload()} />
+      </Page>
+    );
+  }
+}
+
+export function Routes(): ReactNode {
+  const [path] = useLocation();
+  return (
+    <Boundary key={path}>
+      <Suspense
+        fallback={
+          <div className="page">
+            <Spinner />
+          </div>
+        }
+      >
+        <Switch>
+          {Object.entries(PAGES).map(([pattern, Shown]) => (
+            <Route key={pattern} path={pattern}>
+              <Shown />
+            </Route>
+          ))}
+          <Route>
+            <Page title="No such page">
+              <Empty>
+                Search above, or go <Link href="/">home</Link>.
+              </Empty>
+            </Page>
+          </Route>
+        </Switch>
+      </Suspense>
+    </Boundary>
+  );
+}

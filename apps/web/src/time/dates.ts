@@ -1,0 +1,43 @@
+import { DateTime } from 'luxon';
+import { useMemo } from 'react';
+import { useSession } from '../session/session.js';
+
+/** Writes instants as days and minutes of the business time zone. */
+export class Dates {
+  constructor(readonly zone: string) {}
+
+  /** Such as 31 Mar 2026. */
+  day(instant: string): string {
+    return this.format(instant, 'd LLL yyyy');
+  }
+
+  minute(instant: string): string {
+    return this.format(instant, 'd LLL yyyy, HH:mm');
+  }
+
+  /** For a date input, or an argument of the API. By default today. */
+  isoDay(instant = new Date().toISOString()): string {
+    return this.format(instant, 'yyyy-MM-dd');
+  }
+
+  /** The last day of a period that ends at this instant, which it does not include. */
+  lastDay(end: string): string {
+    return this.day(new Date(Date.parse(end) - 1).toISOString());
+  }
+
+  period(from: string | null | undefined, to: string | null | undefined): string {
+    if (from == null) return 'for all time';
+    return to == null ? `since ${this.day(from)}` : `${this.day(from)} to ${this.lastDay(to)}`;
+  }
+
+  /** What is no date comes back as it is, since it may come from an address that someone typed. */
+  private format(instant: string, pattern: string): string {
+    const time = DateTime.fromISO(instant, { zone: this.zone, locale: 'en-US' });
+    return time.isValid ? time.toFormat(pattern) : instant;
+  }
+}
+
+export function useDates(): Dates {
+  const { timeZone } = useSession().store;
+  return useMemo(() => new Dates(timeZone), [timeZone]);
+}

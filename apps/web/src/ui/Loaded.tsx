@@ -1,0 +1,72 @@
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Loading, Pages } from '../api/hooks.js';
+
+export function Problem({
+  error,
+  retry,
+}: {
+  readonly error: Error | null;
+  readonly retry?: () => unknown;
+}): ReactNode {
+  if (!error) return null;
+  return (
+    <div className="notice bad" role="alert">
+      <CircleAlert aria-hidden />
+      <p className="lines">{error.message}</p>
+      {retry && (
+        <button type="button" className="button small" onClick={() => void retry()}>
+          Try again
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function Spinner({ label = 'Loading…' }: { readonly label?: string }): ReactNode {
+  return (
+    <p className="loading" role="status">
+      {label}
+    </p>
+  );
+}
+
+export function Empty({ children }: { readonly children: ReactNode }): ReactNode {
+  return <div className="empty">{children}</div>;
+}
+
+/** The loading and error states of a query, around what shows its answer. */
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  readonly query: Loading<Data>;
+  readonly children: (data: Data) => ReactNode;
+}): ReactNode {
+  if (query.error) return <Problem error={query.error} retry={query.refetch} />;
+  return query.data === undefined ? <Spinner /> : children(query.data);
+}
+
+interface ListedProps<Item> {
+  readonly pages: Pages<Item>;
+  readonly empty: ReactNode;
+  readonly children: (items: readonly Item[]) => ReactNode;
+}
+
+/** As `Loaded`, with an empty state and a way to the next page. */
+export function Listed<Item>({ pages, empty, children }: ListedProps<Item>): ReactNode {
+  return (
+    <Loaded query={pages}>
+      {(items) => (
+        <>
+          {items.length === 0 && !pages.more ? <Empty>{empty}</Empty> : children(items)}
+          {pages.more && (
+            <button type="button" className="button more" disabled={pages.isFetching} onClick={pages.more}>
+              Show more
+            </button>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

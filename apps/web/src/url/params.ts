@@ -1,0 +1,70 @@
+import { useCallback, useMemo } from 'react';
+import { useSearchParams } from 'wouter';
+import type { At, NodeKind, NodeRef } from '../generated/graphql.js';
+
+// Every view is a URL: what a page shows is in its query string, and the moment goes along with each link.
+
+export type Params = Readonly<Record<string, string | null | undefined>>;
+
+const MOMENT_KEYS = ['asOf', 'knownAt', 'commit', 'proposal'] as const;
+
+/** For a link that leaves the moment behind, and for going back to today. */
+export const TODAY: Params = Object.fromEntries(MOMENT_KEYS.map((key) => [key, null]));
+
+export function merged(search: URLSearchParams, changes: Params): URLSearchParams {
+  const next = new URLSearchParams(search);
+  for (const [key, value] of Object.entries(changes)) {
+    if (value == null || value === '') next.delete(key);
+    else next.set(key, value);
+  }
+  return next;
+}
+
+/** The query string, and a way to change parts of it. `replace` makes no entry in the browser's history. */
+export function useQueryString(): [
+  URLSearchParams,
+  (changes: Params, options?: { replace: boolean }) => void,
+] {
+  const [search, setSearch] = useSearchParams();
+  const change = useCallback(
+    (changes: Params, options?: { replace: boolean }) =>
+      setSearch(merged(new URLSearchParams(location.search), changes), options),
+    [setSearch],
+  );
+  return [search, change];
+}
+
+/** The moment that the whole app shows. It is empty for today. */
+export function useAt(): At {
+  const [search] = useSearchParams();
+  const text = JSON.stringify(
+    MOMENT_KEYS.flatMap((key) => (search.get(key) ? [[key, search.get(key)]] : [])),
+  );
+  return useMemo(() => Object.fromEntries(JSON.parse(text) as [string, string][]), [text]);
+}
+
+/** Makes the address of a page at the moment on show. */
+export function useHref(): (path: string, params?: Params) => string {
+  const at = useAt();
+  return useCallback(
+    (path, params = {}) => {
+      const search = merged(new URLSearchParams(), { ...at, ...params }).toString();
+      return search ? `${path}?${search}` : path;
+    },
+    [at],
+  );
+}
+
+export function nodeParams({ kind, namespace, name, field }: NodeRef): Params {
+  return { name, namespace, kind: kind === 'FIELD' ? 'DATASET' : kind, field };
+}
+
+/** The node that the address names, as `nodeParams` writes it. */
+export function useNodeRef(): NodeRef | null {
+  const [search] = useSearchParams();
+  const [name, namespace, kind, field] = ['name', 'namespace', 'kind', 'field'].map((key) => search.get(key));
+  return useMemo(
+    () => (name ? { name, namespace, kind: kind as NodeKind | null, field } : null),
+    [name, namespace, kind, field],
+  );
+}
