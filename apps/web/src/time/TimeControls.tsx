@@ -30,12 +30,15 @@ export function TimeControls(): ReactNode {
     <div className="time-controls" role="group" aria-label="Moment">
       <label>
         True on
-        <DayInput value={at.asOf ? dates.isoDay(at.asOf) : ''} onChange={(asOf) => change({ asOf })} />
+        <DayInput
+          value={dates.isoDay(at.asOf ?? knownAt ?? undefined)}
+          onChange={(asOf) => change({ asOf })}
+        />
       </label>
       <label>
         As known on
         <DayInput
-          value={knownAt ? dates.isoDay(knownAt) : ''}
+          value={dates.isoDay(knownAt ?? undefined)}
           max={dates.isoDay()}
           onChange={(day) => change({ knownAt: day, commit: null })}
         />
