@@ -1,0 +1,143 @@
+import { ApiError, request } from '../api/request.js';
+import type { At, Direction, GraphDifferencesQuery, NodeRef } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
+import { type Graph, union } from './graph.js';
+import { overlay } from './overlay.js';
+
+const LINEAGE = graphql(`
+  query GraphLineage($of: NodeRef!, $direction: Direction!, $at: At, $lookback: Int) {
+    lineage(of: $of, direction: $direction, at: $at, lookback: $lookback) {
+      at {
+        asOf
+        knownAt
+        commit
+        proposal
+      }
+      truncated
+      frontier
+      gaps {
+        node
+        reason
+      }
+      nodes {
+        ...Place
+        type
+        system
+      }
+      edges {
+        from
+        to
+        via
+        origins
+        provisional
+        ended
+        coarse
+      }
+    }
+  }
+`);
+
+const KNOWN = graphql(`
+  query GraphRoot($of: NodeRef!, $at: At) {
+    node(of: $of, at: $at) {
+      id
+    }
+  }
+`);
+
+const DIFFERENCES = graphql(`
+  query GraphDifferences($of: NodeRef!, $from: At!, $to: At, $lookback: Int!) {
+    diff(of: $of, from: $from, to: $to, lookback: $lookback, first: 1000) {
+      total
+      truncated
+      items {
+        category
+        change
+        cause
+        before
+        after
+        node {
+          ...Place
+        }
+      }
+    }
+  }
+`);
+
+export interface Moment {
+  readonly asOf: string;
+  readonly knownAt: string;
+  readonly commit: string;
+  readonly proposal?: string | null;
+}
+
+interface Question {
+  readonly direction: Direction;
+  readonly lookback: number;
+}
+
+export async function fetchGraph(
+  question: Question & { readonly of: NodeRef; readonly at: At },
+  signal: AbortSignal,
+): Promise<Graph & { readonly at: Moment }> {
+  const { at, nodes, edges, gaps, frontier, truncated } = (await request(LINEAGE, question, signal)).lineage;
+  const reasons = new Map(gaps.map(({ node, reason }) => [node, reason]));
+  const stops = new Set(frontier);
+  return {
+    at,
+    roots: nodes.slice(0, 1).map(({ id }) => id),
+    nodes: new Map(
+      nodes.map((node) => [node.id, { ...node, gap: reasons.get(node.id), isFrontier: stops.has(node.id) }]),
+    ),
+    edges,
+    truncated,
+  };
+}
+
+/** Null for a node that is unknown at that moment. An unknown commit or proposal stays an error. */
+async function fetchIfKnown(...[question, signal]: Parameters<typeof fetchGraph>): Promise<Graph | null> {
+  try {
+    return await fetchGraph(question, signal);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === 'NOT_FOUND')) throw error;
+    if ((await request(KNOWN, { of: question.of, at: question.at }, signal)).node) throw error;
+    return null;
+  }
+}
+
+export type Diff = GraphDifferencesQuery['diff'];
+
+export interface Comparison extends Graph {
+  /** Of the upstream of each root that either moment knows. */
+  readonly diffs: readonly Diff[];
+}
+
+export async function fetchComparison(
+  {
+    of,
+    from,
+    to,
+    ...question
+  }: Question & { readonly of: readonly NodeRef[]; readonly from: At; readonly to: At },
+  signal: AbortSignal,
+): Promise<Comparison> {
+  const answers = await Promise.all(
+    of.map(async (root) => {
+      const [before, after] = await Promise.all(
+        [from, to].map((at) => fetchIfKnown({ ...question, of: root, at }, signal)),
+      );
+      if (!before && !after) return {};
+      const { diff } = await request(
+        DIFFERENCES,
+        { of: root, from, to, lookback: question.lookback },
+        signal,
+      );
+      return { before, after, diff };
+    }),
+  );
+  const diffs = answers.flatMap(({ diff }) => diff ?? []);
+  const before = union(answers.flatMap((answer) => answer.before ?? []));
+  const after = union(answers.flatMap((answer) => answer.after ?? []));
+  const differences = diffs.flatMap(({ items }) => items);
+  return { ...overlay(before, after, differences), diffs };
+}

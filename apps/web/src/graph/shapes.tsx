@@ -1,0 +1,250 @@
+import { Boxes } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { DifferenceChange, Origin } from '../generated/graphql.js';
+import { words } from '../ui/marks.js';
+import { NodeIcon } from '../ui/nodes.js';
+import type { GraphNode } from './graph.js';
+import type { Point, Route } from './layout.js';
+import { type Box, type Line, lookOf, ROW, SMALL, TITLE } from './scene.js';
+
+// These carry their look in attributes, so that an exported picture needs no style sheet.
+
+export const INK = '#17232b';
+export const MUTED = '#55646e';
+const ACCENT = '#0f5c63';
+const WARN = '#7d4a00';
+const STROKE = '#6b7b85';
+const FAINT = '#ccd4d9';
+
+/** An edge with several origins is drawn as the first of them here. */
+export const DASHES: Record<Origin, string | undefined> = {
+  OBSERVED: undefined,
+  DECLARED: '1.5 3',
+  SCANNED: '8 2.5 1.5 2.5',
+  MODELED: '5 3.5',
+};
+
+export const MARKS = {
+  ADDED: { sign: '+', ink: '#17663a', paper: '#e3f4e9', label: 'Added' },
+  REMOVED: { sign: '−', ink: '#a5231c', paper: '#fce9e7', label: 'Removed' },
+  CHANGED: { sign: '~', ink: WARN, paper: '#fdf0d5', label: 'Changed' },
+  ended: { sign: '×', ink: MUTED, paper: '#fff', label: 'Ended' },
+  provisional: { sign: '?', ink: MUTED, paper: '#fff', label: 'Provisional' },
+  coarse: { sign: '≈', ink: WARN, paper: '#fff', label: 'Coarse' },
+  gap: { sign: '!', ink: WARN, paper: '#fdf0d5', label: 'Gap' },
+};
+export type Mark = keyof typeof MARKS;
+
+export function MarkShape({ mark, x, y }: Point & { readonly mark: Mark }): ReactNode {
+  const { sign, ink, paper } = MARKS[mark];
+  return (
+    <g transform={`translate(${x} ${y})`}>
+      <circle r={7} fill={paper} stroke={ink} />
+      <text y={4} textAnchor="middle" fontSize={12} fontWeight={700} fill={ink}>
+        {sign}
+      </text>
+    </g>
+  );
+}
+
+export function marksOn(line: Line): Mark[] {
+  const { change, ended, provisional } = lookOf(line);
+  const marks = [change, ended && 'ended', provisional && 'provisional', line.isCoarse && 'coarse'] as const;
+  return marks.filter((mark) => typeof mark === 'string');
+}
+
+const HEADS = [STROKE, FAINT, ACCENT, MARKS.ADDED.ink, MARKS.REMOVED.ink, WARN];
+
+export function Arrowheads(): ReactNode {
+  return (
+    <defs>
+      {HEADS.map((ink) => (
+        <marker
+          key={ink}
+          id={`head-${ink.slice(1)}`}
+          markerUnits="userSpaceOnUse"
+          markerWidth={7}
+          markerHeight={8}
+          refX={6.5}
+          refY={4}
+          orient="auto"
+        >
+          <path d="M0 0.5L7 4L0 7.5z" fill={ink} />
+        </marker>
+      ))}
+    </defs>
+  );
+}
+
+export function Stroke({ path, origin }: { readonly path: string; readonly origin: Origin }): ReactNode {
+  return <path d={path} fill="none" stroke={STROKE} strokeWidth={1.6} strokeDasharray={DASHES[origin]} />;
+}
+
+export function LineShape({ line, route }: { readonly line: Line; readonly route: Route }): ReactNode {
+  const { origins, change } = lookOf(line);
+  const origin = (Object.keys(DASHES) as Origin[]).find((one) => origins.includes(one));
+  const ink = line.isDim || !origin ? FAINT : change ? MARKS[change].ink : line.isLit ? ACCENT : STROKE;
+  return (
+    <path
+      d={route.path}
+      fill="none"
+      stroke={ink}
+      strokeWidth={!origin ? 4 : line.isLit || change ? 2.4 : 1.5}
+      strokeDasharray={origin && DASHES[origin]}
+      markerEnd={`url(#head-${ink.slice(1)})`}
+    />
+  );
+}
+
+export function LineMarks({
+  line,
+  route: { middle },
+}: {
+  readonly line: Line;
+  readonly route: Route;
+}): ReactNode {
+  return marksOn(line).map((mark, index, { length }) => (
+    <MarkShape key={mark} mark={mark} x={middle.x} y={middle.y + 15 * (index - (length - 1) / 2)} />
+  ));
+}
+
+function Icon({ node, x, y, ink }: Point & { readonly node: GraphNode; readonly ink: string }): ReactNode {
+  return (
+    <g transform={`translate(${x} ${y}) scale(0.6)`} color={ink}>
+      {node.members ? <Boxes aria-hidden /> : <NodeIcon kind={node.kind} type={node.type} />}
+    </g>
+  );
+}
+
+function ChangeTag({
+  change,
+  width,
+}: {
+  readonly change: DifferenceChange;
+  readonly width: number;
+}): ReactNode {
+  const { sign, ink } = MARKS[change];
+  return (
+    <g transform={`translate(${width - 80} -9)`}>
+      <rect width={74} height={16} rx={8} fill={ink} />
+      <text x={37} y={12} textAnchor="middle" fontSize={11} fontWeight={600} fill="#fff">
+        {`${sign} ${words(change)}`}
+      </text>
+    </g>
+  );
+}
+
+function Notes({ box: { notes, shape }, top }: { readonly box: Box; readonly top: number }): ReactNode {
+  return notes.map(({ text, isWarning }, index) => {
+    const y = top + index * (ROW + 3);
+    const isField = !isWarning && shape === 'card';
+    return (
+      <g key={index} fontSize={SMALL.size} fontWeight={SMALL.weight}>
+        {isField && <rect x={8} y={y} width={134} height={ROW + 1} rx={4} fill="#e2f1f0" />}
+        {isWarning && <MarkShape mark="gap" x={17} y={y + 9} />}
+        <text
+          x={isWarning ? 28 : isField ? 14 : 10}
+          y={y + 13}
+          fill={isWarning ? WARN : isField ? ACCENT : MUTED}
+        >
+          {text}
+        </text>
+      </g>
+    );
+  });
+}
+
+/** A box, from its top left corner. Put it in an `svg` of the class `graph-drawing`. */
+export function CardShape({ box }: { readonly box: Box }): ReactNode {
+  const { shape, width, height, title, caption, node, isRoot, isDim } = box;
+  const change = node?.change;
+  const ink = isDim ? '#6b7780' : INK;
+  const border = change ? MARKS[change].ink : isDim ? FAINT : isRoot ? ACCENT : '#9fadb5';
+  const paper = change ? MARKS[change].paper : isDim ? '#f8fafa' : shape === 'card' ? '#fff' : '#eef2f4';
+  const decoration = change === 'REMOVED' ? 'line-through' : undefined;
+  if (shape === 'job' && node) {
+    return (
+      <>
+        <rect className="outline" width={width} height={height} rx={13} fill={paper} stroke={border} />
+        <Icon node={node} x={title.length > 0 ? 8 : 5.8} y={height / 2 - 7.2} ink={ink} />
+        {title.map((text, index) => (
+          <text
+            key={index}
+            x={27}
+            y={18 + index * 14}
+            fontSize={SMALL.size}
+            fontWeight={SMALL.weight}
+            fill={ink}
+            textDecoration={decoration}
+          >
+            {text}
+          </text>
+        ))}
+        {change && <MarkShape mark={change} x={width - 13} y={-6} />}
+      </>
+    );
+  }
+  const top = node ? 26 : 7;
+  return (
+    <>
+      {(!node || node.members) && (
+        <rect x={4} y={4} width={width} height={height} rx={8} fill={paper} stroke={border} />
+      )}
+      <rect
+        className="outline"
+        width={width}
+        height={height}
+        rx={8}
+        fill={paper}
+        stroke={border}
+        strokeWidth={isRoot ? 2.5 : 1}
+      />
+      {node && <Icon node={node} x={10} y={8} ink={isDim ? ink : ACCENT} />}
+      <text
+        x={node ? 29 : 10}
+        y={node ? 19.5 : height - 10}
+        fontSize={SMALL.size}
+        fontWeight={node ? SMALL.weight : 600}
+        fill={!node ? ACCENT : isDim ? ink : MUTED}
+      >
+        {caption}
+      </text>
+      {title.map((text, index) => (
+        <text
+          key={index}
+          x={10}
+          y={top + 13 + index * ROW}
+          fontSize={TITLE.size}
+          fontWeight={isDim ? 400 : TITLE.weight}
+          fill={ink}
+          textDecoration={decoration}
+        >
+          {text}
+        </text>
+      ))}
+      <Notes box={box} top={top + 3 + title.length * ROW} />
+      {change && <ChangeTag change={change} width={width} />}
+    </>
+  );
+}
+
+/** Where the handle of a fold sits on its box. */
+export function FoldShape({
+  box,
+  fold,
+}: {
+  readonly box: Box;
+  readonly fold: Box['folds'][number];
+}): ReactNode {
+  const text = fold.level > 0 ? '−' : `+${fold.hidden.length.toLocaleString('en-US')}`;
+  const width = 12 + text.length * 7;
+  const x = fold.side === 'UPSTREAM' ? 6 - width : box.width - 6;
+  return (
+    <g transform={`translate(${x} ${fold.level > 0 ? -8 : box.height / 2 - 10})`}>
+      <rect className="outline" width={width} height={20} rx={10} fill="#fff" stroke={ACCENT} />
+      <text x={width / 2} y={14} textAnchor="middle" fontSize={11.5} fontWeight={600} fill={ACCENT}>
+        {text}
+      </text>
+    </g>
+  );
+}
