@@ -100,6 +100,8 @@ const ROUTES: Record<string, string[] | 'open'> = {
   'GET /health': 'open',
   'GET /graphql': SIGNED_IN,
   'POST /graphql': SIGNED_IN,
+  'POST /api/v1/evidence': READERS,
+  'POST /api/v1/evidence/recheck': READERS,
   'POST /api/v1/lineage': ['PRODUCER'],
   'POST /api/v1/lineage/batch': ['PRODUCER'],
 };

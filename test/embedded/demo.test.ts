@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { existsSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { serving, varve } from '../support/cli.js';
+import { packOf, pagesOf } from '../support/evidence.js';
 import { freshEvents } from '../support/events.js';
 import { startTestServer } from '../support/server.js';
 import { scratchFolder } from '../support/store.js';
@@ -120,6 +121,17 @@ test('its term, owner and policy each change on their day', async () => {
     false,
     true,
   ]);
+});
+
+test("the pack of the first quarter's filing shows both vendors, and says that the store is simulated", async () => {
+  const { filings } = await demo.client().graphql('{ filings(state: RESTATED) { items { id } } }');
+  const { dossier, files } = await packOf(demo.client(), { filing: filings.items[0].id });
+  const vendorsIn = ({ nodes }) =>
+    nodes.map(({ system }) => system).filter((system) => /Northgate|Harbour/.test(system));
+  expect(vendorsIn(dossier.asKnownThen)).toEqual(['Northgate Pricing']);
+  expect(vendorsIn(dossier.asKnownNow)).toEqual(['Harbour Evaluations', 'Northgate Pricing']);
+  const [first] = await pagesOf(files['evidence.pdf']);
+  expect(first).toMatch(/1 correction since it was filed.*Simulated\..*Harbour had replaced Northgate/);
 });
 
 test('the correction of July marks exactly the filings that it touches', async () => {

@@ -1,6 +1,6 @@
 import { request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { codeOf, type ErrorCode, messageOf, VarveError } from '#model';
 import { Calendar } from '#time';
 
@@ -9,6 +9,12 @@ interface Answer {
   readonly message?: string;
   readonly data?: unknown;
   readonly errors?: readonly { message: string; extensions?: { code?: ErrorCode } }[];
+}
+
+interface Reply {
+  readonly status: number;
+  readonly type: string | undefined;
+  readonly bytes: Buffer;
 }
 
 /** A client of one server. It uses `node:http`, since `fetch` refuses some ports and gives up on long work. */
@@ -30,23 +36,29 @@ export class Api {
 
   /** Throws the server's refusal as it would have been thrown there. */
   async post<Result>(path: string, body: string): Promise<Result> {
-    const { status, text } = await this.send(path, body).catch((error: unknown) => {
+    const { status, bytes } = await this.reach(path, body);
+    const answer = parseAnswer(bytes);
+    if (answer && status < 300 && !answer.errors?.length) return answer as Result;
+    throw refusalIn(status, answer);
+  }
+
+  /** For a route that answers with a file of this type. */
+  async download(path: string, body: string, type: string): Promise<Buffer> {
+    const reply = await this.reach(path, body);
+    if (reply.status === 200 && reply.type === type) return reply.bytes;
+    throw refusalIn(reply.status, parseAnswer(reply.bytes));
+  }
+
+  private reach(path: string, body: string): Promise<Reply> {
+    return this.send(path, body).catch((error: unknown) => {
       throw new VarveError(
         'UNAVAILABLE',
         `Cannot reach ${new URL(this.url).origin}: ${messageOf(error) || (codeOf(error) ?? '')}`,
       );
     });
-    const answer = parseAnswer(text);
-    const [error] = answer?.errors ?? [];
-    if (answer && status < 300 && !error) return answer as Result;
-    const code = error?.extensions?.code ?? answer?.code ?? CODES[status] ?? 'BAD_USER_INPUT';
-    const message =
-      error?.message ?? answer?.message ?? `The server answered ${status} in a form that is not Varve's.`;
-    const hint = code === 'UNAUTHENTICATED' ? ' Set VARVE_API_KEY to a key of this server.' : '';
-    throw new VarveError(code, message + hint, error?.extensions);
   }
 
-  private send(path: string, body: string): Promise<{ status: number; text: string }> {
+  private send(path: string, body: string): Promise<Reply> {
     const url = this.url.replace(/\/+$/, '') + path;
     const headers = {
       'content-type': 'application/json',
@@ -58,7 +70,8 @@ export class Api {
         headers,
       });
       request.on('error', reject).on('response', (response) => {
-        readText(response).then((text) => resolve({ status: response.statusCode ?? 0, text }), reject);
+        const [status, type] = [response.statusCode ?? 0, response.headers['content-type']];
+        buffer(response).then((bytes) => resolve({ status, type, bytes }), reject);
       });
       request.end(body);
     });
@@ -73,9 +86,18 @@ const CODES: Readonly<Record<number, ErrorCode>> = {
   504: 'UNAVAILABLE',
 };
 
-function parseAnswer(text: string): Answer | null {
+function refusalIn(status: number, answer: Answer | null): VarveError {
+  const [error] = answer?.errors ?? [];
+  const code = error?.extensions?.code ?? answer?.code ?? CODES[status] ?? 'BAD_USER_INPUT';
+  const message =
+    error?.message ?? answer?.message ?? `The server answered ${status} in a form that is not Varve's.`;
+  const hint = code === 'UNAUTHENTICATED' ? ' Set VARVE_API_KEY to a key of this server.' : '';
+  return new VarveError(code, message + hint, error?.extensions);
+}
+
+function parseAnswer(bytes: Buffer): Answer | null {
   try {
-    return JSON.parse(text) as Answer | null;
+    return JSON.parse(bytes.toString()) as Answer | null;
   } catch {
     return null;
   }

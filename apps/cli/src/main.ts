@@ -12,6 +12,7 @@ import { addPolicyCommands } from './commands/policies.js';
 import { addShow } from './commands/show.js';
 import { addDiffCommands } from './commands/diff.js';
 import { addFilingCommands } from './commands/filings.js';
+import { addEvidence } from './commands/evidence.js';
 import { addExport } from './commands/export.js';
 import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
@@ -57,6 +58,7 @@ for (const add of [
   addCoverageCommands,
   addFilingCommands,
   addDiffCommands,
+  addEvidence,
   addRuns,
   addLedgerCommands,
   addRejects,

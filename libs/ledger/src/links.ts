@@ -15,6 +15,7 @@ import type { Overlay } from './overlay.js';
 /** A claim as the edge index gives it. */
 export interface Linked<Value> extends Period {
   readonly id: number;
+  readonly commit: number;
   readonly origin: Origin;
   readonly subject: NodeId;
   readonly value: Value;
@@ -75,7 +76,7 @@ export class LinkReader {
     withFields: boolean,
   ): Promise<Map<NodeId, Neighbourhood>> {
     const rows = await this.session.sql.rows<LinkRow>(
-      `SELECT node, role, claim AS id, origin, subject, valid_from AS "from", valid_to AS "to",
+      `SELECT node, role, claim AS id, recorded_from AS commit, origin, subject, valid_from AS "from", valid_to AS "to",
               ${withFields ? 'content' : 'outline AS content'}
        FROM links WHERE node = ANY($1::uuid[]) AND recorded_from <= $2 AND recorded_to > $2
          AND role IN ('ALIAS'${side === null ? '' : `, '${side}'`})`,
@@ -85,13 +86,13 @@ export class LinkReader {
     const around = new Map(nodes.map((node): [NodeId, Neighbourhood] => [node, { flows: [], aliases: [] }]));
     const listOf = (node: NodeId, role: LinkRole): Linked<object>[] | undefined =>
       around.get(node)?.[role === 'ALIAS' ? 'aliases' : 'flows'];
-    for (const { node, role, id, origin, subject, from, to, content } of this.standing(rows))
-      listOf(node, role)?.push({ id, origin, subject, from, to, value: valueOf(content) });
+    for (const { node, role, id, commit, origin, subject, from, to, content } of this.standing(rows))
+      listOf(node, role)?.push({ id, commit, origin, subject, from, to, value: valueOf(content) });
     for (const { node, role, claim } of this.overlay?.linksAt(nodes) ?? []) {
       if (role !== 'ALIAS' && role !== side) continue;
-      const { id, origin, subject, from, to } = claim;
+      const { id, commit, origin, subject, from, to } = claim;
       const value = withFields ? claim.value : outlineValueOf(claim);
-      listOf(node, role)?.push({ id, origin, subject, from, to, value });
+      listOf(node, role)?.push({ id, commit, origin, subject, from, to, value });
     }
     return around;
   }

@@ -22,7 +22,6 @@ import { GOVERNANCE_RESOLVERS } from './governance/index.js';
 import { AUDIT_RESOLVERS } from './audit/index.js';
 import { INTEGRITY_RESOLVERS } from './integrity/index.js';
 import { IMPACT_RESOLVERS } from './impact/index.js';
-import { EVIDENCE_RESOLVERS } from './evidence/index.js';
 import { REVIEW_RESOLVERS } from './review/index.js';
 import { authorize } from './allow.js';
 import { ClaimResolver } from './claim.resolver.js';
@@ -49,7 +48,6 @@ export const RESOLVERS = [
   ...ACCESS_RESOLVERS,
   ...GOVERNANCE_RESOLVERS,
   ...REVIEW_RESOLVERS,
-  ...EVIDENCE_RESOLVERS,
   ...IMPACT_RESOLVERS,
   ...INTEGRITY_RESOLVERS,
   ...AUDIT_RESOLVERS,

@@ -51,3 +51,11 @@ export function tooLarge(limit: number): VarveError {
     `the body is past the limit of ${megabytes} MB after unzipping (VARVE_MAX_BODY_MB)`,
   );
 }
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new VarveError('BAD_USER_INPUT', `malformed JSON: ${messageOf(error)}`);
+  }
+}

@@ -1,13 +1,14 @@
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
-import { messageOf, VarveError } from '#model';
 import type { Services } from '../services.js';
-import { readBody } from './body.js';
+import { parseJson, readBody } from './body.js';
+import { addEvidenceRoutes } from './evidence-routes.js';
 import { servePages } from './pages.js';
 import { sendError } from './respond.js';
 import { authorizeRoute, isOpen, routeOf } from './routes.js';
 
 /** What stands before Nest's routes: the pages, which hold no data, and the credential check for all else. */
-export function frontDoor({ gate, guardsEverything, settings, log }: Services): Express {
+export function frontDoor(services: Services): Express {
+  const { gate, guardsEverything, settings, log } = services;
   const app = express().disable('x-powered-by').disable('etag');
   if (guardsEverything) {
     app.use(async (request, _response, next) => {
@@ -27,6 +28,7 @@ export function frontDoor({ gate, guardsEverything, settings, log }: Services): 
     next();
   });
 
+  addEvidenceRoutes(app, services);
   app.post('/graphql', async (request, _response, next) => {
     request.body = parseJson(await readBody(request, settings.maxBodyBytes));
     next();
@@ -36,12 +38,4 @@ export function frontDoor({ gate, guardsEverything, settings, log }: Services): 
     else sendError(response, error, log, request.path === '/graphql');
   });
   return app;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new VarveError('BAD_USER_INPUT', `malformed JSON: ${messageOf(error)}`);
-  }
 }

@@ -1,8 +1,9 @@
 import type { Express } from 'express';
-import { type Caller, requireRole, type Role } from '#access';
+import { type Caller, READING_ROLES, requireRole, type Role } from '#access';
 import { VarveError } from '#model';
 
 export const INTAKE_PATHS = { single: '/api/v1/lineage', batch: '/api/v1/lineage/batch' };
+export const EVIDENCE_PATHS = { pack: '/api/v1/evidence', recheck: '/api/v1/evidence/recheck' };
 
 /** Who may use each route, the pages apart. One that is not here is served to nobody. */
 const ROUTES = new Map<string, 'open' | 'signed in' | readonly Role[]>([
@@ -12,6 +13,8 @@ const ROUTES = new Map<string, 'open' | 'signed in' | readonly Role[]>([
   ['POST /graphql', 'signed in'],
   [`POST ${INTAKE_PATHS.single}`, ['PRODUCER']],
   [`POST ${INTAKE_PATHS.batch}`, ['PRODUCER']],
+  [`POST ${EVIDENCE_PATHS.pack}`, READING_ROLES],
+  [`POST ${EVIDENCE_PATHS.recheck}`, READING_ROLES],
 ]);
 
 /** Spelled as Express would match it. */

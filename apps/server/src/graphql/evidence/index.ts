@@ -1,3 +1,0 @@
-import type { Type } from '@nestjs/common';
-
-export const EVIDENCE_RESOLVERS: Type[] = [];

@@ -1,0 +1,92 @@
+import type { Express, Request, Response } from 'express';
+import { z } from 'zod';
+import { Evidence, type Subject } from '#evidence';
+import { messageOf, VarveError } from '#model';
+import { Calendar, parseInstant } from '#time';
+import { readInstant } from '../graphql/scalars.js';
+import type { Services } from '../services.js';
+import { parseJson, readBody } from './body.js';
+import { sendJson } from './respond.js';
+import { EVIDENCE_PATHS } from './routes.js';
+
+const MAX_BODY_BYTES = 2 ** 20;
+
+/** As a number, or as the text that GraphQL gives for an ID. */
+const id = z.preprocess((given) => (typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given), z.int().min(0));
+const lookback = z.int().min(0).max(36_500);
+
+function textThat(read: (text: string) => unknown): z.ZodString {
+  return z.string().superRefine((text, context) => {
+    try {
+      read(text);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+}
+
+const ofFiling = z.strictObject({ filing: id });
+const ofReport = z.strictObject({
+  report: z.strictObject({ namespace: z.string().nullish(), name: z.string().min(1) }, 'give { name, namespace } here, or else a filing'),
+  at: z.strictObject({ asOf: z.string().nullish(), knownAt: z.string().nullish(), commit: id.nullish() }).nullish(),
+  lookback: lookback.nullish(),
+});
+const ofRecheck = z.strictObject({
+  size: z.int().min(1),
+  question: z.strictObject({
+    ...{ report: z.strictObject({ namespace: z.string(), name: z.string() }), filing: id.nullable() },
+    ...{ asOf: textThat(parseInstant), commit: id, lookback, nowCommit: id, timeZone: textThat((zone) => new Calendar(zone)) },
+  }),
+});
+
+export function addEvidenceRoutes(app: Express, { ledger, signer, settings: { calendar } }: Services): void {
+  const evidence = new Evidence(ledger, signer, calendar);
+  app.post(
+    EVIDENCE_PATHS.pack,
+    whileWanted(async (body, response, abandoned) => {
+      const { name, zip } = await evidence.pack(subjectOf(body, calendar), abandoned);
+      response.writeHead(200, {
+        'content-type': 'application/zip',
+        'content-length': zip.length,
+        'content-disposition': `attachment; filename="${name}"`,
+        'x-content-type-options': 'nosniff',
+        'cache-control': 'no-store',
+      });
+      response.end(zip);
+    }),
+  );
+  app.post(
+    EVIDENCE_PATHS.recheck,
+    whileWanted(async (body, response, abandoned) => {
+      const { question, size } = checked(ofRecheck, body);
+      sendJson(response, 200, await evidence.recheck(question, size, abandoned));
+    }),
+  );
+}
+
+/** Work for a client that has left is dropped, and is no fault. */
+function whileWanted(work: (body: unknown, response: Response, abandoned: AbortSignal) => Promise<void>): (request: Request, response: Response) => Promise<void> {
+  return async (request, response) => {
+    const leaving = new AbortController();
+    response.on('close', () => leaving.abort());
+    try {
+      await work(parseJson(await readBody(request, MAX_BODY_BYTES)), response, leaving.signal);
+    } catch (error) {
+      if (!leaving.signal.aborted) throw error;
+    }
+  };
+}
+
+function subjectOf(body: unknown, calendar: Calendar): Subject {
+  if (typeof body === 'object' && body !== null && 'filing' in body) return checked(ofFiling, body);
+  const { report, at, lookback: days } = checked(ofReport, body);
+  const instant = (key: 'asOf' | 'knownAt'): number | null => readInstant(`at.${key}`, at?.[key], (text) => calendar.moment(text));
+  return { report, at: { asOf: instant('asOf'), knownAt: instant('knownAt'), commit: at?.commit }, lookback: days ?? 0 };
+}
+
+function checked<T>(shape: z.ZodType<T>, body: unknown): T {
+  const { data, error } = shape.safeParse(body);
+  if (!error) return data;
+  const problems = error.issues.slice(0, 10).map(({ path, message }) => `${path.join('.') || 'The body'}: ${message.slice(0, 200)}`);
+  throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
+}

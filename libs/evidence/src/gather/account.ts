@@ -1,0 +1,140 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { controlsOf, type Coverage, coverageOf, type Inspection } from '#governance';
+import { byName, type Edge, type GraphNode, isOrigin, type Lineage, systemOf } from '#lineage';
+import { byText, chunks, getOrCreate, mustGet, type Origin, ORIGINS } from '#model';
+import { BEGINNING, FOREVER, formatInstant } from '#time';
+import type { Account, AttestationRecord, EdgeRecord, NodeRecord } from '../dossier.js';
+import { GovernanceReader } from './governed.js';
+import { ascending, changeRecord, partyRecord, placeRecord } from './records.js';
+import { tracesOfLines } from './traces.js';
+
+const MANUAL_TYPES: readonly (string | null)[] = ['manual-process', 'spreadsheet'];
+const MARKS = ['type', 'system', 'description', 'origin', 'critical', 'field', 'alias'] as const;
+const NODES_A_TURN = 1000;
+
+/** All that is known of a report's upstream at the node's moment, in an order that depends on nothing else. */
+export async function accountOf(report: GraphNode, inspection: Inspection): Promise<Account> {
+  const coverage = await coverageOf(report, inspection);
+  const { survey, traced, tracedExactly, owned, defined, attested, upstreamOwned } = coverage;
+  const { head } = report.view.moment;
+  const governance = new GovernanceReader(inspection.lookback);
+  const nodes = await nodeRecords(survey.upstream, governance);
+  const { steps, traces } = await tracesOfLines(survey.fields, survey.traces.lineage);
+  const governed = await inTurns(survey.fields, (field) => governance.read(field));
+  return {
+    commit: head.number,
+    knownAt: formatInstant(head.at),
+    truncated: coverage.truncated,
+    nodes,
+    edges: edgeRecords(survey.upstream.edges, nodes),
+    lines: governed.map((line, index) => ({
+      ...line,
+      tracing: coverage.fields[index]?.tracing ?? 'UNTRACED',
+      trace: traces[index] ?? [],
+    })),
+    steps,
+    terms: governance.terms(),
+    policies: governance.policies(),
+    attestation: attestationRecord(coverage),
+    findings: coverage.findings.map(({ kind, node, message, policy, uncertain = false }) => ({
+      ...{ kind, node: placeRecord(node), message },
+      ...{ policy: policy?.id ?? null, uncertain },
+    })),
+    coverage: { traced, tracedExactly, owned, defined, attested, upstreamOwned },
+  };
+}
+
+/** Lets other requests in between the parts of a long list. */
+async function inTurns<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (const part of chunks(items, NODES_A_TURN)) {
+    results.push(...(await Promise.all(part.map(work))));
+    await nextTurn();
+  }
+  return results;
+}
+
+function nodeRecords(
+  { nodes, edges, gaps, frontier }: Lineage,
+  governance: GovernanceReader,
+): Promise<NodeRecord[]> {
+  const originsAt = new Map<string | null, Set<Origin>>();
+  for (const { from, to, via, origins } of edges)
+    for (const id of [from, to, via])
+      for (const origin of origins) getOrCreate(originsAt, id, () => new Set()).add(origin);
+  const gapAt = new Map(gaps.map(({ node, reason }) => [node, reason]));
+  const cutAt = new Set(frontier);
+  return inTurns([...nodes.slice(0, 1), ...nodes.slice(1).sort(byName)], async (node) => {
+    const [governed, system, declaredOrigin, controls, marks] = await Promise.all([
+      governance.read(node, node !== nodes[0]),
+      systemOf(node),
+      isOrigin(node),
+      controlsOf(node),
+      Promise.all(MARKS.map((aspect) => node.view.holding(node.ids, aspect))),
+    ]);
+    return {
+      ...governed,
+      kind: node.kind === 'JOB' ? 'JOB' : 'DATASET',
+      ...{ namespace: node.namespace, system },
+      aliases: node.names.slice(1).map(({ namespace, name }) => ({ namespace, name })),
+      origins: ORIGINS.filter((origin) => originsAt.get(node.id)?.has(origin)),
+      declaredOrigin,
+      gap: gapAt.get(node.id) ?? null,
+      frontier: cutAt.has(node.id),
+      manual: MANUAL_TYPES.includes(governed.type) || controls.length > 0,
+      controls: controls
+        .toSorted((a, b) => a.claim.id - b.claim.id)
+        .map(({ performer, frequency, description, evidence = null, claim }) => ({
+          ...{ performer: partyRecord(performer), frequency, description, evidence },
+          commit: claim.commit,
+        })),
+      commits: ascending(marks.flat().map(({ commit }) => commit)),
+    };
+  });
+}
+
+function edgeRecords(edges: readonly Edge[], nodes: readonly NodeRecord[]): EdgeRecord[] {
+  const ranks = new Map(nodes.map(({ id }, index) => [id, index]));
+  const rank = (id: string): number => mustGet(ranks, id);
+  return edges
+    .toSorted(
+      (a, b) => rank(a.to) - rank(b.to) || rank(a.from) - rank(b.from) || byText(a.via ?? '', b.via ?? ''),
+    )
+    .map(({ from, to, via, origins, period, provisional, ended, supports }) => ({
+      ...{ from, to, via, origins },
+      validFrom: period.from <= BEGINNING ? null : formatInstant(period.from),
+      validTo: period.to >= FOREVER ? null : formatInstant(period.to),
+      ...{ provisional, ended },
+      commits: ascending(supports.map(({ claim }) => claim.commit)),
+    }));
+}
+
+function attestationRecord({ attestation }: Coverage): AttestationRecord | null {
+  if (!attestation) return null;
+  const { party, claim, reviewBy, current, overdue, changes } = attestation;
+  return {
+    party: party && partyRecord(party),
+    attestedAsOf: formatInstant(claim.value.asOf),
+    attestedCommit: claim.value.commit,
+    reviewBy: formatInstant(reviewBy),
+    ...{ current, overdue, changes: changes.map(changeRecord), commit: claim.commit },
+  };
+}
+
+/** The commits that an account rests on. */
+export function commitsOf({ nodes, edges, lines, terms, policies, attestation }: Account): number[] {
+  const governed = [...nodes, ...lines].flatMap((one) => [
+    ...one.owners,
+    ...one.terms,
+    ...one.policies,
+    ...one.exceptions,
+  ]);
+  const entries = [
+    ...governed,
+    ...nodes.flatMap(({ controls }) => controls),
+    ...terms,
+    ...policies,
+    ...(attestation ? [attestation] : []),
+  ];
+  return [...entries.map(({ commit }) => commit), ...[...nodes, ...edges].flatMap(({ commits }) => commits)];
+}

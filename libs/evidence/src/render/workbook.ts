@@ -1,0 +1,83 @@
+import type { Cell, Sheet } from 'write-excel-file/node';
+import { chunks, greatest } from '#model';
+import { codePointsOf } from './code-points.js';
+
+export type Value = string | number | null;
+
+export interface Table {
+  /** The caller's own word, never a user's: at most 26 characters, and none of `[]:*?/\`. */
+  readonly name: string;
+  /** Each as its heading and its width in characters. */
+  readonly columns: readonly (readonly [string, number])[];
+  readonly rows: readonly (readonly Value[])[];
+}
+
+/** Under Excel's 32,767 characters, with room for the marks of a cell that goes on. */
+const CELL_CHARACTERS = 32_000;
+const SHEET_ROWS = 1_048_575;
+const [GOES_ON, GOING_ON] = ['[continues below]', '[continued]'];
+
+/**
+ * Text stays text and none is lost: a cell that is too long goes on in the rows below, a table that is too long on
+ * further sheets, and a character that XML cannot hold is written as its code point.
+ */
+export async function workbookOf(tables: readonly Table[], sheetRows = SHEET_ROWS): Promise<Buffer> {
+  const { default: writeWorkbook } = await import('write-excel-file/node');
+  const sheets = tables.flatMap(({ name, columns, rows }) => {
+    const head = columns.map(([heading]): Cell => ({
+      value: escaped(legal(heading)),
+      type: String,
+      fontWeight: 'bold',
+      backgroundColor: '#E8ECF1',
+    }));
+    const parts = rows.length === 0 ? [[]] : chunks(rows.flatMap(rowsOf), sheetRows);
+    return parts.map((part, index): Sheet<Buffer> => ({
+      sheet: index === 0 ? name : `${name} (${index + 1})`,
+      data: [head, ...part],
+      columns: columns.map(([, width]) => ({ width })),
+      stickyRowsCount: 1,
+      orientation: 'landscape',
+    }));
+  });
+  return writeWorkbook(sheets).toBuffer();
+}
+
+function rowsOf(row: readonly Value[]): Cell[][] {
+  const pieces = row.map((value) => (typeof value === 'string' ? piecesOf(legal(value)) : [value]));
+  return Array.from({ length: greatest(pieces.map(({ length }) => length)) }, (_, index) =>
+    pieces.map((ofCell) => cellOf(ofCell[index] ?? null)),
+  );
+}
+
+function legal(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(/(?![\t\n])[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\uFFFD]/gu, codePointsOf);
+}
+
+function piecesOf(text: string): string[] {
+  const pieces: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const splitsPair = (text.codePointAt(start + CELL_CHARACTERS - 1) ?? 0) > 0xffff;
+    const end = start + CELL_CHARACTERS - Number(splitsPair);
+    pieces.push((start > 0 ? GOING_ON : '') + text.slice(start, end) + (end < text.length ? GOES_ON : ''));
+    start = end;
+  }
+  return pieces.length > 0 ? pieces : [''];
+}
+
+/** Excel reads `_x0041_` as "A" unless its underscore is written in that same way. */
+function escaped(text: string): string {
+  // The library keeps texts as the keys of an object, and corrupts the file on one such as "constructor".
+  if (text in Object.prototype)
+    return `_x00${text.charCodeAt(0).toString(16).toUpperCase()}_${text.slice(1)}`;
+  return text.replace(/_(?=x[\da-f]{4}_)/gi, '_x005F_');
+}
+
+function cellOf(value: Value): Cell {
+  if (value === null || value === '') return null;
+  if (typeof value === 'number') return { value, type: Number, alignVertical: 'top' };
+  // The text format keeps such a cell from becoming a formula when someone edits it.
+  const format = /^\s*[=+\-@]/.test(value) ? '@' : undefined;
+  return { value: escaped(value), type: String, format, wrap: true, alignVertical: 'top' };
+}
