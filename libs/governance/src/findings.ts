@@ -15,6 +15,7 @@ import { violationsIn } from './checks.js';
 import { type Finding, inOrder, type Inspection } from './finding.js';
 import { subjectsAsNodes } from './glossary.js';
 import { hasOwner } from './ownership.js';
+import { requirePolicy } from './policies.js';
 import { allFieldsOf, type Traces, tracesOf } from './report-fields.js';
 
 /** All that is upstream of a report, as datasets and as its fields' traces. */
@@ -49,8 +50,12 @@ export async function findingsOf(survey: Survey, inspection: Inspection): Promis
 }
 
 /** Of every report, of every policy's checks wherever it reaches, and of every attestation. */
-export async function findingsIn(view: View, inspection: Inspection): Promise<Finding[]> {
+export async function findingsIn(view: View, inspection: Inspection, onlyOf?: string | null): Promise<Finding[]> {
   const findings = [await violationsIn(await spreadEverywhere(view, inspection.lookback), inspection)];
+  if (onlyOf != null) {
+    const wanted = await requirePolicy(view, onlyOf);
+    return inOrder(findings.flat().filter(({ policy }) => policy === wanted));
+  }
   for (const report of await reportsIn(view))
     findings.push(await findingsUpstream(await surveyOf(report, inspection.lookback), inspection));
   for (const attested of await subjectsAsNodes(view, await everywhere(view, 'attestation')))

@@ -1,6 +1,93 @@
+import './filing.css';
 import type { ReactNode } from 'react';
-import { Page } from '../ui/Page.js';
+import { Link, useParams } from 'wouter';
+import { useGraphql } from '../api/hooks.js';
+import type { FilingQuery } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
+import { CompareGraph } from '../graph/CompareGraph.js';
+import { useDates } from '../time/dates.js';
+import { Loaded } from '../ui/Loaded.js';
+import { count } from '../ui/marks.js';
+import { Card, Page } from '../ui/Page.js';
+import { FilingBadges, RecordedBy } from '../ui/records.js';
+import { Facts } from '../ui/Table.js';
+import { nodeParams, TODAY, useAt, useHref } from '../url/params.js';
+import { EvidenceButton } from './EvidenceButton.js';
+import { Restatements } from './Restatements.js';
+
+const FILING = graphql(`
+  query Filing($id: ID!, $at: At) {
+    filing(id: $id, at: $at) {
+      id periodFrom periodTo producedAt filedAt lookback reference state reconstructed
+      report { ...Place mine at { commit proposal } }
+      party { name } pinned { asOf commit knownAt } recordedBy { ...Record }
+      restatements { commit { ...Record } resolution { outcome } differences { ...Change } }
+      resolutions { outcome refiledAs recordedBy { ...Record } }
+    }
+  }
+`);
 
 export default function FilingPage(): ReactNode {
-  return <Page title="Filing">{null}</Page>;
+  const { id = '' } = useParams();
+  const query = useGraphql(FILING, { id, at: useAt() });
+  const filing = query.data?.filing;
+  const [href, dates] = [useHref(), useDates()];
+  return (
+    <Page
+      title={filing ? `Filing for ${dates.period(filing.periodFrom, filing.periodTo)}` : `Filing ${id}`}
+      lead={filing && (
+        <span className="row">
+          <Link href={href('/report', nodeParams(filing.report))}>{filing.report.name}</Link> <FilingBadges filing={filing} />
+        </span>
+      )}
+      actions={filing && <EvidenceButton subject={{ filing: id }} />}
+    >
+      <Loaded query={query}>{(data) => <Filing {...data} />}</Loaded>
+    </Page>
+  );
+}
+
+function Filing({ filing }: FilingQuery): ReactNode {
+  const [href, dates] = [useHref(), useDates()];
+  const { report, pinned, lookback } = filing;
+  const { kind, namespace, name } = report;
+  const asFiled = { asOf: pinned.asOf, commit: pinned.commit };
+  const now = { asOf: pinned.asOf, commit: report.at.commit, proposal: report.at.proposal };
+  const inGraph = { ...TODAY, ...nodeParams(report), lookback: String(lookback) };
+  return (
+    <>
+      {filing.reconstructed && (
+        <p className="notice warn">This filing is reconstructed: it is pinned to a commit made after it was filed, so it does not show what was known then.</p>
+      )}
+      <div className="filing">
+        <Card title="As filed">
+          <Facts
+            facts={{
+              Produced: dates.minute(filing.producedAt),
+              Filed: `${dates.minute(filing.filedAt)}, for ${filing.party?.name ?? 'a party that has left'}`,
+              Reference: filing.reference,
+              'Pinned to': <><Link href={`/log/${pinned.commit}`}>Commit {pinned.commit}</Link> of {dates.minute(pinned.knownAt)}</>,
+              'Looks back': count(lookback, 'day'),
+              Entered: <RecordedBy commit={filing.recordedBy} />,
+            }}
+          />
+        </Card>
+        <Restatements filing={filing} />
+      </div>
+      <Card
+        title="As filed, compared with today’s knowledge"
+        lead={<small>What fed the report when it was produced.</small>}
+        actions={
+          <>
+            <Link className="button small" href={href('/graph', { ...inGraph, ...asFiled })}>Open as filed</Link>
+            <Link className="button small" href={href('/graph', { ...inGraph, ...now })}>Open as now known</Link>
+          </>
+        }
+      >
+        <div className="filing-graph">
+          <CompareGraph of={[{ kind, namespace, name }]} direction="UPSTREAM" from={asFiled} to={now} lookback={lookback} />
+        </div>
+      </Card>
+    </>
+  );
 }

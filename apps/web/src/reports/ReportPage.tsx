@@ -1,6 +1,87 @@
+import { Radar, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link, Redirect } from 'wouter';
+import { useGraphql } from '../api/hooks.js';
+import type { CoverageQuery, NodeRef } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
+import { Loaded } from '../ui/Loaded.js';
 import { Page } from '../ui/Page.js';
+import { nodeParams, useAt, useHref, useNodeRef } from '../url/params.js';
+import { AttestationCard } from './AttestationCard.js';
+import { CoverageCard } from './CoverageCard.js';
+import { EvidenceButton } from './EvidenceButton.js';
+import { FilingsCard } from './FilingsCard.js';
+import { FindingsCard } from './FindingsCard.js';
+
+const COVERAGE = graphql(`
+  query Coverage($of: NodeRef!, $at: At) {
+    coverage(of: $of, at: $at) {
+      at { asOf commit proposal }
+      report { ...Place description mine owners { role party { id name } } }
+      truncated
+      traced { count total } owned { count total } defined { count total } attested { count total } upstreamOwned { count total }
+      origins { origin count total }
+      fields { tracing critical node { ...Place terms { id name status } owners { role party { name } } } }
+      attestation { at { asOf } party { name } reviewBy overdue current recordedBy { ...Record } changes { ...Change } }
+      findings { kind message uncertain node { ...Place } }
+    }
+  }
+`);
 
 export default function ReportPage(): ReactNode {
-  return <Page title="Report">{null}</Page>;
+  const of = useNodeRef();
+  const href = useHref();
+  return of ? <Report of={{ ...of, field: null }} /> : <Redirect href={href('/')} replace />;
+}
+
+function Report({ of }: { readonly of: NodeRef }): ReactNode {
+  const query = useGraphql(COVERAGE, { of, at: useAt() });
+  const coverage = query.data?.coverage;
+  return (
+    <Page title={of.name} lead={coverage && <Lead report={coverage.report} />} actions={coverage && <Actions coverage={coverage} />}>
+      <Loaded query={query}>
+        {({ coverage: shown }) => (
+          <>
+            <CoverageCard coverage={shown} />
+            <FilingsCard report={shown.report} />
+            <div className="columns">
+              <FindingsCard findings={shown.findings} />
+              <AttestationCard coverage={shown} />
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Lead({ report: { namespace, owners, description } }: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
+  const href = useHref();
+  return (
+    <>
+      {namespace}
+      {owners.map(({ role, party }) => (
+        <span key={role + party.id}>
+          {' · '}{role} <Link href={href('/owners', { id: party.id })}>{party.name}</Link>
+        </span>
+      ))}
+      <span className="under">{description}</span>
+    </>
+  );
+}
+
+function Actions({ coverage: { report, at } }: CoverageQuery): ReactNode {
+  const href = useHref();
+  const { namespace, name } = report;
+  return (
+    <>
+      <Link className="button" href={href('/graph', nodeParams(report))}>
+        <Workflow aria-hidden /> Lineage
+      </Link>
+      <Link className="button" href={href('/impact', nodeParams(report))}>
+        <Radar aria-hidden /> Impact
+      </Link>
+      {at.proposal == null && <EvidenceButton subject={{ report: { namespace, name }, at: { asOf: at.asOf, commit: at.commit }, lookback: 0 }} />}
+    </>
+  );
 }

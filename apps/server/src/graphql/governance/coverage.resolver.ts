@@ -1,4 +1,5 @@
-import { Args, ArgsType, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Args, ArgsType, Context, Field, ID, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { IsOptional, Length } from 'class-validator';
 import {
   answersFor,
   type Coverage,
@@ -21,6 +22,11 @@ import { NodeListType } from './types.js';
 @ArgsType()
 class FindingsArgs extends PageArgs {
   @Lookback() lookback!: number;
+
+  @Field(() => ID, { nullable: true, description: "Only the violations of this policy's checks." })
+  @IsOptional()
+  @Length(1, 200)
+  policy?: string | null;
 }
 
 @Resolver(() => CoverageType)
@@ -53,7 +59,7 @@ export class CoverageResolver {
     ...costly(1000),
   })
   findings(@Args() args: FindingsArgs, @Context() context: RequestContext): Promise<Page<Finding>> {
-    return sliceOf(context, args, (view) => findingsIn(view, inspectionOf(context, args.lookback)));
+    return sliceOf(context, args, (view) => findingsIn(view, inspectionOf(context, args.lookback), args.policy));
   }
 
   @ResolveField(() => MomentType)

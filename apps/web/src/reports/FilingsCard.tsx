@@ -1,0 +1,90 @@
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import { useAction, usePages } from '../api/hooks.js';
+import type { CoverageQuery, NodeRef } from '../generated/graphql.js';
+import { graphql } from '../generated/index.js';
+import { useDates } from '../time/dates.js';
+import { DialogButton } from '../ui/DialogButton.js';
+import { FormDialog } from '../ui/FormDialog.js';
+import { Listed } from '../ui/Loaded.js';
+import { Card } from '../ui/Page.js';
+import { FilingBadges } from '../ui/records.js';
+import { Table } from '../ui/Table.js';
+import { useAt, useHref } from '../url/params.js';
+
+const FILINGS = graphql(`
+  query Filings($of: NodeRef!, $at: At, $after: String) {
+    page: filings(of: $of, at: $at, first: 8, after: $after) {
+      nextCursor items { id periodFrom periodTo producedAt filedAt reference state reconstructed }
+    }
+  }
+`);
+
+const RECORD = graphql(`
+  mutation RecordFiling($of: NodeRef!, $periodFrom: Instant!, $periodTo: Instant!, $producedAt: Instant, $filedAt: Instant, $reference: String) {
+    recordFiling(of: $of, periodFrom: $periodFrom, periodTo: $periodTo, producedAt: $producedAt, filedAt: $filedAt, reference: $reference) { id }
+  }
+`);
+
+export function FilingsCard({ report: { kind, namespace, name, mine } }: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
+  const of = { kind, namespace, name };
+  const filings = usePages(FILINGS, { of, at: useAt() });
+  const [href, dates] = [useHref(), useDates()];
+  return (
+    <Card title="Filings" actions={mine && <DialogButton label="Record a filing" className="button small">{(close) => <RecordDialog of={of} close={close} />}</DialogButton>}>
+      <Listed pages={filings} empty="No filing is on record. Its owner records one, and Varve then tells if its past is ever corrected.">
+        {(rows) => (
+          <Table
+            label="Filings"
+            rows={rows}
+            columns={[
+              { title: 'Period', cell: ({ id, periodFrom, periodTo }) => <Link href={href(`/filings/${id}`)}>{dates.period(periodFrom, periodTo)}</Link>, nowrap: true },
+              { title: 'Produced', cell: ({ producedAt }) => dates.day(producedAt), nowrap: true },
+              { title: 'Filed', cell: ({ filedAt }) => dates.day(filedAt), nowrap: true },
+              { title: 'Reference', cell: ({ reference }) => reference },
+              { title: 'State', cell: (filing) => <FilingBadges filing={filing} />, nowrap: true },
+            ]}
+          />
+        )}
+      </Listed>
+    </Card>
+  );
+}
+
+function RecordDialog({ of, close }: { readonly of: NodeRef; readonly close: () => void }): ReactNode {
+  const record = useAction(RECORD);
+  const [, navigate] = useLocation();
+  const today = useDates().isoDay();
+  const day = (name: string, label: string, defaultValue?: string): ReactNode => (
+    <label className="field">
+      {label}
+      <input type="date" name={name} required max={today} defaultValue={defaultValue} />
+    </label>
+  );
+  return (
+    <FormDialog
+      title={`Record a filing of ${of.name}`}
+      submit="Record"
+      action={record}
+      onClose={close}
+      onSubmit={(typed) =>
+        record.mutate(
+          { of, periodFrom: typed.text('first'), periodTo: typed.text('last'), producedAt: typed.text('produced'), filedAt: typed.text('filed'), reference: typed.optional('reference') },
+          { onSuccess: ({ recordFiling }) => navigate(`/filings/${recordFiling.id}`) },
+        )
+      }
+    >
+      <div className="pair">
+        {day('first', 'Period from')}
+        {day('last', 'Period to')}
+        {day('produced', 'Produced on')}
+        {day('filed', 'Filed on', today)}
+      </div>
+      <label className="field">
+        Reference <small>The supervisor’s receipt, or a number of your own.</small>
+        <input name="reference" maxLength={200} />
+      </label>
+      <small>It is pinned to what was known when it was filed, and cannot be edited afterwards.</small>
+    </FormDialog>
+  );
+}
