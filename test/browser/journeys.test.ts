@@ -16,13 +16,20 @@ test("an auditor opens a past filing, compares it with today's knowledge and dow
   const comparison = page.getByRole('region', { name: /compared with today/ });
   await comparison.getByText('daily/evaluated-prices.psv').first().waitFor();
   await inspect(page, 'filing');
-  expect(await textOf(page)).toMatch(/Restated.*An audit found that Harbour had replaced Northgate.*by tomas.havel, approved by mei.tanaka/s);
+  expect(await textOf(page)).toMatch(
+    /Restated.*An audit found that Harbour had replaced Northgate.*by tomas.havel, approved by mei.tanaka/s,
+  );
 
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Download evidence' }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'Download evidence' }).click(),
+  ]);
   const pack = `${scratchFolder()}/${download.suggestedFilename()}`;
   await download.saveAs(pack);
   const { signingKey } = await demo.graphql('{ signingKey }');
-  expect(await varve({ dataDir: scratchFolder(), databaseUrl: '' }, ['verify', pack, '--key', signingKey])).toMatchObject({ status: 0 });
+  expect(
+    await varve({ dataDir: scratchFolder(), databaseUrl: '' }, ['verify', pack, '--key', signingKey]),
+  ).toMatchObject({ status: 0 });
 
   await page.getByRole('link', { name: 'Open as filed' }).click();
   await page.getByText(/true on 9 Apr 2026, as known on 10 Apr 2026/).waitFor();
@@ -39,16 +46,27 @@ test('a report owner asks what dropping a field would break', async () => {
   await page.getByText('1 report would break').waitFor();
 
   const report = page.getByRole('article', { name: 'liquidity-coverage' });
-  expect(await report.locator('li > .card-head a').allInnerTexts()).toEqual(['liquidity-coverage › liquid-assets', 'liquidity-coverage › coverage-ratio']);
+  expect(await report.locator('li > .card-head a').allInnerTexts()).toEqual([
+    'liquidity-coverage › liquid-assets',
+    'liquidity-coverage › coverage-ratio',
+  ]);
   await report.getByText(/^Path/).first().click();
   await inspect(page, 'impact');
   expect(await report.innerText()).toContain('via spark.load_prices');
-  expect(await page.getByRole('region', { name: 'Owners to tell' }).innerText()).toMatch(/Group Treasury.*Market Data/s);
+  expect(await page.getByRole('region', { name: 'Owners to tell' }).innerText()).toMatch(
+    /Group Treasury.*Market Data/s,
+  );
 
   await page.reload();
   await page.getByText('1 report would break').waitFor();
   const source = '{ model: markets/prices, validFrom: 2027-01-01 }';
-  await page.getByLabel('Try a model file').setInputFiles({ name: 'gone.yaml', mimeType: 'text/yaml', buffer: Buffer.from(`\ufeff${source}`, 'utf16le') });
+  await page
+    .getByLabel('Try a model file')
+    .setInputFiles({
+      name: 'gone.yaml',
+      mimeType: 'text/yaml',
+      buffer: Buffer.from(`\ufeff${source}`, 'utf16le'),
+    });
   await page.getByText('If the model file gone.yaml were applied').waitFor();
   expect(await textOf(page)).toMatch(/1 report would break/);
   expect(await demo.store()).toEqual(before);
@@ -57,9 +75,17 @@ test('a report owner asks what dropping a field would break', async () => {
 test('a report owner refiles, resolves the restatement and attests', async () => {
   const page = await visit(await signIn(demo, 'jonas.lindqvist'), '/report?name=liquidity-coverage');
   await page.getByRole('button', { name: 'Record a filing' }).click();
-  for (const [label, day] of Object.entries({ 'Period from': '2026-01-01', 'Period to': '2026-03-31', 'Produced on': '2026-02-01' })) await page.getByLabel(label).fill(day);
+  for (const [label, day] of Object.entries({
+    'Period from': '2026-01-01',
+    'Period to': '2026-03-31',
+    'Produced on': '2026-02-01',
+  }))
+    await page.getByLabel(label).fill(day);
   await page.keyboard.press('Enter');
-  await page.getByRole('alert').getByText(/before the period's last day/).waitFor();
+  await page
+    .getByRole('alert')
+    .getByText(/before the period's last day/)
+    .waitFor();
   await inspect(page, 'record-filing');
   await page.getByLabel('Produced on').fill('2026-04-09');
   await page.keyboard.press('Enter');

@@ -19,13 +19,17 @@ test('a policy shows its violations, and its path to each place', async () => {
   const page = await visit(demo, '/policies?id=personal-data');
   await page.locator('li', { hasText: 'large-depositors › depositor' }).getByText(/^Path/).last().click();
   await inspect(page, 'policies');
-  expect(await textOf(page)).toMatch(/Violations\s+Large depositors.xlsx › Depositor.*via file-large-depositors/s);
+  expect(await textOf(page)).toMatch(
+    /Violations\s+Large depositors.xlsx › Depositor.*via file-large-depositors/s,
+  );
 });
 
 test('an owner shows what it holds, and a handover becomes a proposal', async () => {
   const page = await visit(demo, '/owners?id=jonas-lindqvist');
   await inspect(page, 'owners');
-  expect(await textOf(page)).toMatch(/quarter-end-reconciliation\s+manual:\/\/treasury\s+owner\s+Amara Okafor/);
+  expect(await textOf(page)).toMatch(
+    /quarter-end-reconciliation\s+manual:\/\/treasury\s+owner\s+Amara Okafor/,
+  );
   await page.getByRole('button', { name: 'Hand over' }).click();
   await page.getByLabel('To', { exact: true }).fill('treasury');
   await page.getByLabel('From the day').fill('2027-01-01');
@@ -40,7 +44,10 @@ test('the log verifies, lists what was backdated, and opens a commit', async () 
   await page.getByText(/The ledger is sound/).waitFor({ timeout: 90_000 });
   await inspect(page, 'log');
   await page.getByRole('button', { name: 'Backdated' }).click();
-  await page.getByRole('row', { name: /reaches back to 1 Feb 2026/ }).getByRole('link').click();
+  await page
+    .getByRole('row', { name: /reaches back to 1 Feb 2026/ })
+    .getByRole('link')
+    .click();
   await page.getByRole('heading', { name: /An audit found/ }).waitFor();
   await inspect(page, 'commit');
   expect(await textOf(page)).toMatch(/Approved by mei.tanaka.*Written\s+price-transfer/s);

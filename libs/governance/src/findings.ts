@@ -50,7 +50,11 @@ export async function findingsOf(survey: Survey, inspection: Inspection): Promis
 }
 
 /** Of every report, of every policy's checks wherever it reaches, and of every attestation. */
-export async function findingsIn(view: View, inspection: Inspection, onlyOf?: string | null): Promise<Finding[]> {
+export async function findingsIn(
+  view: View,
+  inspection: Inspection,
+  onlyOf?: string | null,
+): Promise<Finding[]> {
   const findings = [await violationsIn(await spreadEverywhere(view, inspection.lookback), inspection)];
   if (onlyOf != null) {
     const wanted = await requirePolicy(view, onlyOf);

@@ -13,22 +13,69 @@ import { useAt, useHref, useQueryString } from '../url/params.js';
 
 const TERMS = graphql(`
   query Terms($text: String, $at: At, $after: String) {
-    page: terms(text: $text, at: $at, after: $after) { nextCursor items { id name status critical } }
+    page: terms(text: $text, at: $at, after: $after) {
+      nextCursor
+      items {
+        id
+        name
+        status
+        critical
+      }
+    }
   }
 `);
 
 const TERM = graphql(`
   query Term($id: ID!, $at: At) {
     term(id: $id, at: $at) {
-      id name definition status critical synonyms parent { id name } children { id name } policies { id name }
-      owners { role party { id name } } recordedBy { ...Record }
+      id
+      name
+      definition
+      status
+      critical
+      synonyms
+      parent {
+        id
+        name
+      }
+      children {
+        id
+        name
+      }
+      policies {
+        id
+        name
+      }
+      owners {
+        role
+        party {
+          id
+          name
+        }
+      }
+      recordedBy {
+        ...Record
+      }
     }
   }
 `);
 
 const USES = graphql(`
   query TermUses($id: ID!, $at: At, $after: String) {
-    page: termUses(id: $id, at: $at, after: $after) { nextCursor items { ...Place system owners { role party { id name } } } }
+    page: termUses(id: $id, at: $at, after: $after) {
+      nextCursor
+      items {
+        ...Place
+        system
+        owners {
+          role
+          party {
+            id
+            name
+          }
+        }
+      }
+    }
   }
 `);
 
@@ -70,7 +117,12 @@ function Term({ id }: { readonly id: string }): ReactNode {
         <>
           <Card
             title={term.name}
-            actions={<>{term.critical && <Badge>Critical data element</Badge>}<Badge tone={term.status === 'approved' ? 'good' : 'warn'}>{term.status}</Badge></>}
+            actions={
+              <>
+                {term.critical && <Badge>Critical data element</Badge>}
+                <Badge tone={term.status === 'approved' ? 'good' : 'warn'}>{term.status}</Badge>
+              </>
+            }
           >
             <p className="lines">{term.definition}</p>
             <Facts

@@ -43,7 +43,11 @@ export function AffectedList({ items }: { readonly items: readonly Hit[] }): Rea
   );
 }
 
-export function AffectedReport({ report }: { readonly report: ImpactFragment['reports'][number] }): ReactNode {
+export function AffectedReport({
+  report,
+}: {
+  readonly report: ImpactFragment['reports'][number];
+}): ReactNode {
   const href = useHref();
   const { node, fields, rankedFor } = report;
   return (

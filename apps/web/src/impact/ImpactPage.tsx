@@ -10,7 +10,14 @@ import { nodeParams, useAt, useNodeRef, useQueryString } from '../url/params.js'
 import { NodeImpact, WhatIfImpact } from './ImpactView.js';
 
 const FIELDS = graphql(`
-  query FieldNames($of: NodeRef!, $at: At) { node(of: $of, at: $at) { kind fields { name } } }
+  query FieldNames($of: NodeRef!, $at: At) {
+    node(of: $of, at: $at) {
+      kind
+      fields {
+        name
+      }
+    }
+  }
 `);
 
 const OF_FIELD = { drop: 'it were dropped', rename: 'it were renamed', retype: 'its type changed' };
@@ -27,7 +34,8 @@ export default function ImpactPage(): ReactNode {
   const [search, setSearch] = useQueryString();
   const [of, at] = [useNodeRef(), useAt()];
   const [file, setFile] = useState<{ name: string; text?: string } | null>(null);
-  const node = useGraphql(FIELDS, { of: { name: '', ...of, field: null }, at }, { enabled: of !== null }).data?.node;
+  const node = useGraphql(FIELDS, { of: { name: '', ...of, field: null }, at }, { enabled: of !== null }).data
+    ?.node;
 
   const changes: Record<string, string> = of?.field == null ? OF_WHOLE : OF_FIELD;
   const kind = Object.keys(changes).find((one) => one === search.get('change')) ?? '';
@@ -35,21 +43,35 @@ export default function ImpactPage(): ReactNode {
   const days = search.get('lookback') ?? '';
   const lookback = /^\d+$/.test(days) ? Number(days) : 100;
   const change = of && kind ? changeOf(of, kind, to) : null;
-  const fields = [...new Set([...(node?.fields.map(({ name }) => name) ?? []), ...(of?.field == null ? [] : [of.field])])];
+  const fields = [
+    ...new Set([...(node?.fields.map(({ name }) => name) ?? []), ...(of?.field == null ? [] : [of.field])]),
+  ];
 
   const open = async (chosen: File | undefined): Promise<void> => {
-    if (chosen) setFile({ name: chosen.name, text: chosen.size > MAX_FILE_BYTES ? undefined : await textOf(chosen) });
+    if (chosen)
+      setFile({ name: chosen.name, text: chosen.size > MAX_FILE_BYTES ? undefined : await textOf(chosen) });
   };
 
   return (
-    <Page title="Impact" lead="What depends on something, and what a change would break. Asking changes nothing.">
+    <Page
+      title="Impact"
+      lead="What depends on something, and what a change would break. Asking changes nothing."
+    >
       <Card
         title="Question"
-        lead={file ? `If the model file ${file.name} were applied` : of && <NodeLink node={of} withNamespace />}
+        lead={
+          file ? `If the model file ${file.name} were applied` : of && <NodeLink node={of} withNamespace />
+        }
         actions={
           <label className="button small file-button">
             Try a model file
-            <input type="file" className="unseen" accept=".yaml,.yml,.json" value="" onChange={({ target }) => void open(target.files?.[0])} />
+            <input
+              type="file"
+              className="unseen"
+              accept=".yaml,.yml,.json"
+              value=""
+              onChange={({ target }) => void open(target.files?.[0])}
+            />
           </label>
         }
       >
@@ -67,7 +89,11 @@ export default function ImpactPage(): ReactNode {
               Field
               <select value={of.field ?? ''} onChange={({ target }) => setSearch({ field: target.value })}>
                 <option value="">All of it</option>
-                {fields.map((name) => <option key={name} value={name}>{name}</option>)}
+                {fields.map((name) => (
+                  <option key={name} value={name}>
+                    {name}
+                  </option>
+                ))}
               </select>
             </label>
           )}
@@ -76,7 +102,11 @@ export default function ImpactPage(): ReactNode {
               What if
               <select value={kind} onChange={({ target }) => setSearch({ change: target.value, to: null })}>
                 <option value="">anything changed</option>
-                {Object.entries(changes).map(([value, text]) => <option key={value} value={value}>{text}</option>)}
+                {Object.entries(changes).map(([value, text]) => (
+                  <option key={value} value={value}>
+                    {text}
+                  </option>
+                ))}
               </select>
             </label>
           )}
@@ -87,20 +117,30 @@ export default function ImpactPage(): ReactNode {
                 key={kind + to}
                 defaultValue={to}
                 onBlur={({ target }) => target.value.trim() !== to && setSearch({ to: target.value.trim() })}
-                onKeyDown={({ key, currentTarget }) => key === 'Enter' && setSearch({ to: currentTarget.value.trim() })}
+                onKeyDown={({ key, currentTarget }) =>
+                  key === 'Enter' && setSearch({ to: currentTarget.value.trim() })
+                }
               />
             </label>
           )}
           <label className="field">
             Look back
             <select value={lookback} onChange={({ target }) => setSearch({ lookback: target.value })}>
-              {[...new Set([...LOOKBACKS, lookback])].map((one) => <option key={one} value={one}>{one} days</option>)}
+              {[...new Set([...LOOKBACKS, lookback])].map((one) => (
+                <option key={one} value={one}>
+                  {one} days
+                </option>
+              ))}
             </select>
           </label>
         </div>
       </Card>
       {file ? (
-        file.text === undefined ? <Empty>That file is past the limit of 8 MB for a model.</Empty> : <WhatIfImpact change={{ model: file.text }} {...{ at, lookback }} />
+        file.text === undefined ? (
+          <Empty>That file is past the limit of 8 MB for a model.</Empty>
+        ) : (
+          <WhatIfImpact change={{ model: file.text }} {...{ at, lookback }} />
+        )
       ) : !of ? (
         <Empty>Pick something above to see the reports that depend on it, and whom to tell.</Empty>
       ) : !kind ? (
@@ -117,7 +157,12 @@ export default function ImpactPage(): ReactNode {
 /** Editors on Windows also save UTF-16, which `File.text` would misread. */
 async function textOf(file: File): Promise<string> {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe
+      ? 'utf-16le'
+      : bytes[0] === 0xfe && bytes[1] === 0xff
+        ? 'utf-16be'
+        : 'utf-8';
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {

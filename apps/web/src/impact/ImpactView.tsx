@@ -15,31 +15,108 @@ import { AffectedList, AffectedReport } from './Affected.js';
 
 graphql(`
   fragment Hit on Affected {
-    node { ...Place type } severity reason uncertain indirect ended criticality rankedFor path { node { ...Place } via { name } coarse }
+    node {
+      ...Place
+      type
+    }
+    severity
+    reason
+    uncertain
+    indirect
+    ended
+    criticality
+    rankedFor
+    path {
+      node {
+        ...Place
+      }
+      via {
+        name
+      }
+      coarse
+    }
   }
 `);
 
 graphql(`
   fragment Impact on Impact {
-    title notes truncated lookback
+    title
+    notes
+    truncated
+    lookback
     reports {
       ...Hit
-      fields { node { ...Place } severity reason uncertain indirect ended criticality becomesUntraced path { node { ...Place } via { name } coarse } }
+      fields {
+        node {
+          ...Place
+        }
+        severity
+        reason
+        uncertain
+        indirect
+        ended
+        criticality
+        becomesUntraced
+        path {
+          node {
+            ...Place
+          }
+          via {
+            name
+          }
+          coarse
+        }
+      }
     }
-    datasets { ...Hit }
-    jobs { ...Hit }
-    owners { party { id name email } stakes { role node { name field } } }
-    unowned { ...Place }
-    policies { policy { id name } nodes { id } }
+    datasets {
+      ...Hit
+    }
+    jobs {
+      ...Hit
+    }
+    owners {
+      party {
+        id
+        name
+        email
+      }
+      stakes {
+        role
+        node {
+          name
+          field
+        }
+      }
+    }
+    unowned {
+      ...Place
+    }
+    policies {
+      policy {
+        id
+        name
+      }
+      nodes {
+        id
+      }
+    }
   }
 `);
 
 const IMPACT = graphql(`
-  query ImpactOf($of: NodeRef!, $at: At, $lookback: Int! = 100) { impact(of: $of, at: $at, lookback: $lookback) { ...Impact } }
+  query ImpactOf($of: NodeRef!, $at: At, $lookback: Int! = 100) {
+    impact(of: $of, at: $at, lookback: $lookback) {
+      ...Impact
+    }
+  }
 `);
 
 const WHAT_IF = graphql(`
-  query WhatIf($change: WhatIfChange!, $at: At, $lookback: Int! = 100) { whatIf(change: $change, at: $at, lookback: $lookback) { ...Impact } }
+  query WhatIf($change: WhatIfChange!, $at: At, $lookback: Int! = 100) {
+    whatIf(change: $change, at: $at, lookback: $lookback) {
+      ...Impact
+    }
+  }
 `);
 
 interface Scope {
@@ -48,16 +125,25 @@ interface Scope {
 }
 
 export function NodeImpact(question: Scope & { readonly of: NodeRef }): ReactNode {
-  return <Loaded query={useGraphql(IMPACT, question)}>{({ impact }) => <ImpactView impact={impact} />}</Loaded>;
+  return (
+    <Loaded query={useGraphql(IMPACT, question)}>{({ impact }) => <ImpactView impact={impact} />}</Loaded>
+  );
 }
 
 export function WhatIfImpact(question: Scope & { readonly change: WhatIfChange }): ReactNode {
-  return <Loaded query={useGraphql(WHAT_IF, question)}>{({ whatIf }) => <ImpactView impact={whatIf} />}</Loaded>;
+  return (
+    <Loaded query={useGraphql(WHAT_IF, question)}>{({ whatIf }) => <ImpactView impact={whatIf} />}</Loaded>
+  );
 }
 
 function verdictOf({ reports, datasets, jobs, truncated }: ImpactFragment): { tone: string; words: string } {
   const broken = reports.filter(({ severity }) => severity === 'BREAKS').length;
-  const hit = reports.length === 0 ? `No report is ${truncated ? 'known to be ' : ''}affected` : broken === reports.length ? `${count(broken, 'report')} would break` : `${count(reports.length, 'report is', 'reports are')} affected${broken > 0 ? `, of which ${broken} would break` : ''}`;
+  const hit =
+    reports.length === 0
+      ? `No report is ${truncated ? 'known to be ' : ''}affected`
+      : broken === reports.length
+        ? `${count(broken, 'report')} would break`
+        : `${count(reports.length, 'report is', 'reports are')} affected${broken > 0 ? `, of which ${broken} would break` : ''}`;
   return {
     tone: broken > 0 ? 'bad' : reports.length > 0 || truncated ? 'warn' : 'good',
     words: `${hit}. Also hit: ${count(datasets.length, 'other dataset')} and ${count(jobs.length, 'job')}.`,
@@ -80,13 +166,16 @@ function ImpactView({ impact }: { readonly impact: ImpactFragment }): ReactNode 
       </div>
       {truncated && (
         <div className="notice warn">
-          <TriangleAlert aria-hidden /> <p>This answer hit a limit, so more may be affected than is listed.</p>
+          <TriangleAlert aria-hidden />{' '}
+          <p>This answer hit a limit, so more may be affected than is listed.</p>
         </div>
       )}
       {reports.length + others.length > 0 && (
         <div className="impact-parts">
           <div className="stack">
-            <Some items={reports}>{(shown) => shown.map((report) => <AffectedReport key={report.node.id} report={report} />)}</Some>
+            <Some items={reports}>
+              {(shown) => shown.map((report) => <AffectedReport key={report.node.id} report={report} />)}
+            </Some>
             {others.length > 0 && (
               <Card title="Other datasets and jobs">
                 <Some items={others}>{(shown) => <AffectedList items={shown} />}</Some>
@@ -102,7 +191,11 @@ function ImpactView({ impact }: { readonly impact: ImpactFragment }): ReactNode 
 
 const STAKES_NAMED = 4;
 
-function Concerned({ impact: { owners, unowned, policies } }: { readonly impact: ImpactFragment }): ReactNode {
+function Concerned({
+  impact: { owners, unowned, policies },
+}: {
+  readonly impact: ImpactFragment;
+}): ReactNode {
   const href = useHref();
   return (
     <div className="stack">
@@ -113,9 +206,11 @@ function Concerned({ impact: { owners, unowned, policies } }: { readonly impact:
             const names = [...new Set(stakes.map(({ node }) => titleOf(node)))];
             return (
               <li key={party.id}>
-                <Link href={href('/owners', { id: party.id })}>{party.name}</Link> <small>{party.email}</small>
+                <Link href={href('/owners', { id: party.id })}>{party.name}</Link>{' '}
+                <small>{party.email}</small>
                 <small className="under">
-                  {[...new Set(stakes.map(({ role }) => role))].join(' and ')} of {names.slice(0, STAKES_NAMED).join(', ')}
+                  {[...new Set(stakes.map(({ role }) => role))].join(' and ')} of{' '}
+                  {names.slice(0, STAKES_NAMED).join(', ')}
                   {names.length > STAKES_NAMED && ` and ${names.length - STAKES_NAMED} more`}
                 </small>
               </li>
@@ -125,7 +220,17 @@ function Concerned({ impact: { owners, unowned, policies } }: { readonly impact:
       </Card>
       {unowned.length > 0 && (
         <Card title="Hit, with no owner to tell">
-          <Some items={unowned}>{(shown) => <ul className="list">{shown.map((node) => <li key={node.id}><NodeLink node={node} /></li>)}</ul>}</Some>
+          <Some items={unowned}>
+            {(shown) => (
+              <ul className="list">
+                {shown.map((node) => (
+                  <li key={node.id}>
+                    <NodeLink node={node} />
+                  </li>
+                ))}
+              </ul>
+            )}
+          </Some>
         </Card>
       )}
       {policies.length > 0 && (
@@ -133,7 +238,8 @@ function Concerned({ impact: { owners, unowned, policies } }: { readonly impact:
           <ul className="list">
             {policies.map(({ policy, nodes }) => (
               <li key={policy.id}>
-                <Link href={href('/policies', { id: policy.id })}>{policy.name}</Link> <small>on {count(nodes.length, 'node')}</small>
+                <Link href={href('/policies', { id: policy.id })}>{policy.name}</Link>{' '}
+                <small>on {count(nodes.length, 'node')}</small>
               </li>
             ))}
           </ul>

@@ -9,9 +9,28 @@ import { FormDialog, type Typed } from '../ui/FormDialog.js';
 import { words } from '../ui/marks.js';
 
 const ISSUE = graphql(`
-  mutation IssueKey($principal: String!, $label: String!, $roles: [Role!]!, $namespaces: [String!], $parties: [ID!]!, $actsFor: String, $expires: Instant) {
-    issueKey(principal: $principal, label: $label, roles: $roles, namespaces: $namespaces, parties: $parties, actsFor: $actsFor, expires: $expires) {
-      secret key { principal }
+  mutation IssueKey(
+    $principal: String!
+    $label: String!
+    $roles: [Role!]!
+    $namespaces: [String!]
+    $parties: [ID!]!
+    $actsFor: String
+    $expires: Instant
+  ) {
+    issueKey(
+      principal: $principal
+      label: $label
+      roles: $roles
+      namespaces: $namespaces
+      parties: $parties
+      actsFor: $actsFor
+      expires: $expires
+    ) {
+      secret
+      key {
+        principal
+      }
     }
   }
 `);
@@ -31,10 +50,23 @@ export function IssueDialog({ close }: { readonly close: () => void }): ReactNod
     );
   }
   const submit = (typed: Typed): void => {
-    const namespaces = typed.optional('namespaces')?.split('\n').map((line) => line.trim()).filter(Boolean);
+    const namespaces = typed
+      .optional('namespaces')
+      ?.split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean);
     issue.mutate({
-      ...{ principal: typed.text('principal'), label: typed.text('label'), roles: typed.all('role') as Role[], namespaces },
-      ...{ parties: typed.all('party').filter(Boolean), actsFor: typed.optional('actsFor'), expires: typed.optional('expires') },
+      ...{
+        principal: typed.text('principal'),
+        label: typed.text('label'),
+        roles: typed.all('role') as Role[],
+        namespaces,
+      },
+      ...{
+        parties: typed.all('party').filter(Boolean),
+        actsFor: typed.optional('actsFor'),
+        expires: typed.optional('expires'),
+      },
     });
   };
   return (

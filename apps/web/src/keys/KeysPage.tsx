@@ -16,12 +16,27 @@ import { Principals } from './Principals.js';
 
 const KEYS = graphql(`
   query Keys($ended: Boolean!, $after: String) {
-    page: keys(includeEnded: $ended, after: $after) { nextCursor items { id label principal actsFor state issuedAt expiresAt } }
+    page: keys(includeEnded: $ended, after: $after) {
+      nextCursor
+      items {
+        id
+        label
+        principal
+        actsFor
+        state
+        issuedAt
+        expiresAt
+      }
+    }
   }
 `);
 
 const REVOKE = graphql(`
-  mutation RevokeKey($id: ID!, $reason: String) { revokeKey(id: $id, reason: $reason) { state } }
+  mutation RevokeKey($id: ID!, $reason: String) {
+    revokeKey(id: $id, reason: $reason) {
+      state
+    }
+  }
 `);
 
 export default function KeysPage(): ReactNode {
@@ -30,7 +45,13 @@ export default function KeysPage(): ReactNode {
     <Page
       title="Keys"
       lead="Who can get in, and with which rights. Each change is a commit."
-      actions={isAdministrator && <DialogButton label="Issue a key" className="button primary">{(close) => <IssueDialog close={close} />}</DialogButton>}
+      actions={
+        isAdministrator && (
+          <DialogButton label="Issue a key" className="button primary">
+            {(close) => <IssueDialog close={close} />}
+          </DialogButton>
+        )
+      }
     >
       {isAdministrator ? <Keys /> : <Empty>Only an administrator sees and issues keys.</Empty>}
       <Principals />
@@ -47,7 +68,12 @@ function Keys(): ReactNode {
       title="Keys"
       actions={
         <label className="row">
-          <input type="checkbox" checked={ended} onChange={() => setSearch({ ended: ended ? null : 'yes' })} /> Also expired and revoked
+          <input
+            type="checkbox"
+            checked={ended}
+            onChange={() => setSearch({ ended: ended ? null : 'yes' })}
+          />{' '}
+          Also expired and revoked
         </label>
       }
     >
@@ -57,10 +83,22 @@ function Keys(): ReactNode {
             label="Keys"
             rows={rows}
             columns={[
-              { title: 'Holder', cell: ({ principal, actsFor }) => <>{principal}{actsFor && <small className="under">acts for {actsFor}</small>}</> },
+              {
+                title: 'Holder',
+                cell: ({ principal, actsFor }) => (
+                  <>
+                    {principal}
+                    {actsFor && <small className="under">acts for {actsFor}</small>}
+                  </>
+                ),
+              },
               { title: 'Label', cell: ({ label }) => label },
               { title: 'Issued', cell: ({ issuedAt }) => dates.day(issuedAt), nowrap: true },
-              { title: 'Expires', cell: ({ expiresAt }) => (expiresAt ? dates.lastDay(expiresAt) : 'Never'), nowrap: true },
+              {
+                title: 'Expires',
+                cell: ({ expiresAt }) => (expiresAt ? dates.lastDay(expiresAt) : 'Never'),
+                nowrap: true,
+              },
               {
                 title: 'State',
                 nowrap: true,
@@ -68,7 +106,12 @@ function Keys(): ReactNode {
                   <span className="row">
                     <Badge tone={key.state === 'ACTIVE' ? 'good' : 'plain'}>{words(key.state)}</Badge>
                     {key.state === 'ACTIVE' && (
-                      <DialogButton key={key.id} label="Revoke" fullLabel={`Revoke ${key.label} of ${key.principal}`} className="button small danger">
+                      <DialogButton
+                        key={key.id}
+                        label="Revoke"
+                        fullLabel={`Revoke ${key.label} of ${key.principal}`}
+                        className="button small danger"
+                      >
                         {(close) => <RevokeDialog revoked={key} close={close} />}
                       </DialogButton>
                     )}
@@ -83,10 +126,22 @@ function Keys(): ReactNode {
   );
 }
 
-function RevokeDialog({ revoked: { id, label, principal }, close }: { readonly revoked: KeysQuery['page']['items'][number]; readonly close: () => void }): ReactNode {
+function RevokeDialog({
+  revoked: { id, label, principal },
+  close,
+}: {
+  readonly revoked: KeysQuery['page']['items'][number];
+  readonly close: () => void;
+}): ReactNode {
   const revoke = useAction(REVOKE);
   return (
-    <FormDialog title={`Revoke “${label}” of ${principal}`} submit="Revoke" action={revoke} onClose={close} onSubmit={(typed) => revoke.mutate({ id, reason: typed.optional('reason') }, { onSuccess: close })}>
+    <FormDialog
+      title={`Revoke “${label}” of ${principal}`}
+      submit="Revoke"
+      action={revoke}
+      onClose={close}
+      onSubmit={(typed) => revoke.mutate({ id, reason: typed.optional('reason') }, { onSuccess: close })}
+    >
       <p>It stops working within seconds, for good.</p>
       <label className="field">
         Reason

@@ -14,19 +14,40 @@ import { Table } from '../ui/Table.js';
 const PRINCIPALS = graphql(`
   query Principals($after: String) {
     page: principals(after: $after) {
-      nextCursor items { name memberships { party } grants { role namespaces byGroups grantedBy { ...Record } } }
+      nextCursor
+      items {
+        name
+        memberships {
+          party
+        }
+        grants {
+          role
+          namespaces
+          byGroups
+          grantedBy {
+            ...Record
+          }
+        }
+      }
     }
   }
 `);
 
 const TAKE = graphql(`
-  mutation RevokeRole($principal: String!, $role: Role!, $reason: String) { revokeRoles(principal: $principal, roles: [$role], reason: $reason) { __typename } }
+  mutation RevokeRole($principal: String!, $role: Role!, $reason: String) {
+    revokeRoles(principal: $principal, roles: [$role], reason: $reason) {
+      __typename
+    }
+  }
 `);
 
 export function Principals(): ReactNode {
   const isAdministrator = useRole('ADMINISTRATOR');
   return (
-    <Card title="Roles" lead={<small>A role belongs to a person or system, and goes with all of its keys.</small>}>
+    <Card
+      title="Roles"
+      lead={<small>A role belongs to a person or system, and goes with all of its keys.</small>}
+    >
       <Listed pages={usePages(PRINCIPALS, {})} empty="Nobody has been granted a role.">
         {(rows) => (
           <Table
@@ -39,17 +60,29 @@ export function Principals(): ReactNode {
                 cell: ({ name, grants }) =>
                   grants.map(({ role, namespaces, byGroups, grantedBy }) => (
                     <div key={`${name} ${role} ${String(byGroups)}`} className="row">
-                      {words(role)}{namespaces && ` in ${namespaces.join(', ')}`}
-                      {byGroups ? <small>By a group at the provider</small> : grantedBy && <RecordedBy commit={grantedBy} />}
+                      {words(role)}
+                      {namespaces && ` in ${namespaces.join(', ')}`}
+                      {byGroups ? (
+                        <small>By a group at the provider</small>
+                      ) : (
+                        grantedBy && <RecordedBy commit={grantedBy} />
+                      )}
                       {isAdministrator && !byGroups && grantedBy && (
-                        <DialogButton label="Take away" fullLabel={`Take away the role ${role.toLowerCase()} of ${name}`} className="button small quiet danger">
+                        <DialogButton
+                          label="Take away"
+                          fullLabel={`Take away the role ${role.toLowerCase()} of ${name}`}
+                          className="button small quiet danger"
+                        >
                           {(close) => <TakeDialog principal={name} role={role} close={close} />}
                         </DialogButton>
                       )}
                     </div>
                   )),
               },
-              { title: 'Member of', cell: ({ memberships }) => memberships.map(({ party }) => party).join(', ') },
+              {
+                title: 'Member of',
+                cell: ({ memberships }) => memberships.map(({ party }) => party).join(', '),
+              },
             ]}
           />
         )}
@@ -58,7 +91,15 @@ export function Principals(): ReactNode {
   );
 }
 
-function TakeDialog({ principal, role, close }: { readonly principal: string; readonly role: Role; readonly close: () => void }): ReactNode {
+function TakeDialog({
+  principal,
+  role,
+  close,
+}: {
+  readonly principal: string;
+  readonly role: Role;
+  readonly close: () => void;
+}): ReactNode {
   const take = useAction(TAKE);
   return (
     <FormDialog
@@ -66,7 +107,9 @@ function TakeDialog({ principal, role, close }: { readonly principal: string; re
       submit="Take away"
       action={take}
       onClose={close}
-      onSubmit={(typed) => take.mutate({ principal, role, reason: typed.optional('reason') }, { onSuccess: close })}
+      onSubmit={(typed) =>
+        take.mutate({ principal, role, reason: typed.optional('reason') }, { onSuccess: close })
+      }
     >
       <label className="field">
         Reason

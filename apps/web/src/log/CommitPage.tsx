@@ -10,13 +10,29 @@ import { Facts, Table } from '../ui/Table.js';
 import { CommitMarks } from './CommitMarks.js';
 
 const COMMIT = graphql(`
-  query Commit($number: ID!) { commits(at: { commit: $number }, includeIntake: true, first: 1) { items { ...Logged digest } } }
+  query Commit($number: ID!) {
+    commits(at: { commit: $number }, includeIntake: true, first: 1) {
+      items {
+        ...Logged
+        digest
+      }
+    }
+  }
 `);
 
 const CLAIMS = graphql(`
   query CommitClaims($number: ID!, $after: String) {
     page: commitClaims(commit: $number, first: 100, after: $after) {
-      nextCursor items { subjectName summary validFrom validTo writtenBy { number } }
+      nextCursor
+      items {
+        subjectName
+        summary
+        validFrom
+        validTo
+        writtenBy {
+          number
+        }
+      }
     }
   }
 `);
@@ -29,36 +45,81 @@ export default function CommitPage(): ReactNode {
     <Page
       title={`Commit ${number}`}
       lead={<Link href="/log">All commits</Link>}
-      actions={query.data && <Link className="button" href={`/?commit=${number}`}>See Varve as it was then</Link>}
+      actions={
+        query.data && (
+          <Link className="button" href={`/?commit=${number}`}>
+            See Varve as it was then
+          </Link>
+        )
+      }
     >
       <Loaded query={query}>
-        {({ commits: { items: [commit] } }) =>
+        {({
+          commits: {
+            items: [commit],
+          },
+        }) =>
           !commit ? (
             <Empty>Commit 0 is the empty store.</Empty>
           ) : (
             <>
-              <Card title={commit.kind === 'INTAKE' ? count(commit.eventCount, 'event') : commit.reason} actions={<CommitMarks commit={commit} />}>
+              <Card
+                title={commit.kind === 'INTAKE' ? count(commit.eventCount, 'event') : commit.reason}
+                actions={<CommitMarks commit={commit} />}
+              >
                 <Facts
                   facts={{
                     Recorded: `${dates.minute(commit.at)} ${dates.zone}`,
                     Kind: words(commit.kind),
                     Model: commit.model,
-                    By: commit.actor === commit.author ? commit.actor : `${commit.actor}, for ${commit.author}`,
-                    Proposal: commit.proposal && <Link href={`/review/${commit.proposal}`}>Proposal {commit.proposal}</Link>,
+                    By:
+                      commit.actor === commit.author ? commit.actor : `${commit.actor}, for ${commit.author}`,
+                    Proposal: commit.proposal && (
+                      <Link href={`/review/${commit.proposal}`}>Proposal {commit.proposal}</Link>
+                    ),
                     Digest: <code>{commit.digest}</code>,
                   }}
                 />
               </Card>
-              <Card title="Claims" lead={<small>Nothing is overwritten. To end or correct a claim, a commit closes it and writes what takes its place.</small>}>
+              <Card
+                title="Claims"
+                lead={
+                  <small>
+                    Nothing is overwritten. To end or correct a claim, a commit closes it and writes what
+                    takes its place.
+                  </small>
+                }
+              >
                 <Listed pages={claims} empty="It wrote and closed no claim.">
                   {(rows) => (
                     <Table
                       label="Claims"
                       rows={rows}
                       columns={[
-                        { title: 'Done', cell: ({ writtenBy }) => (writtenBy?.number === commit.number ? <Badge tone="good">Written</Badge> : <Badge>Closed</Badge>), nowrap: true },
-                        { title: 'Claim', cell: ({ subjectName, summary }) => <><strong className="under">{subjectName}</strong>{summary}</> },
-                        { title: 'Holds', cell: ({ validFrom, validTo }) => dates.period(validFrom, validTo), nowrap: true },
+                        {
+                          title: 'Done',
+                          cell: ({ writtenBy }) =>
+                            writtenBy?.number === commit.number ? (
+                              <Badge tone="good">Written</Badge>
+                            ) : (
+                              <Badge>Closed</Badge>
+                            ),
+                          nowrap: true,
+                        },
+                        {
+                          title: 'Claim',
+                          cell: ({ subjectName, summary }) => (
+                            <>
+                              <strong className="under">{subjectName}</strong>
+                              {summary}
+                            </>
+                          ),
+                        },
+                        {
+                          title: 'Holds',
+                          cell: ({ validFrom, validTo }) => dates.period(validFrom, validTo),
+                          nowrap: true,
+                        },
                       ]}
                     />
                   )}

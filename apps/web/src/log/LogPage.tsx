@@ -14,13 +14,26 @@ import { Verification } from './Verification.js';
 
 const LOG = graphql(`
   query Log($at: At, $intake: Boolean!, $after: String) {
-    page: commits(at: $at, includeIntake: $intake, after: $after) { nextCursor items { ...Logged } }
+    page: commits(at: $at, includeIntake: $intake, after: $after) {
+      nextCursor
+      items {
+        ...Logged
+      }
+    }
   }
 `);
 
 const BACKDATED = graphql(`
   query Backdated($at: At, $after: String) {
-    page: backdatedCommits(at: $at, after: $after) { nextCursor items { reachesBackTo commit { ...Logged } } }
+    page: backdatedCommits(at: $at, after: $after) {
+      nextCursor
+      items {
+        reachesBackTo
+        commit {
+          ...Logged
+        }
+      }
+    }
   }
 `);
 
@@ -35,7 +48,13 @@ export default function LogPage(): ReactNode {
       <Card
         title="Commits"
         actions={Object.entries(LISTS).map(([value, label]) => (
-          <button key={value} type="button" className="button small" aria-pressed={value === list} onClick={() => setSearch({ list: value })}>
+          <button
+            key={value}
+            type="button"
+            className="button small"
+            aria-pressed={value === list}
+            onClick={() => setSearch({ list: value })}
+          >
             {label}
           </button>
         ))}
@@ -56,20 +75,35 @@ function Commits({ intake }: { readonly intake: boolean }): ReactNode {
 
 function Backdated(): ReactNode {
   return (
-    <Listed pages={usePages(BACKDATED, { at: useAt() })} empty="No commit has changed anything over a day before its own time.">
+    <Listed
+      pages={usePages(BACKDATED, { at: useAt() })}
+      empty="No commit has changed anything over a day before its own time."
+    >
       {(rows) => <CommitTable rows={rows} />}
     </Listed>
   );
 }
 
-function CommitTable({ rows }: { readonly rows: readonly { commit: LoggedFragment; reachesBackTo?: string | null }[] }): ReactNode {
+function CommitTable({
+  rows,
+}: {
+  readonly rows: readonly { commit: LoggedFragment; reachesBackTo?: string | null }[];
+}): ReactNode {
   const dates = useDates();
   return (
     <Table
       label="Commits"
       rows={rows}
       columns={[
-        { title: 'Commit', cell: ({ commit: { number } }) => <Link href={`/log/${number}`} aria-label={`Commit ${number}`}>{number}</Link>, nowrap: true },
+        {
+          title: 'Commit',
+          cell: ({ commit: { number } }) => (
+            <Link href={`/log/${number}`} aria-label={`Commit ${number}`}>
+              {number}
+            </Link>
+          ),
+          nowrap: true,
+        },
         { title: 'Recorded', cell: ({ commit }) => dates.minute(commit.at), nowrap: true },
         {
           title: 'What and why',
@@ -78,12 +112,16 @@ function CommitTable({ rows }: { readonly rows: readonly { commit: LoggedFragmen
               {commit.kind === 'INTAKE' ? count(commit.eventCount, 'event') : commit.reason}
               <small className="under">
                 {commit.model ?? words(commit.kind)}
-                {reachesBackTo !== undefined && ` · ${reachesBackTo === null ? 'holds for all time' : `reaches back to ${dates.day(reachesBackTo)}`}`}
+                {reachesBackTo !== undefined &&
+                  ` · ${reachesBackTo === null ? 'holds for all time' : `reaches back to ${dates.day(reachesBackTo)}`}`}
               </small>
             </>
           ),
         },
-        { title: 'By', cell: ({ commit: { actor, author } }) => (actor === author ? actor : `${actor} for ${author}`) },
+        {
+          title: 'By',
+          cell: ({ commit: { actor, author } }) => (actor === author ? actor : `${actor} for ${author}`),
+        },
         { title: 'Review', cell: ({ commit }) => <CommitMarks commit={commit} /> },
       ]}
     />

@@ -12,14 +12,40 @@ import { Card } from '../ui/Page.js';
 const VERIFY = graphql(`
   query Verify($after: String) {
     verify(after: $after) {
-      commit nextCursor stage progress faultCount faults { place message } jobsPassedOver
-      checked { commits events claims indexRows } erased { texts events expiredEvents reasons principals }
+      commit
+      nextCursor
+      stage
+      progress
+      faultCount
+      faults {
+        place
+        message
+      }
+      jobsPassedOver
+      checked {
+        commits
+        events
+        claims
+        indexRows
+      }
+      erased {
+        texts
+        events
+        expiredEvents
+        reasons
+        principals
+      }
     }
   }
 `);
 
 const CHECKPOINT = graphql(`
-  query Checkpoint { checkpoint { note size } }
+  query Checkpoint {
+    checkpoint {
+      note
+      size
+    }
+  }
 `);
 
 type Step = VerifyQuery['verify'];
@@ -49,10 +75,20 @@ export function Verification(): ReactNode {
   return (
     <Card
       title="Verification"
-      lead={<small>Works out every digest again, and compares the indexes with the claims. Only a checkpoint that someone else keeps can expose an administrator who rewrites it all.</small>}
+      lead={
+        <small>
+          Works out every digest again, and compares the indexes with the claims. Only a checkpoint that
+          someone else keeps can expose an administrator who rewrites it all.
+        </small>
+      }
       actions={
         <>
-          <button type="button" className="button primary" aria-busy={verify.isPending} onClick={() => verify.isPending || verify.mutate()}>
+          <button
+            type="button"
+            className="button primary"
+            aria-busy={verify.isPending}
+            onClick={() => verify.isPending || verify.mutate()}
+          >
             <ShieldCheck aria-hidden /> {verify.isPending ? 'Verifying…' : 'Verify the ledger'}
           </button>
           <button type="button" className="button" onClick={() => keep.mutate()}>
@@ -70,7 +106,8 @@ export function Verification(): ReactNode {
       {verify.isSuccess && step && <Verdict {...step} />}
       {keep.isSuccess && (
         <small>
-          Keep it outside the bank’s systems. <code>varve verify --checkpoint FILE</code> will prove that the ledger still extends it.
+          Keep it outside the bank’s systems. <code>varve verify --checkpoint FILE</code> will prove that the
+          ledger still extends it.
         </small>
       )}
     </Card>
@@ -83,15 +120,24 @@ function Verdict({ commit, faultCount, faults, checked, erased, jobsPassedOver }
     <div role="status" className="stack">
       <div className={faultCount === 0 ? 'notice good' : 'notice bad'}>
         <p>
-          <strong>{faultCount === 0 ? `The ledger is sound, up to commit ${commit}.` : `The ledger has ${count(faultCount, 'fault')}.`}</strong> Checked:{' '}
-          {count(checked.commits, 'commit')}, {count(checked.events, 'event')}, {count(checked.claims, 'claim')} and {count(checked.indexRows, 'index row')}.
+          <strong>
+            {faultCount === 0
+              ? `The ledger is sound, up to commit ${commit}.`
+              : `The ledger has ${count(faultCount, 'fault')}.`}
+          </strong>{' '}
+          Checked: {count(checked.commits, 'commit')}, {count(checked.events, 'event')},{' '}
+          {count(checked.claims, 'claim')} and {count(checked.indexRows, 'index row')}.
           {gone > 0 && ` ${count(gone, 'item has', 'items have')} been erased, on the record.`}
           {jobsPassedOver > 0 && ` The runs of ${count(jobsPassedOver, 'job')} were too many to check.`}
         </p>
       </div>
       {faults.length > 0 && (
         <ul className="list">
-          {faults.map(({ place, message }, index) => <li key={index}><strong>{place}</strong>: {message}</li>)}
+          {faults.map(({ place, message }, index) => (
+            <li key={index}>
+              <strong>{place}</strong>: {message}
+            </li>
+          ))}
           {faultCount > faults.length && <li className="muted">and {faultCount - faults.length} more</li>}
         </ul>
       )}

@@ -6,22 +6,53 @@ import { FormDialog, type Typed } from '../ui/FormDialog.js';
 import { PartyOptions } from './PartyOptions.js';
 
 const HAND_OVER = graphql(`
-  mutation HandOver($edit: ModelEdit!) { editModel(edit: $edit) { commit proposal { id } } }
+  mutation HandOver($edit: ModelEdit!) {
+    editModel(edit: $edit) {
+      commit
+      proposal {
+        id
+      }
+    }
+  }
 `);
 
-export function HandoverDialog({ from, close }: { readonly from: { id: string; name: string }; readonly close: () => void }): ReactNode {
+export function HandoverDialog({
+  from,
+  close,
+}: {
+  readonly from: { id: string; name: string };
+  readonly close: () => void;
+}): ReactNode {
   const handOver = useAction(HAND_OVER);
   const [, navigate] = useLocation();
   const submit = (typed: Typed): void => {
     const on = typed.text('on');
-    const edit = { model: 'handovers', validFrom: on, reason: typed.text('reason'), handovers: [{ from: from.id, to: typed.text('to'), on }] };
-    handOver.mutate({ edit }, {
-      onSuccess: ({ editModel: { commit, proposal } }) => (proposal ? navigate(`/review/${proposal.id}`) : commit ? navigate(`/log/${commit}`) : close()),
-    });
+    const edit = {
+      model: 'handovers',
+      validFrom: on,
+      reason: typed.text('reason'),
+      handovers: [{ from: from.id, to: typed.text('to'), on }],
+    };
+    handOver.mutate(
+      { edit },
+      {
+        onSuccess: ({ editModel: { commit, proposal } }) =>
+          proposal ? navigate(`/review/${proposal.id}`) : commit ? navigate(`/log/${commit}`) : close(),
+      },
+    );
   };
   return (
-    <FormDialog title={`Hand over all that ${from.name} holds`} submit="Submit" action={handOver} onClose={close} onSubmit={submit}>
-      <p>Its roles and the controls that it performs go to another party, in every model. Earlier dates keep their owner.</p>
+    <FormDialog
+      title={`Hand over all that ${from.name} holds`}
+      submit="Submit"
+      action={handOver}
+      onClose={close}
+      onSubmit={submit}
+    >
+      <p>
+        Its roles and the controls that it performs go to another party, in every model. Earlier dates keep
+        their owner.
+      </p>
       <div className="pair">
         <label className="field">
           To

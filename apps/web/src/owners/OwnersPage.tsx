@@ -13,19 +13,53 @@ import { useAt, useHref } from '../url/params.js';
 import { HandoverDialog } from './HandoverDialog.js';
 
 const PARTIES = graphql(`
-  query PartyList($at: At, $after: String) { page: parties(at: $at, after: $after) { nextCursor items { id name kind } } }
+  query PartyList($at: At, $after: String) {
+    page: parties(at: $at, after: $after) {
+      nextCursor
+      items {
+        id
+        name
+        kind
+      }
+    }
+  }
 `);
 
 const PARTY = graphql(`
   query Party($id: ID!, $at: At) {
-    party(id: $id, at: $at) { id name kind email knownAs }
-    principals(party: $id, at: $at, first: 200) { nextCursor items { name } }
+    party(id: $id, at: $at) {
+      id
+      name
+      kind
+      email
+      knownAs
+    }
+    principals(party: $id, at: $at, first: 200) {
+      nextCursor
+      items {
+        name
+      }
+    }
   }
 `);
 
 const HOLDINGS = graphql(`
   query Holdings($id: ID!, $at: At, $after: String) {
-    page: holdings(id: $id, at: $at, after: $after) { nextCursor items { role namespace term node { ...Place } handedOverBy { id name } } }
+    page: holdings(id: $id, at: $at, after: $after) {
+      nextCursor
+      items {
+        role
+        namespace
+        term
+        node {
+          ...Place
+        }
+        handedOverBy {
+          id
+          name
+        }
+      }
+    }
   }
 `);
 
@@ -33,7 +67,13 @@ export default function OwnersPage(): ReactNode {
   const parties = usePages(PARTIES, { at: useAt() });
   return (
     <Page title="Owners" lead="The people and teams who answer for the data.">
-      <Catalogue path="/owners" label="People and teams" pages={parties} empty="No person or team is defined at this moment." note={({ kind }) => kind}>
+      <Catalogue
+        path="/owners"
+        label="People and teams"
+        pages={parties}
+        empty="No person or team is defined at this moment."
+        note={({ kind }) => kind}
+      >
         {(id) => <Party id={id} />}
       </Catalogue>
     </Page>
@@ -47,17 +87,32 @@ function Party({ id }: { readonly id: string }): ReactNode {
     <Loaded query={query}>
       {({ party, principals }) => (
         <>
-          <Card title={party.name} actions={mayModel && <DialogButton label="Hand over" className="button small">{(close) => <HandoverDialog from={party} close={close} />}</DialogButton>}>
+          <Card
+            title={party.name}
+            actions={
+              mayModel && (
+                <DialogButton label="Hand over" className="button small">
+                  {(close) => <HandoverDialog from={party} close={close} />}
+                </DialogButton>
+              )
+            }
+          >
             <Facts
               facts={{
                 Kind: party.kind,
                 'E-mail': party.email,
                 'Known to producers as': party.knownAs.join(', '),
-                Members: principals.items.map(({ name }) => name).join(', ') + (principals.nextCursor ? ' and more' : '') || <span className="muted">Nobody who signs in</span>,
+                Members: principals.items.map(({ name }) => name).join(', ') +
+                  (principals.nextCursor ? ' and more' : '') || (
+                  <span className="muted">Nobody who signs in</span>
+                ),
               }}
             />
           </Card>
-          <Card title="Holds" lead={<small>What is inside these, and has no owner of its own, is theirs too.</small>}>
+          <Card
+            title="Holds"
+            lead={<small>What is inside these, and has no owner of its own, is theirs too.</small>}
+          >
             <Listed pages={holdings} empty="It holds nothing at this moment.">
               {(rows) => (
                 <Table
@@ -67,10 +122,24 @@ function Party({ id }: { readonly id: string }): ReactNode {
                     {
                       title: 'What',
                       cell: ({ node, namespace, term }) =>
-                        node ? <NodeLink node={node} withNamespace /> : term ? <>The term <Link href={href('/glossary', { id: term })}>{term}</Link></> : `All in ${namespace ?? ''}`,
+                        node ? (
+                          <NodeLink node={node} withNamespace />
+                        ) : term ? (
+                          <>
+                            The term <Link href={href('/glossary', { id: term })}>{term}</Link>
+                          </>
+                        ) : (
+                          `All in ${namespace ?? ''}`
+                        ),
                     },
                     { title: 'Role', cell: ({ role }) => role, nowrap: true },
-                    { title: 'Handed over by', cell: ({ handedOverBy }) => handedOverBy && <Link href={href('/owners', { id: handedOverBy.id })}>{handedOverBy.name}</Link> },
+                    {
+                      title: 'Handed over by',
+                      cell: ({ handedOverBy }) =>
+                        handedOverBy && (
+                          <Link href={href('/owners', { id: handedOverBy.id })}>{handedOverBy.name}</Link>
+                        ),
+                    },
                   ]}
                 />
               )}

@@ -12,26 +12,78 @@ import { Facts } from '../ui/Table.js';
 import { useAt } from '../url/params.js';
 
 const POLICIES = graphql(`
-  query Policies($at: At, $after: String) { page: policies(at: $at, after: $after) { nextCursor items { id name kind propagates } } }
+  query Policies($at: At, $after: String) {
+    page: policies(at: $at, after: $after) {
+      nextCursor
+      items {
+        id
+        name
+        kind
+        propagates
+      }
+    }
+  }
 `);
 
 const POLICY = graphql(`
   query Policy($id: ID!, $at: At) {
-    policy(id: $id, at: $at) { name description kind retention reference propagates checks { summary description } recordedBy { ...Record } }
+    policy(id: $id, at: $at) {
+      name
+      description
+      kind
+      retention
+      reference
+      propagates
+      checks {
+        summary
+        description
+      }
+      recordedBy {
+        ...Record
+      }
+    }
   }
 `);
 
 const REACH = graphql(`
   query PolicyReach($id: ID!, $at: At, $after: String) {
     page: policyReach(id: $id, at: $at, after: $after) {
-      nextCursor items { node { ...Place } through uncertain term { name } path { node { ...Place } via { name } coarse } }
+      nextCursor
+      items {
+        node {
+          ...Place
+        }
+        through
+        uncertain
+        term {
+          name
+        }
+        path {
+          node {
+            ...Place
+          }
+          via {
+            name
+          }
+          coarse
+        }
+      }
     }
   }
 `);
 
 const VIOLATIONS = graphql(`
   query Violations($id: ID!, $at: At, $after: String) {
-    page: findings(policy: $id, at: $at, after: $after) { nextCursor items { node { ...Place } message uncertain } }
+    page: findings(policy: $id, at: $at, after: $after) {
+      nextCursor
+      items {
+        node {
+          ...Place
+        }
+        message
+        uncertain
+      }
+    }
   }
 `);
 
@@ -65,12 +117,16 @@ function Policy({ id }: { readonly id: string }): ReactNode {
               facts={{
                 Retention: policy.retention,
                 Reference: policy.reference,
-                Reach: policy.propagates ? 'Follows the data downstream, until it is masked or excepted' : 'Only where it is attached',
-                Checks: policy.checks.length > 0 && policy.checks.map(({ summary, description }, index) => (
-                  <span key={index} className="under">
-                    {summary.charAt(0).toUpperCase() + summary.slice(1)}. <small>{description}</small>
-                  </span>
-                )),
+                Reach: policy.propagates
+                  ? 'Follows the data downstream, until it is masked or excepted'
+                  : 'Only where it is attached',
+                Checks:
+                  policy.checks.length > 0 &&
+                  policy.checks.map(({ summary, description }, index) => (
+                    <span key={index} className="under">
+                      {summary.charAt(0).toUpperCase() + summary.slice(1)}. <small>{description}</small>
+                    </span>
+                  )),
                 Recorded: <RecordedBy commit={policy.recordedBy} />,
               }}
             />
@@ -83,10 +139,18 @@ function Policy({ id }: { readonly id: string }): ReactNode {
                   {items.map(({ node, through, uncertain, term, path }) => (
                     <li key={node.id}>
                       <div className="card-head">
-                        <span><NodeLink node={node} /> <small>{node.namespace}</small></span>
+                        <span>
+                          <NodeLink node={node} /> <small>{node.namespace}</small>
+                        </span>
                         <span className="row tight">
                           {uncertain && <Badge tone="warn">Uncertain</Badge>}
-                          <Badge tone={through === 'UPSTREAM' ? 'plain' : 'info'}>{through === 'UPSTREAM' ? 'From upstream' : term ? `By the term ${term.name}` : 'Attached'}</Badge>
+                          <Badge tone={through === 'UPSTREAM' ? 'plain' : 'info'}>
+                            {through === 'UPSTREAM'
+                              ? 'From upstream'
+                              : term
+                                ? `By the term ${term.name}`
+                                : 'Attached'}
+                          </Badge>
                         </span>
                       </div>
                       <Path steps={path} />

@@ -15,7 +15,9 @@ import { useQueryString } from '../url/params.js';
 
 const ATTEST = graphql(`
   mutation Attest($of: NodeRef!, $at: At, $reviewBy: Instant, $statement: String) {
-    attest(of: $of, at: $at, reviewBy: $reviewBy, statement: $statement) { current }
+    attest(of: $of, at: $at, reviewBy: $reviewBy, statement: $statement) {
+      current
+    }
   }
 `);
 
@@ -26,13 +28,25 @@ export function AttestationCard({ coverage }: CoverageQuery): ReactNode {
   return (
     <Card
       title="Attestation"
-      actions={mayAttest ? <DialogButton label="Attest" className="button primary small">{(close) => <AttestDialog coverage={coverage} close={close} />}</DialogButton> : <small>Only its owner attests.</small>}
+      actions={
+        mayAttest ? (
+          <DialogButton label="Attest" className="button primary small">
+            {(close) => <AttestDialog coverage={coverage} close={close} />}
+          </DialogButton>
+        ) : (
+          <small>Only its owner attests.</small>
+        )
+      }
     >
       {attestation ? (
         <>
           <Facts
             facts={{
-              State: attestation.current ? <Badge tone="good">Current</Badge> : <Badge tone="warn">{attestation.overdue ? 'Review overdue' : 'Stale'}</Badge>,
+              State: attestation.current ? (
+                <Badge tone="good">Current</Badge>
+              ) : (
+                <Badge tone="warn">{attestation.overdue ? 'Review overdue' : 'Stale'}</Badge>
+              ),
               Attested: `As of ${dates.day(attestation.at.asOf)}, for ${attestation.party?.name ?? 'a party that has left'}`,
               'Review by': dates.lastDay(attestation.reviewBy),
               Statement: (
@@ -44,7 +58,9 @@ export function AttestationCard({ coverage }: CoverageQuery): ReactNode {
             }}
           />
           {attestation.changes.length > 0 && <h3>Changed upstream since</h3>}
-          <Some items={attestation.changes} first={6}>{(shown) => <Differences differences={shown} />}</Some>
+          <Some items={attestation.changes} first={6}>
+            {(shown) => <Differences differences={shown} />}
+          </Some>
         </>
       ) : (
         <Empty>Nobody has vouched for this lineage.</Empty>
@@ -54,7 +70,10 @@ export function AttestationCard({ coverage }: CoverageQuery): ReactNode {
 }
 
 /** Attests the very instant and commit that the page shows. */
-function AttestDialog({ coverage: { report, at, findings }, close }: CoverageQuery & { readonly close: () => void }): ReactNode {
+function AttestDialog({
+  coverage: { report, at, findings },
+  close,
+}: CoverageQuery & { readonly close: () => void }): ReactNode {
   const attest = useAction(ATTEST);
   const dates = useDates();
   const [, setSearch] = useQueryString();
@@ -71,11 +90,20 @@ function AttestDialog({ coverage: { report, at, findings }, close }: CoverageQue
       action={attest}
       onClose={close}
       onSubmit={(typed) =>
-        attest.mutate({ of: { kind, namespace, name }, at: { asOf: at.asOf, commit: at.commit }, reviewBy: typed.optional('reviewBy'), statement: typed.optional('statement') }, { onSuccess })
+        attest.mutate(
+          {
+            of: { kind, namespace, name },
+            at: { asOf: at.asOf, commit: at.commit },
+            reviewBy: typed.optional('reviewBy'),
+            statement: typed.optional('statement'),
+          },
+          { onSuccess },
+        )
       }
     >
       <p>
-        You vouch for what fed this report on <strong>{dates.day(at.asOf)}</strong>, as known at commit {at.commit}. This goes on the record and cannot be taken back.
+        You vouch for what fed this report on <strong>{dates.day(at.asOf)}</strong>, as known at commit{' '}
+        {at.commit}. This goes on the record and cannot be taken back.
       </p>
       {findings.length > 0 && <p className="notice warn">It has {count(findings.length, 'finding')}.</p>}
       <label className="field">

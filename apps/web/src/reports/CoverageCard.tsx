@@ -24,7 +24,8 @@ export function CoverageCard({ coverage }: CoverageQuery): ReactNode {
       title: 'Line',
       cell: ({ node, critical }) => (
         <>
-          <Link href={href('/graph', nodeParams(node))}>{node.field}</Link> {critical && <Badge>Critical</Badge>}
+          <Link href={href('/graph', nodeParams(node))}>{node.field}</Link>{' '}
+          {critical && <Badge>Critical</Badge>}
         </>
       ),
     },
@@ -32,21 +33,41 @@ export function CoverageCard({ coverage }: CoverageQuery): ReactNode {
     {
       title: 'Term',
       cell: ({ node: { terms } }) =>
-        terms.length === 0 ? <Badge tone="warn">None</Badge> : terms.map(({ id, name, status }) => (
-          <span key={id} className="under">
-            <Link href={href('/glossary', { id })}>{name}</Link> {status !== 'approved' && <Badge tone="warn">{status}</Badge>}
-          </span>
-        )),
+        terms.length === 0 ? (
+          <Badge tone="warn">None</Badge>
+        ) : (
+          terms.map(({ id, name, status }) => (
+            <span key={id} className="under">
+              <Link href={href('/glossary', { id })}>{name}</Link>{' '}
+              {status !== 'approved' && <Badge tone="warn">{status}</Badge>}
+            </span>
+          ))
+        ),
     },
     {
       title: 'Owner',
-      cell: ({ node: { owners } }) => owners.filter(({ role }) => role === 'owner').map(({ party }) => party.name).join(', ') || <Badge tone="warn">None</Badge>,
+      cell: ({ node: { owners } }) =>
+        owners
+          .filter(({ role }) => role === 'owner')
+          .map(({ party }) => party.name)
+          .join(', ') || <Badge tone="warn">None</Badge>,
     },
   ];
   const known = origins.map(({ origin, count: some }) => `${some} ${origin.toLowerCase()}`).join(', ');
   return (
-    <Card title="Coverage" lead={<small>Of {count(origins[0]?.total ?? 0, 'edge')} upstream: {known}.</small>}>
-      {truncated && <p className="notice warn">The upstream is larger than one answer holds, so these figures cover a part of it.</p>}
+    <Card
+      title="Coverage"
+      lead={
+        <small>
+          Of {count(origins[0]?.total ?? 0, 'edge')} upstream: {known}.
+        </small>
+      }
+    >
+      {truncated && (
+        <p className="notice warn">
+          The upstream is larger than one answer holds, so these figures cover a part of it.
+        </p>
+      )}
       <div className="meters">
         <Meter label="Lines traced" share={coverage.traced} />
         <Meter label="Owned" share={coverage.owned} />
@@ -54,7 +75,13 @@ export function CoverageCard({ coverage }: CoverageQuery): ReactNode {
         <Meter label="Attested" share={coverage.attested} />
         <Meter label="Sources owned" share={upstreamOwned} />
       </div>
-      {fields.length === 0 ? <Empty>None of its lines is known.</Empty> : <Some items={fields} first={8}>{(rows) => <Table label="Lines" rows={rows} columns={columns} />}</Some>}
+      {fields.length === 0 ? (
+        <Empty>None of its lines is known.</Empty>
+      ) : (
+        <Some items={fields} first={8}>
+          {(rows) => <Table label="Lines" rows={rows} columns={columns} />}
+        </Some>
+      )}
     </Card>
   );
 }

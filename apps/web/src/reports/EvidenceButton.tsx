@@ -6,10 +6,20 @@ import { Dialog } from '../ui/Dialog.js';
 import { save } from '../ui/download.js';
 import { Problem } from '../ui/Loaded.js';
 
-type Subject = { readonly filing: string } | { readonly report: { namespace: string; name: string }; readonly at: { asOf: string; commit: string }; readonly lookback: number };
+type Subject =
+  | { readonly filing: string }
+  | {
+      readonly report: { namespace: string; name: string };
+      readonly at: { asOf: string; commit: string };
+      readonly lookback: number;
+    };
 
 async function download(subject: Subject): Promise<void> {
-  const response = await send('/api/v1/evidence', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(subject) });
+  const response = await send('/api/v1/evidence', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(subject),
+  });
   const name = /filename="([^"]+)"/.exec(response.headers.get('content-disposition') ?? '')?.[1];
   save(await response.blob(), name ?? 'evidence.zip');
 }
@@ -18,7 +28,12 @@ export function EvidenceButton({ subject }: { readonly subject: Subject }): Reac
   const { mutate, isPending, error, reset } = useMutation({ mutationFn: download });
   return (
     <>
-      <button type="button" className="button" aria-busy={isPending} onClick={() => isPending || mutate(subject)}>
+      <button
+        type="button"
+        className="button"
+        aria-busy={isPending}
+        onClick={() => isPending || mutate(subject)}
+      >
         <Download aria-hidden /> {isPending ? 'Making the pack…' : 'Download evidence'}
       </button>
       {error && (

@@ -18,11 +18,52 @@ import { Restatements } from './Restatements.js';
 const FILING = graphql(`
   query Filing($id: ID!, $at: At) {
     filing(id: $id, at: $at) {
-      id periodFrom periodTo producedAt filedAt lookback reference state reconstructed
-      report { ...Place mine at { commit proposal } }
-      party { name } pinned { asOf commit knownAt } recordedBy { ...Record }
-      restatements { commit { ...Record } resolution { outcome } differences { ...Change } }
-      resolutions { outcome refiledAs recordedBy { ...Record } }
+      id
+      periodFrom
+      periodTo
+      producedAt
+      filedAt
+      lookback
+      reference
+      state
+      reconstructed
+      report {
+        ...Place
+        mine
+        at {
+          commit
+          proposal
+        }
+      }
+      party {
+        name
+      }
+      pinned {
+        asOf
+        commit
+        knownAt
+      }
+      recordedBy {
+        ...Record
+      }
+      restatements {
+        commit {
+          ...Record
+        }
+        resolution {
+          outcome
+        }
+        differences {
+          ...Change
+        }
+      }
+      resolutions {
+        outcome
+        refiledAs
+        recordedBy {
+          ...Record
+        }
+      }
     }
   }
 `);
@@ -35,11 +76,14 @@ export default function FilingPage(): ReactNode {
   return (
     <Page
       title={filing ? `Filing for ${dates.period(filing.periodFrom, filing.periodTo)}` : `Filing ${id}`}
-      lead={filing && (
-        <span className="row">
-          <Link href={href('/report', nodeParams(filing.report))}>{filing.report.name}</Link> <FilingBadges filing={filing} />
-        </span>
-      )}
+      lead={
+        filing && (
+          <span className="row">
+            <Link href={href('/report', nodeParams(filing.report))}>{filing.report.name}</Link>{' '}
+            <FilingBadges filing={filing} />
+          </span>
+        )
+      }
       actions={filing && <EvidenceButton subject={{ filing: id }} />}
     >
       <Loaded query={query}>{(data) => <Filing {...data} />}</Loaded>
@@ -57,7 +101,10 @@ function Filing({ filing }: FilingQuery): ReactNode {
   return (
     <>
       {filing.reconstructed && (
-        <p className="notice warn">This filing is reconstructed: it is pinned to a commit made after it was filed, so it does not show what was known then.</p>
+        <p className="notice warn">
+          This filing is reconstructed: it is pinned to a commit made after it was filed, so it does not show
+          what was known then.
+        </p>
       )}
       <div className="filing">
         <Card title="As filed">
@@ -66,7 +113,12 @@ function Filing({ filing }: FilingQuery): ReactNode {
               Produced: dates.minute(filing.producedAt),
               Filed: `${dates.minute(filing.filedAt)}, for ${filing.party?.name ?? 'a party that has left'}`,
               Reference: filing.reference,
-              'Pinned to': <><Link href={`/log/${pinned.commit}`}>Commit {pinned.commit}</Link> of {dates.minute(pinned.knownAt)}</>,
+              'Pinned to': (
+                <>
+                  <Link href={`/log/${pinned.commit}`}>Commit {pinned.commit}</Link> of{' '}
+                  {dates.minute(pinned.knownAt)}
+                </>
+              ),
               'Looks back': count(lookback, 'day'),
               Entered: <RecordedBy commit={filing.recordedBy} />,
             }}
@@ -79,13 +131,23 @@ function Filing({ filing }: FilingQuery): ReactNode {
         lead={<small>What fed the report when it was produced.</small>}
         actions={
           <>
-            <Link className="button small" href={href('/graph', { ...inGraph, ...asFiled })}>Open as filed</Link>
-            <Link className="button small" href={href('/graph', { ...inGraph, ...now })}>Open as now known</Link>
+            <Link className="button small" href={href('/graph', { ...inGraph, ...asFiled })}>
+              Open as filed
+            </Link>
+            <Link className="button small" href={href('/graph', { ...inGraph, ...now })}>
+              Open as now known
+            </Link>
           </>
         }
       >
         <div className="filing-graph">
-          <CompareGraph of={[{ kind, namespace, name }]} direction="UPSTREAM" from={asFiled} to={now} lookback={lookback} />
+          <CompareGraph
+            of={[{ kind, namespace, name }]}
+            direction="UPSTREAM"
+            from={asFiled}
+            to={now}
+            lookback={lookback}
+          />
         </div>
       </Card>
     </>

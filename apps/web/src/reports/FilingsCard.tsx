@@ -15,30 +15,76 @@ import { useAt, useHref } from '../url/params.js';
 const FILINGS = graphql(`
   query Filings($of: NodeRef!, $at: At, $after: String) {
     page: filings(of: $of, at: $at, first: 8, after: $after) {
-      nextCursor items { id periodFrom periodTo producedAt filedAt reference state reconstructed }
+      nextCursor
+      items {
+        id
+        periodFrom
+        periodTo
+        producedAt
+        filedAt
+        reference
+        state
+        reconstructed
+      }
     }
   }
 `);
 
 const RECORD = graphql(`
-  mutation RecordFiling($of: NodeRef!, $periodFrom: Instant!, $periodTo: Instant!, $producedAt: Instant, $filedAt: Instant, $reference: String) {
-    recordFiling(of: $of, periodFrom: $periodFrom, periodTo: $periodTo, producedAt: $producedAt, filedAt: $filedAt, reference: $reference) { id }
+  mutation RecordFiling(
+    $of: NodeRef!
+    $periodFrom: Instant!
+    $periodTo: Instant!
+    $producedAt: Instant
+    $filedAt: Instant
+    $reference: String
+  ) {
+    recordFiling(
+      of: $of
+      periodFrom: $periodFrom
+      periodTo: $periodTo
+      producedAt: $producedAt
+      filedAt: $filedAt
+      reference: $reference
+    ) {
+      id
+    }
   }
 `);
 
-export function FilingsCard({ report: { kind, namespace, name, mine } }: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
+export function FilingsCard({
+  report: { kind, namespace, name, mine },
+}: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
   const of = { kind, namespace, name };
   const filings = usePages(FILINGS, { of, at: useAt() });
   const [href, dates] = [useHref(), useDates()];
   return (
-    <Card title="Filings" actions={mine && <DialogButton label="Record a filing" className="button small">{(close) => <RecordDialog of={of} close={close} />}</DialogButton>}>
-      <Listed pages={filings} empty="No filing is on record. Its owner records one, and Varve then tells if its past is ever corrected.">
+    <Card
+      title="Filings"
+      actions={
+        mine && (
+          <DialogButton label="Record a filing" className="button small">
+            {(close) => <RecordDialog of={of} close={close} />}
+          </DialogButton>
+        )
+      }
+    >
+      <Listed
+        pages={filings}
+        empty="No filing is on record. Its owner records one, and Varve then tells if its past is ever corrected."
+      >
         {(rows) => (
           <Table
             label="Filings"
             rows={rows}
             columns={[
-              { title: 'Period', cell: ({ id, periodFrom, periodTo }) => <Link href={href(`/filings/${id}`)}>{dates.period(periodFrom, periodTo)}</Link>, nowrap: true },
+              {
+                title: 'Period',
+                cell: ({ id, periodFrom, periodTo }) => (
+                  <Link href={href(`/filings/${id}`)}>{dates.period(periodFrom, periodTo)}</Link>
+                ),
+                nowrap: true,
+              },
               { title: 'Produced', cell: ({ producedAt }) => dates.day(producedAt), nowrap: true },
               { title: 'Filed', cell: ({ filedAt }) => dates.day(filedAt), nowrap: true },
               { title: 'Reference', cell: ({ reference }) => reference },
@@ -69,7 +115,14 @@ function RecordDialog({ of, close }: { readonly of: NodeRef; readonly close: () 
       onClose={close}
       onSubmit={(typed) =>
         record.mutate(
-          { of, periodFrom: typed.text('first'), periodTo: typed.text('last'), producedAt: typed.text('produced'), filedAt: typed.text('filed'), reference: typed.optional('reference') },
+          {
+            of,
+            periodFrom: typed.text('first'),
+            periodTo: typed.text('last'),
+            producedAt: typed.text('produced'),
+            filedAt: typed.text('filed'),
+            reference: typed.optional('reference'),
+          },
           { onSuccess: ({ recordFiling }) => navigate(`/filings/${recordFiling.id}`) },
         )
       }

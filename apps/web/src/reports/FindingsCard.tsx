@@ -28,7 +28,10 @@ export function FindingsCard({ findings }: Pick<CoverageQuery['coverage'], 'find
               <li key={node.id + message}>
                 <div className="card-head">
                   <NodeLink node={node} />
-                  <Badge tone="warn">{KINDS[kind] ?? kind}{uncertain && ', uncertain'}</Badge>
+                  <Badge tone="warn">
+                    {KINDS[kind] ?? kind}
+                    {uncertain && ', uncertain'}
+                  </Badge>
                 </div>
                 <small className="under">{message}</small>
               </li>

@@ -16,14 +16,92 @@ import { FindingsCard } from './FindingsCard.js';
 const COVERAGE = graphql(`
   query Coverage($of: NodeRef!, $at: At) {
     coverage(of: $of, at: $at) {
-      at { asOf commit proposal }
-      report { ...Place description mine owners { role party { id name } } }
+      at {
+        asOf
+        commit
+        proposal
+      }
+      report {
+        ...Place
+        description
+        mine
+        owners {
+          role
+          party {
+            id
+            name
+          }
+        }
+      }
       truncated
-      traced { count total } owned { count total } defined { count total } attested { count total } upstreamOwned { count total }
-      origins { origin count total }
-      fields { tracing critical node { ...Place terms { id name status } owners { role party { name } } } }
-      attestation { at { asOf } party { name } reviewBy overdue current recordedBy { ...Record } changes { ...Change } }
-      findings { kind message uncertain node { ...Place } }
+      traced {
+        count
+        total
+      }
+      owned {
+        count
+        total
+      }
+      defined {
+        count
+        total
+      }
+      attested {
+        count
+        total
+      }
+      upstreamOwned {
+        count
+        total
+      }
+      origins {
+        origin
+        count
+        total
+      }
+      fields {
+        tracing
+        critical
+        node {
+          ...Place
+          terms {
+            id
+            name
+            status
+          }
+          owners {
+            role
+            party {
+              name
+            }
+          }
+        }
+      }
+      attestation {
+        at {
+          asOf
+        }
+        party {
+          name
+        }
+        reviewBy
+        overdue
+        current
+        recordedBy {
+          ...Record
+        }
+        changes {
+          ...Change
+        }
+      }
+      findings {
+        kind
+        message
+        uncertain
+        node {
+          ...Place
+        }
+      }
     }
   }
 `);
@@ -38,7 +116,11 @@ function Report({ of }: { readonly of: NodeRef }): ReactNode {
   const query = useGraphql(COVERAGE, { of, at: useAt() });
   const coverage = query.data?.coverage;
   return (
-    <Page title={of.name} lead={coverage && <Lead report={coverage.report} />} actions={coverage && <Actions coverage={coverage} />}>
+    <Page
+      title={of.name}
+      lead={coverage && <Lead report={coverage.report} />}
+      actions={coverage && <Actions coverage={coverage} />}
+    >
       <Loaded query={query}>
         {({ coverage: shown }) => (
           <>
@@ -55,14 +137,17 @@ function Report({ of }: { readonly of: NodeRef }): ReactNode {
   );
 }
 
-function Lead({ report: { namespace, owners, description } }: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
+function Lead({
+  report: { namespace, owners, description },
+}: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
   const href = useHref();
   return (
     <>
       {namespace}
       {owners.map(({ role, party }) => (
         <span key={role + party.id}>
-          {' · '}{role} <Link href={href('/owners', { id: party.id })}>{party.name}</Link>
+          {' · '}
+          {role} <Link href={href('/owners', { id: party.id })}>{party.name}</Link>
         </span>
       ))}
       <span className="under">{description}</span>
@@ -81,7 +166,11 @@ function Actions({ coverage: { report, at } }: CoverageQuery): ReactNode {
       <Link className="button" href={href('/impact', nodeParams(report))}>
         <Radar aria-hidden /> Impact
       </Link>
-      {at.proposal == null && <EvidenceButton subject={{ report: { namespace, name }, at: { asOf: at.asOf, commit: at.commit }, lookback: 0 }} />}
+      {at.proposal == null && (
+        <EvidenceButton
+          subject={{ report: { namespace, name }, at: { asOf: at.asOf, commit: at.commit }, lookback: 0 }}
+        />
+      )}
     </>
   );
 }

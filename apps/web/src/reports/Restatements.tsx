@@ -13,25 +13,51 @@ import { Differences, RecordedBy } from '../ui/records.js';
 import { Some } from '../ui/Some.js';
 
 const RESOLVE = graphql(`
-  mutation Resolve($filing: ID!, $outcome: RestatementOutcome!, $reason: String!, $refiledAs: ID, $seenAt: ID) {
-    resolveRestatement(filing: $filing, outcome: $outcome, reason: $reason, refiledAs: $refiledAs, seenAt: $seenAt) { state }
+  mutation Resolve(
+    $filing: ID!
+    $outcome: RestatementOutcome!
+    $reason: String!
+    $refiledAs: ID
+    $seenAt: ID
+  ) {
+    resolveRestatement(
+      filing: $filing
+      outcome: $outcome
+      reason: $reason
+      refiledAs: $refiledAs
+      seenAt: $seenAt
+    ) {
+      state
+    }
   }
 `);
 
 const LATER = graphql(`
-  query LaterFilings($of: NodeRef!) { filings(of: $of, first: 200) { items { id periodFrom periodTo filedAt } } }
+  query LaterFilings($of: NodeRef!) {
+    filings(of: $of, first: 200) {
+      items {
+        id
+        periodFrom
+        periodTo
+        filedAt
+      }
+    }
+  }
 `);
 
 export function Restatements({ filing }: FilingQuery): ReactNode {
   const { restatements, resolutions, state, report } = filing;
   const dates = useDates();
-  const mayResolve = report.mine && report.at.proposal == null && (state === 'RESTATED' || state === 'IMMATERIAL');
+  const mayResolve =
+    report.mine && report.at.proposal == null && (state === 'RESTATED' || state === 'IMMATERIAL');
   return (
     <Card
       title="Corrections since"
       actions={
         mayResolve ? (
-          <DialogButton label="Resolve" className="button primary small">{(close) => <ResolveDialog filing={filing} close={close} />}</DialogButton>
+          <DialogButton label="Resolve" className="button primary small">
+            {(close) => <ResolveDialog filing={filing} close={close} />}
+          </DialogButton>
         ) : (
           state === 'RESTATED' && <small>Its owner resolves this.</small>
         )
@@ -42,16 +68,28 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
         {restatements.map(({ commit, resolution, differences }) => (
           <li key={commit?.number ?? 'proposed'} className="stack">
             <div>
-              <strong>{commit?.reason ?? 'The proposal would restate it'}</strong> {!resolution && <Badge tone="bad">Not resolved</Badge>}
-              <span className="under"><RecordedBy commit={commit} /></span>
+              <strong>{commit?.reason ?? 'The proposal would restate it'}</strong>{' '}
+              {!resolution && <Badge tone="bad">Not resolved</Badge>}
+              <span className="under">
+                <RecordedBy commit={commit} />
+              </span>
             </div>
-            <Some items={differences} first={3}>{(shown) => <Differences differences={shown} />}</Some>
+            <Some items={differences} first={3}>
+              {(shown) => <Differences differences={shown} />}
+            </Some>
           </li>
         ))}
         {resolutions.map(({ outcome, refiledAs, recordedBy }) => (
           <li key={recordedBy?.number}>
-            <strong>Resolved as {outcome.toLowerCase()}{recordedBy && ` on ${dates.day(recordedBy.at)}`}</strong>
-            {refiledAs != null && <>, in <Link href={`/filings/${refiledAs}`}>filing {refiledAs}</Link></>}
+            <strong>
+              Resolved as {outcome.toLowerCase()}
+              {recordedBy && ` on ${dates.day(recordedBy.at)}`}
+            </strong>
+            {refiledAs != null && (
+              <>
+                , in <Link href={`/filings/${refiledAs}`}>filing {refiledAs}</Link>
+              </>
+            )}
             <span className="under">{recordedBy?.reason}</span>
             <RecordedBy commit={recordedBy} />
           </li>
@@ -62,12 +100,20 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
 }
 
 function ResolveDialog({ filing, close }: FilingQuery & { readonly close: () => void }): ReactNode {
-  const { id, report: { kind, namespace, name, at } } = filing;
+  const {
+    id,
+    report: { kind, namespace, name, at },
+  } = filing;
   const resolve = useAction(RESOLVE);
   const dates = useDates();
-  const [outcome, setOutcome] = useState<RestatementOutcome>(filing.state === 'IMMATERIAL' ? 'REFILED' : 'IMMATERIAL');
+  const [outcome, setOutcome] = useState<RestatementOutcome>(
+    filing.state === 'IMMATERIAL' ? 'REFILED' : 'IMMATERIAL',
+  );
   const later = useGraphql(LATER, { of: { kind, namespace, name } }).data?.filings.items.filter(
-    (other) => other.periodFrom === filing.periodFrom && other.periodTo === filing.periodTo && other.filedAt > filing.filedAt,
+    (other) =>
+      other.periodFrom === filing.periodFrom &&
+      other.periodTo === filing.periodTo &&
+      other.filedAt > filing.filedAt,
   );
   return (
     <FormDialog
@@ -75,7 +121,18 @@ function ResolveDialog({ filing, close }: FilingQuery & { readonly close: () => 
       submit="Resolve"
       action={resolve}
       onClose={close}
-      onSubmit={(typed) => resolve.mutate({ filing: id, outcome, reason: typed.text('reason'), refiledAs: typed.optional('refiledAs'), seenAt: at.commit }, { onSuccess: close })}
+      onSubmit={(typed) =>
+        resolve.mutate(
+          {
+            filing: id,
+            outcome,
+            reason: typed.text('reason'),
+            refiledAs: typed.optional('refiledAs'),
+            seenAt: at.commit,
+          },
+          { onSuccess: close },
+        )
+      }
     >
       <label className="field">
         Outcome
@@ -88,7 +145,11 @@ function ResolveDialog({ filing, close }: FilingQuery & { readonly close: () => 
         <label className="field">
           The filing that takes its place
           <select name="refiledAs">
-            {later?.map((other) => <option key={other.id} value={other.id}>Filing {other.id}, filed on {dates.day(other.filedAt)}</option>)}
+            {later?.map((other) => (
+              <option key={other.id} value={other.id}>
+                Filing {other.id}, filed on {dates.day(other.filedAt)}
+              </option>
+            ))}
             <option value="">Not on record here</option>
           </select>
         </label>

@@ -15,7 +15,15 @@ interface Props<Item> {
 }
 
 /** A list beside the entry that `id` in the address picks, which is the first unless given. */
-export function Catalogue<Item extends { readonly id: string; readonly name: string }>({ path, label, pages, empty, filters, note, children }: Props<Item>): ReactNode {
+export function Catalogue<Item extends { readonly id: string; readonly name: string }>({
+  path,
+  label,
+  pages,
+  empty,
+  filters,
+  note,
+  children,
+}: Props<Item>): ReactNode {
   const [search] = useQueryString();
   const href = useHref();
   const picked = search.get('id') ?? pages.data?.[0]?.id;
@@ -28,7 +36,10 @@ export function Catalogue<Item extends { readonly id: string; readonly name: str
             <ul>
               {items.map((item) => (
                 <li key={item.id}>
-                  <Link href={href(path, { ...Object.fromEntries(search), id: item.id })} aria-current={item.id === picked ? 'true' : undefined}>
+                  <Link
+                    href={href(path, { ...Object.fromEntries(search), id: item.id })}
+                    aria-current={item.id === picked ? 'true' : undefined}
+                  >
                     {item.name}
                     <small className="under">{note(item)}</small>
                   </Link>
@@ -39,7 +50,9 @@ export function Catalogue<Item extends { readonly id: string; readonly name: str
         </Listed>
       </nav>
       <div className="stack" key={picked}>
-        {picked === undefined ? pages.data && <Empty>There is nothing to show here.</Empty> : children(picked)}
+        {picked === undefined
+          ? pages.data && <Empty>There is nothing to show here.</Empty>
+          : children(picked)}
       </div>
     </div>
   );

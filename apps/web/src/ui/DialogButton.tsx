@@ -12,7 +12,13 @@ export function DialogButton({ label, className = 'button', fullLabel, children 
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <button type="button" className={className} aria-haspopup="dialog" aria-label={fullLabel} onClick={() => setOpen(true)}>
+      <button
+        type="button"
+        className={className}
+        aria-haspopup="dialog"
+        aria-label={fullLabel}
+        onClick={() => setOpen(true)}
+      >
         {label}
       </button>
       {isOpen && children(() => setOpen(false))}

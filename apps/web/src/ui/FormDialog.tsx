@@ -12,7 +12,8 @@ export interface Typed {
 
 export function typedIn(form: HTMLFormElement): Typed {
   const data = new FormData(form);
-  const all = (name: string): string[] => data.getAll(name).flatMap((value) => (typeof value === 'string' ? [value.trim()] : []));
+  const all = (name: string): string[] =>
+    data.getAll(name).flatMap((value) => (typeof value === 'string' ? [value.trim()] : []));
   return { all, text: (name) => all(name)[0] ?? '', optional: (name) => all(name).find(Boolean) ?? null };
 }
 

@@ -2,7 +2,11 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useHref } from '../url/params.js';
 
-export function Owners({ owners }: { readonly owners: readonly { role: string; party: { id: string; name: string } }[] }): ReactNode {
+export function Owners({
+  owners,
+}: {
+  readonly owners: readonly { role: string; party: { id: string; name: string } }[];
+}): ReactNode {
   const href = useHref();
   if (owners.length === 0) return <span className="muted">Nobody</span>;
   return owners.map(({ role, party }) => (
@@ -13,7 +17,11 @@ export function Owners({ owners }: { readonly owners: readonly { role: string; p
 }
 
 /** Links to entries of the glossary or the policies. Null where there are none. */
-export function entryLinks(href: ReturnType<typeof useHref>, path: string, entries: readonly { id: string; name: string }[]): ReactNode {
+export function entryLinks(
+  href: ReturnType<typeof useHref>,
+  path: string,
+  entries: readonly { id: string; name: string }[],
+): ReactNode {
   if (entries.length === 0) return null;
   return entries.map(({ id, name }) => (
     <span key={id} className="under">

@@ -17,7 +17,10 @@ export function Path({ steps }: { readonly steps: readonly Step[] }): ReactNode 
       <ol>
         {steps.map(({ node, via, coarse }, index) => (
           <li key={index}>
-            <NodeLink node={node} /> <small>{[via && `via ${via.name}`, coarse && 'no field detail'].filter(Boolean).join(', ')}</small>
+            <NodeLink node={node} />{' '}
+            <small>
+              {[via && `via ${via.name}`, coarse && 'no field detail'].filter(Boolean).join(', ')}
+            </small>
           </li>
         ))}
       </ol>

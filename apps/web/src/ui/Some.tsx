@@ -17,7 +17,9 @@ export function Some<Item>({ items, first = 12, children }: Props<Item>): ReactN
       {children(items.slice(0, shown))}
       {hidden > 0 && (
         <button type="button" className="button small more" onClick={() => setShown(shown + STEP)}>
-          {hidden > STEP ? `Show ${STEP} of the other ${hidden.toLocaleString('en-US')}` : `Show the other ${hidden}`}
+          {hidden > STEP
+            ? `Show ${STEP} of the other ${hidden.toLocaleString('en-US')}`
+            : `Show the other ${hidden}`}
         </button>
       )}
     </>

@@ -59,7 +59,9 @@ export class CoverageResolver {
     ...costly(1000),
   })
   findings(@Args() args: FindingsArgs, @Context() context: RequestContext): Promise<Page<Finding>> {
-    return sliceOf(context, args, (view) => findingsIn(view, inspectionOf(context, args.lookback), args.policy));
+    return sliceOf(context, args, (view) =>
+      findingsIn(view, inspectionOf(context, args.lookback), args.policy),
+    );
   }
 
   @ResolveField(() => MomentType)
