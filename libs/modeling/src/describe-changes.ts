@@ -4,8 +4,10 @@ import {
   canonicalJson,
   describeName,
   type Flow,
+  kindOf,
   type Labels,
   type NamedNode,
+  type NodeKind,
   nodesNamedBy,
   type Transformation,
   unique,
@@ -17,6 +19,8 @@ export type DescribedChange = Change &
   Described & {
     /** What the summary leaves out, so that a reviewer sees all that they approve. */
     readonly details: readonly string[];
+    /** The dataset or job that it is about, or whose field it is about. */
+    readonly node: (NamedNode & { readonly kind: NodeKind }) | null;
   };
 
 /** Changes, with the names that no commit knows yet. */
@@ -36,11 +40,18 @@ export async function describeChanges(
     name: value.name,
   }));
   const described = await describeClaims(snapshot, changes, { nodes, fields, parties });
-  const known = await snapshot.names.byIds(unique(changes.flatMap(nodesNamedBy)));
-  const names = new Map([...known, ...nodes].map((node) => [node.id, describeName(node)]));
+  const recordedFields = await snapshot.names.fieldsByIds(unique(changes.map(({ subject }) => subject)));
+  const datasets = new Map([...recordedFields, ...fields].map(({ id, dataset }) => [id, dataset]));
+  const known = await snapshot.names.byIds(unique([...changes.flatMap(nodesNamedBy), ...datasets.values()]));
+  const named = new Map([...known, ...nodes].map((node) => [node.id, { ...node, kind: kindOf(node.id) }]));
+  const label = (id: string): string => {
+    const node = named.get(id);
+    return node ? describeName(node) : ERASED;
+  };
   return described.map((change) => ({
     ...change,
-    details: detailsOf(change, (id) => names.get(id) ?? ERASED),
+    details: detailsOf(change, label),
+    node: named.get(datasets.get(change.subject) ?? change.subject) ?? null,
   }));
 }
 

@@ -12,12 +12,19 @@ class ModelType {
 
 export const ModelPageType = pageType('ModelPage', ModelType);
 
+@ObjectType('NodeName', { description: 'A dataset or job, which need not be on record.' })
+class NodeNameType extends NameType {
+  @Field(() => NodeKindEnum) kind!: string;
+}
+
 @ObjectType('ModelChange', { description: 'A claim, over just the period that it gains or loses.' })
 export class ModelChangeType {
   @Field(() => ChangeKindEnum) kind!: string;
   @Field(() => ID) subject!: string;
   @Field(() => String, { nullable: true, description: 'Null where the subject is no node.' }) subjectName!:
     string | null;
+  @Field(() => NodeNameType, { nullable: true, description: 'The subject or, for a field, its dataset.' })
+  node!: NodeNameType | null;
   @Field() aspect!: string;
   @Field() summary!: string;
   @Field(() => [String], {

@@ -1,6 +1,156 @@
 import type { ReactNode } from 'react';
-import { Page } from '../ui/Page.js';
+import { Link, useParams } from 'wouter';
+import { useGraphql } from '../api/hooks.js';
+import { WhatIfImpact } from '../impact/ImpactView.js';
+import { useDates } from '../time/dates.js';
+import { Empty, Loaded } from '../ui/Loaded.js';
+import { count, words } from '../ui/marks.js';
+import { Card, Page } from '../ui/Page.js';
+import { RecordedBy } from '../ui/records.js';
+import { Facts } from '../ui/Table.js';
+import { Caution, ChangeList } from './changes.js';
+import { Decisions } from './Decisions.js';
+import { canMerge, PROPOSAL, type Proposal, sidesOf } from './proposal.js';
+import { ProposalGraph } from './ProposalGraph.js';
+import { Restated } from './Restated.js';
+import { StateBadge } from './StateBadge.js';
+
+function Standing({ proposal }: { readonly proposal: Proposal }): ReactNode {
+  const dates = useDates();
+  const { state, conflicts, author, whyNotMe, decidedBy, decision, updatedAt, commit } = proposal;
+  if (state !== 'OPEN') {
+    const tone = commit ? (commit.bypassedReview ? 'warn' : 'good') : state === 'REJECTED' ? 'bad' : 'info';
+    return (
+      <div className={`notice ${tone}`} role="status">
+        <p className="lines">
+          <strong>
+            {words(state)} by {decidedBy} on {dates.minute(updatedAt)}
+            {commit?.bypassedReview && ', without review'}.
+          </strong>{' '}
+          {!commit && 'The record was not changed.'}
+          {decision && `\n“${decision}”`}
+        </p>
+      </div>
+    );
+  }
+  return (
+    <>
+      {conflicts.length > 0 && (
+        <div className="notice bad">
+          <div className="stack">
+            <strong>
+              The record has changed since, so it cannot be merged until {author} refreshes or replaces it.
+            </strong>
+            <ul aria-label="Conflicts">
+              {conflicts.map(({ message }, index) => (
+                <li key={index} className="lines">
+                  {message}
+                </li>
+              ))}
+            </ul>
+          </div>
+        </div>
+      )}
+      {whyNotMe && (
+        <div className="notice info">
+          <p>It waits for an approval, which you cannot give. {whyNotMe}</p>
+        </div>
+      )}
+    </>
+  );
+}
+
+function About({ proposal }: { readonly proposal: Proposal }): ReactNode {
+  const dates = useDates();
+  const { reason, author, submittedBy, model, maintainers, revision, rederived, newNodes, commit } = proposal;
+  const pipelines = submittedBy.filter((name) => name !== author);
+  const facts = {
+    Reason: <span className="lines">{reason}</span>,
+    Author: pipelines.length > 0 ? `${author}, through ${pipelines.join(', ')}` : author,
+    Model: model,
+    Proposed: `${dates.minute(proposal.createdAt)}${revision > 1 ? `; this is revision ${revision}` : ''}`,
+    Approvers:
+      maintainers.length > 0 ? `Members of ${maintainers.join(' or ')}` : 'Any approver but the author',
+    'New names': newNodes.length > 0 && (
+      <ul>
+        {newNodes.map(({ name, namespace, nearMatches }, index) => (
+          <li key={index}>
+            <bdi>{name}</bdi> <small>{namespace}</small>
+            {nearMatches.map((near, position) => (
+              <small key={position} className="under near-match">
+                Check for a typo: {near.name} in {near.namespace} is on record.
+              </small>
+            ))}
+          </li>
+        ))}
+      </ul>
+    ),
+    'From events': Boolean(rederived) && `Its rules also write or close ${count(rederived ?? 0, 'claim')}.`,
+    Recorded: commit && <RecordedBy commit={commit} />,
+    Digest: <code title={proposal.digest}>{proposal.digest.slice(0, 12)}</code>,
+  };
+  return (
+    <Card title="Summary">
+      <Facts facts={facts} />
+    </Card>
+  );
+}
+
+function Shown({ proposal, head }: { readonly proposal: Proposal; readonly head: string }): ReactNode {
+  const { id, state, warnings, changes, commit, digest } = proposal;
+  const { before, after } = sidesOf(proposal, head);
+  return (
+    <>
+      <Standing proposal={proposal} />
+      {warnings.map(({ message }, index) => (
+        <Caution key={index}>{message}</Caution>
+      ))}
+      <ProposalGraph proposal={proposal} before={before} after={after} />
+      <div className="proposal-columns">
+        <Card
+          title={count(changes.length, 'change')}
+          lead={state === 'OPEN' && <small>All that an approval is for</small>}
+        >
+          <ChangeList changes={changes} />
+        </Card>
+        <About proposal={proposal} />
+      </div>
+      {(canMerge(proposal) || commit) && <Restated at={after} digest={digest} />}
+      {canMerge(proposal) && (
+        <section className="stack" aria-label="Impact">
+          <h2>Impact</h2>
+          <WhatIfImpact change={{ proposal: id }} />
+        </section>
+      )}
+    </>
+  );
+}
 
 export default function ProposalPage(): ReactNode {
-  return <Page title="Proposal">{null}</Page>;
+  const { id = '' } = useParams();
+  const query = useGraphql(PROPOSAL, { id });
+  const proposal = query.data?.proposal;
+  return (
+    <Page
+      title={`Proposal ${id}`}
+      lead={
+        <span className="row">
+          {proposal && <StateBadge state={proposal.state} />}
+          {proposal && <bdi className="proposal-reason">{proposal.reason}</bdi>}
+          <Link href="/review">All proposals</Link>
+        </span>
+      }
+      actions={proposal && !query.error && <Decisions proposal={proposal} />}
+    >
+      <Loaded query={query}>
+        {({ store }) =>
+          proposal ? (
+            <Shown proposal={proposal} head={store.commit} />
+          ) : (
+            <Empty>There is no such proposal.</Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
 }

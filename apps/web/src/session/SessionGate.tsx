@@ -8,6 +8,7 @@ const SESSION = graphql(`
   query Session {
     me {
       name
+      actsFor
       parties
       credential
       roles {
