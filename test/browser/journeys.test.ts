@@ -14,7 +14,7 @@ test("an auditor opens a past filing, compares it with today's knowledge and dow
   await page.getByRole('link', { name: '1 Jan 2026 to 31 Mar 2026' }).click();
 
   const comparison = page.getByRole('region', { name: /compared with today/ });
-  await comparison.getByText('daily/evaluated-prices.psv').first().waitFor();
+  await comparison.locator('text', { hasText: 'evaluated-prices' }).first().waitFor();
   await inspect(page, 'filing');
   expect(await textOf(page)).toMatch(
     /Restated.*An audit found that Harbour had replaced Northgate.*by tomas.havel, approved by mei.tanaka/s,
@@ -60,13 +60,11 @@ test('a report owner asks what dropping a field would break', async () => {
   await page.reload();
   await page.getByText('1 report would break').waitFor();
   const source = '{ model: markets/prices, validFrom: 2027-01-01 }';
-  await page
-    .getByLabel('Try a model file')
-    .setInputFiles({
-      name: 'gone.yaml',
-      mimeType: 'text/yaml',
-      buffer: Buffer.from(`\ufeff${source}`, 'utf16le'),
-    });
+  await page.getByLabel('Try a model file').setInputFiles({
+    name: 'gone.yaml',
+    mimeType: 'text/yaml',
+    buffer: Buffer.from(`\ufeff${source}`, 'utf16le'),
+  });
   await page.getByText('If the model file gone.yaml were applied').waitFor();
   expect(await textOf(page)).toMatch(/1 report would break/);
   expect(await demo.store()).toEqual(before);

@@ -58,7 +58,7 @@ test('a key is issued, shown once and revoked', async () => {
   await page.getByRole('button', { name: 'Issue a key' }).click();
   await page.getByLabel('Person or system').fill('examiner');
   await page.getByLabel('Label').fill('Visit');
-  await page.getByLabel('Viewer').check();
+  await page.getByRole('checkbox', { name: 'Viewer' }).check();
   await inspect(page, 'keys-issue');
   await page.getByRole('button', { name: 'Issue', exact: true }).click();
   const examiner = new Client(demo.url, await page.getByRole('textbox', { name: 'The key' }).inputValue());

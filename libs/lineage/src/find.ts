@@ -156,3 +156,8 @@ export async function asSpelled(
 function refOf({ id, namespace, name }: NamedNode): { kind: NodeKind; namespace: string; name: string } {
   return { kind: kindOf(id), namespace, name };
 }
+
+/** For a report, which a job of the same name must not make ambiguous. */
+export function requireDataset(view: View, ref: NodeRef): Promise<GraphNode> {
+  return requireNode(view, { ...ref, kind: ref.kind ?? 'DATASET' });
+}

@@ -3,7 +3,7 @@ export type { Connection } from './dataset-graph.js';
 export { type Edge, standingOf } from './edge.js';
 export { View } from './view.js';
 export { ancestorsOf, childrenOf, parentOf } from './hierarchy.js';
-export { asSpelled, findNode, nearNames, requireNode, searchNodes } from './find.js';
+export { asSpelled, findNode, nearNames, requireDataset, requireNode, searchNodes } from './find.js';
 export { edgesOwnedBy } from './estate.js';
 export { historyOf } from './history.js';
 export { type Described, describeClaims } from './labels.js';

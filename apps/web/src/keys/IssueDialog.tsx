@@ -96,8 +96,8 @@ export function IssueDialog({ close }: { readonly close: () => void }): ReactNod
         <label className="field">
           Member of <small>A team, or the person’s own party.</small>
           <input name="party" list="parties" autoComplete="off" />
-          <PartyOptions id="parties" />
         </label>
+        <PartyOptions id="parties" />
         <label className="field">
           Acts for <small>For a pipeline: its human author.</small>
           <input name="actsFor" autoComplete="off" />

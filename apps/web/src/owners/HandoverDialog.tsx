@@ -57,8 +57,8 @@ export function HandoverDialog({
         <label className="field">
           To
           <input name="to" required list="successors" autoComplete="off" />
-          <PartyOptions id="successors" />
         </label>
+        <PartyOptions id="successors" />
         <label className="field">
           From the day
           <input type="date" name="on" required />

@@ -3,7 +3,7 @@ import * as audit from '#audit';
 import type { Filed } from '#audit';
 import { type Difference, partiesIn, type Party } from '#governance';
 import { type Commit, Ledger } from '#ledger';
-import { type Lineage, lineageOf, requireNode } from '#lineage';
+import { type Lineage, lineageOf, requireDataset } from '#lineage';
 import { Calendar, type Instant } from '#time';
 import { Allow, READERS } from '../allow.js';
 import type { RequestContext } from '../context.js';
@@ -33,7 +33,7 @@ export class FilingResolver {
   })
   filings(@Args() args: FilingsArgs, @Context() context: RequestContext): Promise<Page<Filed>> {
     return sliceOf(context, args, async (view) => {
-      const report = args.of ? await requireNode(view, { kind: 'DATASET', ...args.of }) : null;
+      const report = args.of ? await requireDataset(view, args.of) : null;
       return audit.findFilings(
         view,
         { report, state: args.state, owner: args.mine ? context.principal : null },
@@ -72,12 +72,7 @@ export class FilingResolver {
       filedAt: readInstant('filedAt', args.filedAt, past),
       commit: numberOf(args.commit),
     };
-    const id = await audit.recordFiling(
-      this.ledger,
-      await requireNode(now, { kind: 'DATASET', ...of }),
-      request,
-      context.views,
-    );
+    const id = await audit.recordFiling(this.ledger, await requireDataset(now, of), request, context.views);
     return audit.requireFiling(await context.viewAfterWriting(id), id);
   }
 

@@ -2,7 +2,7 @@ import { Args, ArgsType, Context, Field, ID, Mutation, ResolveField, Resolver } 
 import { IsOptional, Length } from 'class-validator';
 import { attest, type Standing } from '#governance';
 import { Ledger } from '#ledger';
-import { requireNode } from '#lineage';
+import { requireDataset } from '#lineage';
 import { Calendar } from '#time';
 import { Allow, READERS } from '../allow.js';
 import type { RequestContext } from '../context.js';
@@ -49,7 +49,7 @@ export class AttestationResolver {
     @Args() { of, at, reviewBy, ...options }: AttestArgs,
     @Context() context: RequestContext,
   ): Promise<Standing> {
-    const report = await requireNode(await context.view(at), { kind: 'DATASET', ...of });
+    const report = await requireDataset(await context.view(at), of);
     return attest(this.ledger, report, {
       ...options,
       now: await context.view(),

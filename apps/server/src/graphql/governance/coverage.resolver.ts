@@ -9,7 +9,7 @@ import {
   type Inspection,
   reportsIn,
 } from '#governance';
-import { type GraphNode, requireNode } from '#lineage';
+import { type GraphNode, requireDataset } from '#lineage';
 import { Allow, READERS } from '../allow.js';
 import { PageArgs } from '../common.inputs.js';
 import type { RequestContext } from '../context.js';
@@ -49,7 +49,7 @@ export class CoverageResolver {
     @Args() { of, at, lookback }: LookbackArgs,
     @Context() context: RequestContext,
   ): Promise<Coverage> {
-    const report = await requireNode(await context.view(at), { kind: 'DATASET', ...of });
+    const report = await requireDataset(await context.view(at), of);
     return coverageOf(report, inspectionOf(context, lookback));
   }
 
