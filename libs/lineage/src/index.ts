@@ -5,6 +5,7 @@ export { View } from './view.js';
 export { ancestorsOf, childrenOf, parentOf } from './hierarchy.js';
 export { asSpelled, findNode, nearNames, requireDataset, requireNode, searchNodes } from './find.js';
 export { edgesOwnedBy } from './estate.js';
+export { knownFieldsOf } from './known-fields.js';
 export { historyOf } from './history.js';
 export { type Described, describeClaims } from './labels.js';
 export {

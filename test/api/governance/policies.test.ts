@@ -61,6 +61,20 @@ test('a policy follows the value with its path, and not a hash, a filter or a ne
   ]);
 });
 
+test('a field that only a mapping names is listed with its dataset', async () => {
+  const { apply, personal, job, node } = estate();
+  await apply('m', {
+    ...personal,
+    jobs: [job('in', ['a.pii > b.written', 'a.unlisted > b.written']), job('out', ['b.read > c.x'])],
+  });
+  const fields = async (name: string) =>
+    (await node(name, 'fields { name origins }')).fields.map((one) => `${one.name} ${one.origins}`);
+  expect([await fields('a'), await fields('b')]).toEqual([
+    ['pii MODELED', 'other MODELED', 'unlisted MODELED'],
+    ['written MODELED', 'read MODELED'],
+  ]);
+});
+
 test('past a coarse edge it is uncertain, still stops at masking, and a certain path wins over a shorter one', async () => {
   const { apply, personal, job, paths } = estate();
   await apply('m', {

@@ -86,11 +86,11 @@ export class NodeResolver {
   }
 
   @ResolveField(() => [types.SchemaFieldType], {
-    description: "A dataset's observed fields, then those that only a model names.",
+    description: "A dataset's observed fields, then those that only a model or a field edge names.",
     complexity: nestedList,
   })
   async fields(node: GraphNode): Promise<types.SchemaFieldType[]> {
-    const fields = node.kind === 'DATASET' ? await lineage.fieldsOf(node.view, node.ids) : [];
+    const fields = node.kind === 'DATASET' ? await lineage.knownFieldsOf(node) : [];
     return fields.map((field) => ({ ...field, node: lineage.graphNode(node.view, node.names, field.name) }));
   }
 

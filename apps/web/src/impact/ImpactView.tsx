@@ -202,20 +202,20 @@ function Concerned({
       <Card title="Owners to tell">
         {owners.length === 0 && <Empty>Nothing that is hit has an owner.</Empty>}
         <ul className="list">
-          {owners.map(({ party, stakes }) => {
-            const names = [...new Set(stakes.map(({ node }) => titleOf(node)))];
-            return (
-              <li key={party.id}>
-                <Link href={href('/owners', { id: party.id })}>{party.name}</Link>{' '}
-                <small>{party.email}</small>
-                <small className="under">
-                  {[...new Set(stakes.map(({ role }) => role))].join(' and ')} of{' '}
-                  {names.slice(0, STAKES_NAMED).join(', ')}
-                  {names.length > STAKES_NAMED && ` and ${names.length - STAKES_NAMED} more`}
-                </small>
-              </li>
-            );
-          })}
+          {owners.map(({ party, stakes }) => (
+            <li key={party.id}>
+              <Link href={href('/owners', { id: party.id })}>{party.name}</Link> <small>{party.email}</small>
+              {[...new Set(stakes.map(({ role }) => role))].map((role) => {
+                const names = stakes.filter((stake) => stake.role === role).map(({ node }) => titleOf(node));
+                return (
+                  <small key={role} className="under">
+                    {role} of {names.slice(0, STAKES_NAMED).join(', ')}
+                    {names.length > STAKES_NAMED && ` and ${names.length - STAKES_NAMED} more`}
+                  </small>
+                );
+              })}
+            </li>
+          ))}
         </ul>
       </Card>
       {unowned.length > 0 && (
