@@ -317,7 +317,13 @@ describe('a model kept in the app', () => {
       owners,
       fields: [{ node: { owners } }],
     });
-    expect(await report('2026-05-15')).toEqual({ type: null, system: 'Reports', owners: [], fields: [] });
+    // The mapping still names the field, but what the list said of it is gone.
+    expect(await report('2026-05-15')).toEqual({
+      type: null,
+      system: 'Reports',
+      owners: [],
+      fields: [{ node: { owners: [] } }],
+    });
     expect(await report('2026-06-01')).toEqual({
       type: null,
       system: 'Reports',
