@@ -102,7 +102,8 @@ export class DatasetGraph {
     return (linksOutOf(flow).get(name) ?? []).map((link) => link.to);
   }
 
-  private connectionsOf(node: NodeId): Connection[] {
+  /** Over all valid time. */
+  connectionsOf(node: NodeId): Connection[] {
     const { neighbours } = this;
     const connections = new Map<string, Connection>();
     for (const name of neighbours.namesOf(node)) {

@@ -20,6 +20,8 @@ export {
   wholeOf,
 } from './nodes.js';
 export { everywhere } from './everywhere.js';
+export { type EdgeEvidence, evidenceOf } from './edge-evidence.js';
+export { type GraphChange, timelineOf } from './timeline.js';
 export { mappingsOn, outermost, type Stride } from './field-graph.js';
 export { areRelated, type Place, placeOf } from './place.js';
 export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';

@@ -27,6 +27,7 @@ import { authorize } from './allow.js';
 import { ClaimResolver } from './claim.resolver.js';
 import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
+import { EdgeResolver } from './edge.resolver.js';
 import { EstateResolver } from './estate.resolver.js';
 import { EventResolver } from './event.resolver.js';
 import { LineageResolver } from './lineage.resolver.js';
@@ -34,11 +35,14 @@ import { ModelResolver } from './model.resolver.js';
 import { NodeResolver } from './node.resolver.js';
 import { RunResolver } from './run.resolver.js';
 import { RejectResolver } from './reject.resolver.js';
+import { TimelineResolver } from './timeline.resolver.js';
 
 export const RESOLVERS = [
   EstateResolver,
   RunResolver,
   LineageResolver,
+  EdgeResolver,
+  TimelineResolver,
   NodeResolver,
   ClaimResolver,
   CommitResolver,

@@ -7,7 +7,7 @@ import { NodeType } from './node.types.js';
 import { endOf, InstantScalar } from './scalars.js';
 
 @ObjectType('Transformation')
-class TransformationType {
+export class TransformationType {
   @Field({ description: 'The value flows, rather than only filtering or joining.' }) direct!: boolean;
   @Field(() => String, { nullable: true, description: 'Such as IDENTITY, AGGREGATION, FILTER or JOIN.' })
   subtype?: string;

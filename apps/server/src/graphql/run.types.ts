@@ -24,7 +24,7 @@ class RunDatasetType extends NameType {
 }
 
 @ObjectType('Run', { description: 'The union of the events of one job and run id.' })
-class RunType {
+export class RunType {
   @Field() runId!: string;
   @Field(() => String, { nullable: true }) parentRunId!: string | null;
   @Field(() => RunStateEnum) state!: string;

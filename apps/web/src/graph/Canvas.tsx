@@ -52,7 +52,7 @@ function labelOf({ node, title, caption, notes }: Box): string {
     .join(', ');
 }
 
-export const hasHandle = ({ node }: Box, { level, hidden }: Fold): boolean =>
+const hasHandle = ({ node }: Box, { level, hidden }: Fold): boolean =>
   node !== null && (level > 0 || hidden.length > 0);
 
 /** A scene with its legend, filling its parent. It is one stop for the Tab key, and the arrows move within it. */

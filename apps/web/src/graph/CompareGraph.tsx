@@ -72,7 +72,7 @@ function Overlaid({
   );
   return (
     <Canvas
-      laidOut={useLayout(scene, 30)}
+      laidOut={useLayout(scene)}
       status={statusOf(graph, scene)}
       onFold={({ node, side }, level) => setFolds(new Map(folds).set(foldKey(node, side), level))}
       onBox={({ node }) =>

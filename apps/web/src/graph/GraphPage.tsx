@@ -1,6 +1,162 @@
-import type { ReactNode } from 'react';
+import './graph.css';
+import { PanelRight } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { Link } from 'wouter';
+import type { NodeRef } from '../generated/graphql.js';
+import { useDates } from '../time/dates.js';
+import { Problem, Spinner } from '../ui/Loaded.js';
+import { count } from '../ui/marks.js';
+import { NodeLink, titleOf } from '../ui/nodes.js';
 import { Page } from '../ui/Page.js';
+import { useHref, useNodeRef, useQueryString } from '../url/params.js';
+import { Canvas } from './Canvas.js';
+import { captionsOf } from './captions.js';
+import { Export } from './Export.js';
+import { edgeId, refOf } from './graph.js';
+import { SidePanel } from './panel/SidePanel.js';
+import { type Line, type Scene, sceneOf } from './scene.js';
+import { Start } from './Start.js';
+import { statusOf, TRUNCATED, Warning } from './Status.js';
+import { bySystem } from './systems.js';
+import { micros, Timeline, useTimeline } from './Timeline.js';
+import { CompareBar, Toolbar } from './Toolbar.js';
+import { lightOf } from './trace.js';
+import { foldKey } from './unfold.js';
+import { useGraph, useTrace } from './useGraph.js';
+import { useLayout } from './useLayout.js';
+import { foldsParam, NO_TRACE, selecting, useView } from './view.js';
+
+const NOTHING: Scene = { boxes: [], lines: [] };
 
 export default function GraphPage(): ReactNode {
-  return <Page title="Lineage">{null}</Page>;
+  const node = useNodeRef();
+  return node ? <Lineage of={{ ...node, field: null }} field={node.field ?? null} /> : <Start />;
+}
+
+function Lineage({ of, field }: { readonly of: NodeRef; readonly field: string | null }): ReactNode {
+  const [search, change] = useQueryString();
+  const [view, dates, href] = [useView(), useDates(), useHref()];
+  const query = useGraph(of, view);
+  const graph = query.data;
+  const root = graph?.nodes.get(graph.roots[0] ?? '');
+  // It reads all of the graph's past, so it waits for the picture.
+  const timeline = useTimeline(of, view.direction, !query.isPending);
+
+  const traced = field === null ? undefined : graph?.nodes.get(search.get('fieldOf') ?? root?.id ?? '');
+  const tracedField = traced && !query.isPlaceholderData ? { ...refOf(traced), field } : null;
+  const trace = useTrace(tracedField, view);
+  const light = useMemo(() => trace.data && graph && lightOf(trace.data, graph), [trace.data, graph]);
+
+  const { direction, depth, folds } = view;
+  const isGrouped = view.isGrouped && !traced;
+  const jobs = isGrouped ? 'hidden' : view.jobs;
+  const drawn = useMemo(() => graph && (isGrouped ? bySystem(graph) : graph), [graph, isGrouped]);
+  const scene = useMemo(
+    () => (drawn ? sceneOf(drawn, { direction, depth, folds, jobs, light }) : NOTHING),
+    [drawn, direction, depth, folds, jobs, light],
+  );
+  const laidOut = useLayout(scene, jobs === 'hidden' ? 64 : undefined);
+  const isStale = query.isPlaceholderData || trace.isLoading;
+  const status = graph ? statusOf(graph, scene) : '';
+
+  const line = scene.lines.find(({ id }) => id === search.get('line'));
+  const chosen =
+    search.get('select') ?? (search.has('edge') || line || graph?.diff ? '' : (traced?.id ?? ''));
+  const node = drawn?.nodes.get(chosen) ?? graph?.nodes.get(chosen);
+  const pickLine = ({ id, edges: [edge, ...others] }: Line): void =>
+    change(selecting(edge && others.length === 0 ? { edge: edgeId(edge.original ?? edge) } : { line: id }));
+
+  const picture =
+    graph && laidOut.done && !laidOut.isBusy && !laidOut.error && !isStale
+      ? {
+          scene,
+          layout: laidOut.done.layout,
+          title: `Lineage of ${titleOf(light && tracedField ? tracedField : of)}`,
+          captions: captionsOf(graph, view, status, dates),
+        }
+      : null;
+  const lastChange = timeline.data?.timeline.items.find(
+    ({ at }) => graph && micros(at) <= micros(graph.at.asOf),
+  );
+  const dayBefore = (instant: string): string =>
+    dates.isoDay(new Date(Date.parse(instant) - 86_400_000).toISOString());
+
+  return (
+    <Page
+      full
+      title={of.name}
+      actions={
+        <>
+          <button
+            type="button"
+            className="button small"
+            disabled={!root}
+            onClick={() => change(selecting({ select: root?.id }))}
+          >
+            <PanelRight aria-hidden />
+            Details
+          </button>
+          <Export picture={picture} />
+        </>
+      }
+    >
+      <Toolbar
+        view={view}
+        isTracing={traced !== undefined}
+        earlier={dayBefore(lastChange?.at ?? graph?.at.asOf ?? new Date().toISOString())}
+      />
+      {view.from && <CompareBar view={view} moment={graph?.diff?.from} />}
+      {field !== null && graph && (
+        <div className="row graph-bar" role="status">
+          <p>
+            {traced ? 'Tracing' : 'This graph lacks the dataset of'}{' '}
+            <strong>{traced ? titleOf({ ...traced, field }) : field}</strong>
+            {tracedField && light && light.outside > 0 && (
+              <>
+                . It reaches {count(light.outside, 'dataset')} outside this graph: see all of{' '}
+                <NodeLink node={tracedField} />
+              </>
+            )}
+            {trace.data?.truncated && '. The trace is too large, and is cut off'}.
+          </p>
+          <button type="button" className="button small" onClick={() => change(NO_TRACE)}>
+            Stop tracing
+          </button>
+        </div>
+      )}
+      <Problem error={trace.error} retry={trace.refetch} />
+      {graph?.truncated && <Warning>{TRUNCATED}</Warning>}
+      <div className="graph-stage">
+        {query.error ? (
+          <div className="stack">
+            <Problem error={query.error} retry={query.refetch} />
+            <Link href={href('/graph')}>Pick another dataset or job</Link>
+          </div>
+        ) : !graph ? (
+          <Spinner />
+        ) : (
+          <>
+            <Canvas
+              key={root?.id}
+              laidOut={laidOut}
+              isStale={isStale}
+              status={status}
+              selected={[node?.id ?? '', search.get('edge') ?? '', ...(line?.edges.map(edgeId) ?? [])]}
+              onBox={(box) => change(selecting({ select: box.node?.id }))}
+              onLine={pickLine}
+              onFold={({ node: id, side }, level) =>
+                change({ folds: foldsParam(new Map(folds).set(foldKey(id, side), level)) }, { replace: true })
+              }
+            />
+            <div className="graph-side" aria-busy={query.isPlaceholderData}>
+              <SidePanel {...{ graph, view, node, line, traced }} />
+            </div>
+          </>
+        )}
+      </div>
+      {!(query.error && timeline.error) && (
+        <Timeline query={timeline} graph={graph} shown={graph?.at} compared={graph?.diff?.from} />
+      )}
+    </Page>
+  );
 }

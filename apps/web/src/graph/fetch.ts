@@ -48,6 +48,17 @@ const KNOWN = graphql(`
 const DIFFERENCES = graphql(`
   query GraphDifferences($of: NodeRef!, $from: At!, $to: At, $lookback: Int!) {
     diff(of: $of, from: $from, to: $to, lookback: $lookback, first: 1000) {
+      from {
+        asOf
+        knownAt
+        commit
+      }
+      to {
+        asOf
+        knownAt
+        commit
+        proposal
+      }
       total
       truncated
       items {
@@ -71,6 +82,8 @@ export interface Moment {
   readonly proposal?: string | null;
 }
 
+type Dated = Graph & { readonly at: Moment };
+
 interface Question {
   readonly direction: Direction;
   readonly lookback: number;
@@ -79,7 +92,7 @@ interface Question {
 export async function fetchGraph(
   question: Question & { readonly of: NodeRef; readonly at: At },
   signal: AbortSignal,
-): Promise<Graph & { readonly at: Moment }> {
+): Promise<Dated> {
   const { at, nodes, edges, gaps, frontier, truncated } = (await request(LINEAGE, question, signal)).lineage;
   const reasons = new Map(gaps.map(({ node, reason }) => [node, reason]));
   const stops = new Set(frontier);
@@ -95,7 +108,9 @@ export async function fetchGraph(
 }
 
 /** Null for a node that is unknown at that moment. An unknown commit or proposal stays an error. */
-async function fetchIfKnown(...[question, signal]: Parameters<typeof fetchGraph>): Promise<Graph | null> {
+export async function fetchIfKnown(
+  ...[question, signal]: Parameters<typeof fetchGraph>
+): Promise<Dated | null> {
   try {
     return await fetchGraph(question, signal);
   } catch (error) {

@@ -26,6 +26,8 @@ export interface GraphEdge {
   readonly provisional: boolean;
   readonly ended: boolean;
   readonly coarse: boolean;
+  /** Between systems: the edge between datasets that it stands for. */
+  readonly original?: GraphEdge;
   readonly change?: DifferenceChange | undefined;
 }
 

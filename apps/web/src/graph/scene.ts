@@ -6,7 +6,7 @@ import { type Fold, foldKey, MORE, unfold, type Unfolding } from './unfold.js';
 
 export type JobStyle = 'icons' | 'named' | 'hidden';
 
-export const CARD_WIDTH = 150;
+export const CARD_WIDTH = 142;
 export const TITLE = { size: 13, weight: 600 };
 export const SMALL = { size: 11.5, weight: 450 };
 export const ROW = 16;
@@ -56,6 +56,8 @@ export interface Light {
   readonly fields: ReadonlyMap<string, readonly string[]>;
   /** By `edgeId`, whether the edge is coarse. */
   readonly edges: ReadonlyMap<string, boolean>;
+  /** Where a traced field has no known source. */
+  readonly stops: ReadonlySet<string>;
 }
 
 export interface Staging extends Omit<Unfolding, 'notable'> {
@@ -64,11 +66,12 @@ export interface Staging extends Omit<Unfolding, 'notable'> {
 }
 
 /** The look of a dataset, or of a job that stands by itself. `CardShape` draws it. */
-export function cardOf(node: GraphNode, fields: readonly string[] = []): Box {
+export function cardOf(node: GraphNode, light?: Light | null): Box {
+  const fields = light?.fields.get(node.id) ?? [];
   const rest = fields.length - FIELDS_ON_A_CARD;
   const gaps = node.members?.filter(({ gap }) => gap).length ?? 0;
   const warnings = [
-    node.gap && GAPS[node.gap],
+    node.gap ? GAPS[node.gap] : light?.stops.has(node.id) && 'Field has no source',
     gaps > 0 && count(gaps, 'gap'),
     node.isFrontier && 'Cut off here',
   ].filter((text) => typeof text === 'string');
@@ -140,7 +143,7 @@ export function sceneOf(graph: Graph, { jobs, light, ...unfolding }: Staging): S
   const foldsOf = grouped(folds, ({ node }) => node);
   for (const node of [...shown].flatMap((id) => graph.nodes.get(id) ?? [])) {
     boxes.set(node.id, {
-      ...cardOf(node, light?.fields.get(node.id)),
+      ...cardOf(node, light),
       folds: foldsOf.get(node.id) ?? [],
       isRoot: graph.roots.includes(node.id),
       isDim: light != null && !light.fields.has(node.id),

@@ -5,7 +5,7 @@ import { words } from '../ui/marks.js';
 import { NodeIcon } from '../ui/nodes.js';
 import type { GraphNode } from './graph.js';
 import type { Point, Route } from './layout.js';
-import { type Box, type Line, lookOf, ROW, SMALL, TITLE } from './scene.js';
+import { type Box, CARD_WIDTH, type Line, lookOf, ROW, SMALL, TITLE } from './scene.js';
 
 // These carry their look in attributes, so that an exported picture needs no style sheet.
 
@@ -140,7 +140,7 @@ function Notes({ box: { notes, shape }, top }: { readonly box: Box; readonly top
     const isField = !isWarning && shape === 'card';
     return (
       <g key={index} fontSize={SMALL.size} fontWeight={SMALL.weight}>
-        {isField && <rect x={8} y={y} width={134} height={ROW + 1} rx={4} fill="#e2f1f0" />}
+        {isField && <rect x={8} y={y} width={CARD_WIDTH - 16} height={ROW + 1} rx={4} fill="#e2f1f0" />}
         {isWarning && <MarkShape mark="gap" x={17} y={y + 9} />}
         <text
           x={isWarning ? 28 : isField ? 14 : 10}

@@ -1,0 +1,95 @@
+import { Args, ArgsType, Context, Field, ObjectType, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import { Type } from 'class-transformer';
+import { IsOptional, ValidateNested } from 'class-validator';
+import { type EdgeEvidence, evidenceOf, requireNode } from '#lineage';
+import { VarveError } from '#model';
+import { type RunRecord, runsOfEdge } from '#runs';
+import { Allow, READERS } from './allow.js';
+import { AtArgs, NodeRefInput } from './common.inputs.js';
+import type { RequestContext } from './context.js';
+import { Lookback } from './governance/args.js';
+import { ClaimType } from './ledger.types.js';
+import { EdgeType, toEdgeType, TransformationType } from './lineage.types.js';
+import { RunType } from './run.types.js';
+import { costly } from './slices.js';
+
+@ArgsType()
+class EdgeArgs extends AtArgs {
+  @Field(() => NodeRefInput) @ValidateNested() @Type(() => NodeRefInput) from!: NodeRefInput;
+  @Field(() => NodeRefInput) @ValidateNested() @Type(() => NodeRefInput) to!: NodeRefInput;
+
+  @Field(() => NodeRefInput, { nullable: true, description: 'The job, if the edge has one.' })
+  @IsOptional()
+  @ValidateNested()
+  @Type(() => NodeRefInput)
+  via?: NodeRefInput | null;
+
+  @Lookback() lookback!: number;
+}
+
+@ObjectType('FieldMapping')
+class FieldMappingType {
+  @Field() from!: string;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Null where it bears on the whole dataset, as a filter does.',
+  })
+  to!: string | null;
+  @Field({ description: 'Worked out from SQL text; no source states it.' }) inferred!: boolean;
+  @Field(() => [TransformationType]) transformations!: TransformationType[];
+}
+
+@ObjectType('EdgeEvidence')
+class EdgeEvidenceType {
+  @Field(() => [ClaimType], { description: 'Those that make the edge show.' }) claims!: ClaimType[];
+}
+
+@Resolver(() => EdgeEvidenceType)
+export class EdgeResolver {
+  @Allow(...READERS)
+  @Query(() => EdgeEvidenceType, {
+    nullable: true,
+    description: 'Why an edge between datasets or jobs is there. Null if it is not, at that moment.',
+    ...costly(100),
+  })
+  async edgeEvidence(
+    @Args() { from, to, via, at, lookback }: EdgeArgs,
+    @Context() context: RequestContext,
+  ): Promise<EdgeEvidence | null> {
+    if ([from, to, via].some((ref) => ref?.field != null))
+      throw new VarveError(
+        'BAD_USER_INPUT',
+        "Name the fields' datasets: the answer lists the mappings between them.",
+      );
+    const view = await context.view(at);
+    const ends = {
+      from: await requireNode(view, from),
+      to: await requireNode(view, to),
+      via: via ? await requireNode(view, { ...via, kind: 'JOB' }) : null,
+    };
+    return evidenceOf(ends, lookback);
+  }
+
+  @ResolveField(() => EdgeType)
+  edge({ edge }: EdgeEvidence): EdgeType {
+    return toEdgeType(edge);
+  }
+
+  @ResolveField(() => [FieldMappingType])
+  mappings({ mappings }: EdgeEvidence): FieldMappingType[] {
+    return mappings.map(({ from, to, how, inferred }) => ({
+      from,
+      to,
+      inferred: inferred ?? false,
+      transformations: how.map((one) => ({ ...one, masking: one.masking ?? false })),
+    }));
+  }
+
+  @ResolveField(() => [RunType], {
+    description:
+      "Up to 5 that named both ends, of the job's latest 20 by then. None unless the edge is observed.",
+  })
+  runs(evidence: EdgeEvidence): Promise<RunRecord[]> {
+    return runsOfEdge(evidence);
+  }
+}

@@ -1,0 +1,144 @@
+import type { ReactNode } from 'react';
+import { useGraphql } from '../../api/hooks.js';
+import type { At, GraphEvidenceQuery } from '../../generated/graphql.js';
+import { graphql } from '../../generated/index.js';
+import { useDates } from '../../time/dates.js';
+import { Empty, Loaded } from '../../ui/Loaded.js';
+import { Badge, words } from '../../ui/marks.js';
+import { NodeLink } from '../../ui/nodes.js';
+import { RecordedBy } from '../../ui/records.js';
+import { Facts } from '../../ui/Table.js';
+import { type GraphEdge, type GraphNode, refOf } from '../graph.js';
+import { EdgeBadges, Panel, Section, Some } from './Panel.js';
+
+const EVIDENCE = graphql(`
+  query GraphEvidence($from: NodeRef!, $to: NodeRef!, $via: NodeRef, $at: At, $lookback: Int!) {
+    edgeEvidence(from: $from, to: $to, via: $via, at: $at, lookback: $lookback) {
+      edge {
+        validFrom
+        validTo
+      }
+      mappings {
+        from
+        to
+        inferred
+        transformations {
+          direct
+          subtype
+          masking
+          description
+        }
+      }
+      claims {
+        origin
+        sourceName
+        validFrom
+        validTo
+        writtenBy {
+          ...Record
+        }
+      }
+      runs {
+        runId
+        state
+        lastEventAt
+        codeVersion
+      }
+    }
+  }
+`);
+
+interface Props {
+  readonly edge: GraphEdge;
+  readonly from: GraphNode;
+  readonly to: GraphNode;
+  readonly via: GraphNode | undefined;
+  readonly at: At;
+  readonly lookback: number;
+}
+
+export function EdgePanel({ edge, from, to, via, at, lookback }: Props): ReactNode {
+  const dates = useDates();
+  const query = useGraphql(EVIDENCE, {
+    from: refOf(from),
+    to: refOf(to),
+    via: via && refOf(via),
+    at,
+    lookback,
+  });
+  const period = query.data?.edgeEvidence?.edge;
+  return (
+    <Panel title="Edge" lead={edge.change === 'REMOVED' && 'As it was at the first moment'}>
+      <EdgeBadges edge={edge} />
+      <Facts
+        facts={{
+          From: <NodeLink node={from} />,
+          To: <NodeLink node={to} />,
+          By: via && <NodeLink node={via} />,
+          True: period && dates.period(period.validFrom, period.validTo),
+        }}
+      />
+      <Loaded query={query}>
+        {({ edgeEvidence }) =>
+          edgeEvidence ? <Evidence {...edgeEvidence} /> : <Empty>The edge is not there at this moment.</Empty>
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Evidence({ mappings, claims, runs }: NonNullable<GraphEvidenceQuery['edgeEvidence']>): ReactNode {
+  const dates = useDates();
+  return (
+    <>
+      <Section title="Field mappings">
+        <Some items={mappings} none="None is known, so a field’s trace is coarse here.">
+          {({ from, to, inferred, transformations }) => (
+            <>
+              <bdi>{from}</bdi> → {to == null ? <em>every row</em> : <bdi>{to}</bdi>}{' '}
+              {inferred && <Badge>Inferred from SQL</Badge>}
+              {transformations.map(({ direct, subtype, masking, description }, index) => (
+                <small key={index} className="under">
+                  {subtype ? words(subtype) : direct ? 'Direct' : 'Indirect'}
+                  {masking && ', masked'}
+                  {description && `: ${description}`}
+                </small>
+              ))}
+            </>
+          )}
+        </Some>
+      </Section>
+      <Section title="Evidence">
+        <Some items={claims} none="">
+          {({ origin, sourceName, validFrom, validTo, writtenBy }) => (
+            <>
+              {words(origin)} {origin === 'MODELED' || origin === 'SCANNED' ? 'in' : 'by'}{' '}
+              <strong>{sourceName}</strong>
+              <small className="under">True {dates.period(validFrom, validTo)}</small>
+              <RecordedBy commit={writtenBy} />
+              {writtenBy?.kind === 'MODEL' && <small className="under">“{writtenBy.reason}”</small>}
+            </>
+          )}
+        </Some>
+      </Section>
+      {claims.some(({ origin }) => origin === 'OBSERVED') && (
+        <Section title="Latest runs">
+          <Some items={runs} none="None of the job’s latest runs names both ends.">
+            {({ runId, state, lastEventAt, codeVersion }) => (
+              <>
+                {dates.minute(lastEventAt)}{' '}
+                <Badge tone={state === 'COMPLETE' ? 'good' : state === 'RUNNING' ? 'info' : 'bad'}>
+                  {words(state)}
+                </Badge>
+                <small className="under">
+                  {runId}
+                  {codeVersion && `, code ${codeVersion}`}
+                </small>
+              </>
+            )}
+          </Some>
+        </Section>
+      )}
+    </>
+  );
+}

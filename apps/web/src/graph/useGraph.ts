@@ -1,0 +1,52 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { NodeRef } from '../generated/graphql.js';
+import { useAt } from '../url/params.js';
+import { type Diff, fetchComparison, fetchGraph, fetchIfKnown, type Moment } from './fetch.js';
+import { type Graph, union } from './graph.js';
+import type { View } from './view.js';
+
+export interface Answer extends Graph {
+  readonly at: Moment;
+  /** In compare mode. */
+  readonly diff?: Diff;
+}
+
+/** The whole lineage of a node, so that folding and unfolding need no more requests. */
+export function useGraph(of: NodeRef, { direction, lookback, from }: View): UseQueryResult<Answer> {
+  const at = useAt();
+  return useQuery({
+    queryKey: ['graph', of, direction, lookback, at, from],
+    queryFn: async ({ signal }): Promise<Answer> => {
+      if (from) {
+        const both = await fetchComparison({ of: [of], direction, lookback, from, to: at }, signal);
+        const [diff] = both.diffs;
+        if (diff) return { ...both, diff, at: diff.to };
+      }
+      // For a name that neither moment knows, this gives the server's words.
+      return fetchGraph({ of, direction, lookback, at }, signal);
+    },
+    placeholderData: keepPreviousData,
+    structuralSharing: false,
+  });
+}
+
+/** In compare mode, the trace at both moments. */
+export function useTrace(
+  of: NodeRef | null,
+  { direction, lookback, from }: View,
+): UseQueryResult<Graph | null> {
+  const at = useAt();
+  return useQuery({
+    queryKey: ['trace', of, direction, lookback, at, from],
+    queryFn: async ({ signal }) => {
+      if (!of) return null;
+      const question = { of, direction, lookback };
+      const moments = from ? [from, at] : [];
+      const traces = await Promise.all(moments.map((one) => fetchIfKnown({ ...question, at: one }, signal)));
+      const known = traces.filter((trace) => trace !== null);
+      return known.length > 0 ? union(known) : fetchGraph({ ...question, at }, signal);
+    },
+    enabled: of !== null,
+    structuralSharing: false,
+  });
+}
