@@ -3,6 +3,7 @@ import { messageOf } from '#model';
 import { type Plan, runBenchmark } from './benchmark.js';
 import { Estate } from './estate.js';
 import { rootsNeeded } from './measure-lineage.js';
+import { measurePage, pageReport } from './measure-page.js';
 import { report } from './report.js';
 import { withTestbed } from './testbed.js';
 
@@ -10,6 +11,7 @@ interface Options extends Plan {
   readonly maxMinutes: number;
   readonly profile?: string;
   readonly json?: boolean;
+  readonly page?: boolean;
 }
 
 function wholeNumber(least: number, most: number): (text: string) => number {
@@ -39,11 +41,12 @@ const program = new Command('npm run bench --')
   .option('--long-runs <count>', 'runs of the job that gets late events', wholeNumber(500, 1_000_000), 10_000)
   .option('--max-minutes <count>', 'give up after this long', wholeNumber(1, 1440), 30)
   .option('--profile <dir>', "write the server's CPU profile there; it slows the server")
+  .option('--page', "measure only the web app's lineage page, in Chromium")
   .option('--json', 'print the results as JSON')
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .parse();
 
-const { maxMinutes, profile, json, ...plan } = program.opts<Options>();
+const { maxMinutes, profile, json, page, ...plan } = program.opts<Options>();
 const estate = new Estate(plan);
 const [roots, needed] = [estate.roots().length, rootsNeeded(plan.queries)];
 if (roots < needed)
@@ -53,11 +56,14 @@ if (roots < needed)
 
 const signal = stopSignal(maxMinutes);
 try {
-  const results = await withTestbed(
-    { databaseUrl: process.env.DATABASE_URL, profileDir: profile, signal },
-    (testbed) => runBenchmark(testbed, estate, plan),
-  );
-  console.log(json ? JSON.stringify(results, null, 2) : report(results));
+  const options = { databaseUrl: process.env.DATABASE_URL, profileDir: profile, signal };
+  if (page) {
+    const figures = await withTestbed(options, (testbed) => measurePage(testbed, signal));
+    console.log(json ? JSON.stringify(figures, null, 2) : pageReport(figures));
+  } else {
+    const results = await withTestbed(options, (testbed) => runBenchmark(testbed, estate, plan));
+    console.log(json ? JSON.stringify(results, null, 2) : report(results));
+  }
 } catch (error) {
   console.error(messageOf(signal.aborted ? signal.reason : error));
   process.exitCode = 1;

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { messageOf } from '#model';
 import { Client } from './client.js';
 import { ScratchDatabase } from './scratch-database.js';
-import { ServerProcess } from './server-process.js';
+import { type Address, ServerProcess } from './server-process.js';
 
 export interface Testbed {
   readonly server: ServerProcess;
+  readonly address: Address;
   readonly client: Client;
   /** Null on the embedded store. */
   readonly database: ScratchDatabase | null;
@@ -35,7 +36,7 @@ export async function withTestbed<T>(
     const { url, adminKey } = await server.address(signal);
     const client = new Client(url, adminKey, signal);
     cleanUps.push(() => client.close());
-    return await work({ server, client, database });
+    return await work({ server, address: { url, adminKey }, client, database });
   } finally {
     for (const cleanUp of cleanUps.reverse()) {
       try {

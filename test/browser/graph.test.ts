@@ -32,7 +32,7 @@ test('a report’s upstream is drawn legibly with its gap, and folds by keyboard
   const page = await visit(demo, '/graph');
   await inspect(page, 'graph-start');
   await page.getByRole('link', { name: 'liquidity-coverage' }).click();
-  const { nodes } = await demo.upstream('liquidity-coverage');
+  const { nodes } = (await demo.upstream('liquidity-coverage')).raw;
   expect(await names(page)).toEqual(
     nodes
       .filter(({ kind }) => kind === 'DATASET')
@@ -45,7 +45,7 @@ test('a report’s upstream is drawn legibly with its gap, and folds by keyboard
 
   await box(page, 'liquidity-coverage').focus();
   for (const key of ['ArrowLeft', 'ArrowLeft', 'Tab', 'Enter']) await page.keyboard.press(key);
-  await page.getByText(/^2 of \d+ datasets in view/).waitFor();
+  await page.getByText(/^2 of \d+ datasets shown/).waitFor();
   await page.reload();
   expect(await names(page)).toEqual(['Liquidity reconciliation.xlsx', 'liquidity-coverage']);
   await page.getByRole('button', { name: /^Expand upstream/ }).click();
@@ -72,7 +72,7 @@ test('a field lights its own trace only, and the panel gives governance and evid
   await page.getByRole('button', { name: 'Governance' }).click();
   await page.getByRole('link', { name: 'Net cash outflows' }).waitFor();
 
-  await page.getByRole('button', { name: 'Edges' }).click();
+  await page.getByRole('button', { name: 'Edges', exact: true }).click();
   await page.getByRole('button', { name: /^From Liquidity reconciliation/ }).press('Enter');
   await page.getByText('Field mappings').waitFor();
   expect(await textOf(page, PANEL)).toMatch(
@@ -121,7 +121,7 @@ test('a wide fan-in is summarised, unrelated flows of a job stay apart, and mark
   );
   const page = await visit(demo, `/graph?${new URLSearchParams({ namespace, name, jobs: 'named' })}`);
   expect(await names(page, '.box.job')).toEqual(['copy', 'copy', 'gather', 'try']);
-  expect(await textOf(page, '.graph-foot')).toMatch(/Provisional.*10 of 44 datasets in view · 40 gaps/s);
+  expect(await textOf(page, '.graph-foot')).toMatch(/Provisional.*10 of 44 datasets shown · 40 gaps/s);
   await inspect(page, 'graph-wide');
   await box(page, '34 more').click();
   await box(page, '22 more').waitFor();

@@ -47,7 +47,12 @@ function nearest({ boxes }: Layout, id: string, [dx, dy]: readonly [number, numb
 
 function labelOf({ node, title, caption, notes }: Box): string {
   const what = node ? [node.name, node.members ? 'system' : (node.type ?? node.kind.toLowerCase())] : title;
-  return [...what, caption, ...notes.map(({ text }) => text), node?.change && words(node.change)]
+  return [
+    ...what,
+    node && !node.members ? node.system : caption.join(''),
+    ...notes.map(({ text }) => text),
+    node?.change && words(node.change),
+  ]
     .filter(Boolean)
     .join(', ');
 }
@@ -70,8 +75,14 @@ export function Canvas({
   const [touched, setTouched] = useState<string | null>(null);
   const boxes = done?.shown.boxes ?? [];
   const isSelected = ({ node }: Box): boolean => node !== null && selected.includes(node.id);
+  const picked = done?.shown.lines.find(({ edges }) => edges.some((edge) => selected.includes(edgeId(edge))));
   const active =
-    boxes.find(({ id }) => id === touched) ?? boxes.find(isSelected) ?? boxes.find(({ isRoot }) => isRoot);
+    boxes.find(({ id }) => id === touched) ??
+    boxes.find(isSelected) ??
+    boxes.find(({ id }) => id === picked?.from) ??
+    boxes.find(({ node }) => node?.change === 'ADDED' || node?.change === 'REMOVED') ??
+    boxes.find(({ node }) => node?.change) ??
+    boxes.find(({ isRoot }) => isRoot);
   const { scale, zoomBy, toggleFit, onPointerDown } = useViewport(frame, done?.layout, active?.id);
 
   const focus = (id: string | undefined): void =>
@@ -117,7 +128,13 @@ export function Canvas({
     const tabIndex = box === active ? 0 : -1;
     return (
       <g key={box.id} transform={`translate(${x} ${y})`} className="place">
-        <g
+        <g aria-hidden>
+          <CardShape box={box} />
+        </g>
+        <rect
+          width={box.width}
+          height={box.height}
+          rx={box.shape === 'job' ? 11 : 8}
           className={`box ${box.shape}${box.isDim ? ' dim' : ''}`}
           data-box={box.id}
           role="button"
@@ -133,8 +150,7 @@ export function Canvas({
           }}
         >
           {box.node && <title>{`${box.node.name}\n${box.node.namespace}`}</title>}
-          <CardShape box={box} />
-        </g>
+        </rect>
         {box.folds
           .filter((one) => hasHandle(box, one))
           .map((one) => (
@@ -143,7 +159,7 @@ export function Canvas({
               className={one.level > 0 ? 'fold open' : 'fold'}
               role="button"
               tabIndex={tabIndex}
-              aria-label={`${one.level > 0 ? 'Collapse' : 'Expand'} ${one.side.toLowerCase()} of ${box.node?.name}`}
+              aria-label={`${one.level > 0 ? 'Collapse' : 'Expand'} ${one.side.toLowerCase()} of ${box.node?.name}${one.level > 0 ? '' : `, +${one.hidden.length.toLocaleString('en-US')}`}`}
               onClick={() => {
                 setTouched(box.id);
                 onFold(one, one.level > 0 ? 0 : 1);

@@ -55,7 +55,7 @@ function Lineage({ of, field }: { readonly of: NodeRef; readonly field: string |
     () => (drawn ? sceneOf(drawn, { direction, depth, folds, jobs, light }) : NOTHING),
     [drawn, direction, depth, folds, jobs, light],
   );
-  const laidOut = useLayout(scene, jobs === 'hidden' ? 64 : undefined);
+  const laidOut = useLayout(scene);
   const isStale = query.isPlaceholderData || trace.isLoading;
   const status = graph ? statusOf(graph, scene) : '';
 

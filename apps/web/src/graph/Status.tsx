@@ -15,10 +15,10 @@ export function statusOf({ nodes, edges, truncated }: Graph, { boxes, lines }: S
     [...nodes.values()].filter(({ id, change }) => change && !inView.has(id)).length +
     edges.filter(({ from, to, change }) => change && !(inView.has(from) && inView.has(to))).length;
   return [
-    shown < datasets.length ? `${shown.toLocaleString('en-US')} of ${total} in view` : total,
+    shown < datasets.length ? `${shown.toLocaleString('en-US')} of ${total} shown` : total,
     lines.length === 0 && edges.length === 0 && 'no lineage at this moment',
     gaps > 0 && count(gaps, 'gap'),
-    unseen > 0 && `${count(unseen, 'change')} out of view`,
+    unseen > 0 && `${count(unseen, 'change')} folded away`,
   ]
     .filter(Boolean)
     .join(' · ');

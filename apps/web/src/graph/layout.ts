@@ -17,8 +17,9 @@ export interface LayoutRequest {
     readonly from: string;
     readonly to: string;
     readonly span?: number;
+    readonly room?: number;
   }[];
-  /** Between columns. */
+  /** Between columns, at least. Steep lines get more. */
   readonly gap: number;
 }
 
@@ -37,12 +38,28 @@ export interface Layout {
   readonly routes: ReadonlyMap<string, Route>;
 }
 
-const MARGIN = 28;
+interface Column {
+  /** Of its centre. */
+  x: number;
+  readonly width: number;
+  /** To its left. */
+  gap: number;
+}
+
+/** Where a line crosses a column. */
+interface Stop {
+  readonly column: Column;
+  readonly y: number;
+}
+
+const MARGIN = 26;
+const ARROW = 6;
+const WIDEST_GAP = 72;
 
 /** Left to right. */
 export function layOut({ boxes, lines, gap }: LayoutRequest): Layout {
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({ rankdir: 'LR', ranksep: gap, nodesep: 22, edgesep: 14, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ rankdir: 'LR', ranksep: 40, nodesep: 22, edgesep: 14, marginx: MARGIN, marginy: MARGIN });
   // Dagre keeps ids as the keys of objects, so it gets none that a user chose.
   const keys = new Map(boxes.map(({ id }, index) => [id, `n${index}`]));
   const keyOf = (id: string): string => keys.get(id) ?? '';
@@ -52,25 +69,59 @@ export function layOut({ boxes, lines, gap }: LayoutRequest): Layout {
     if (from !== to) graph.setEdge(keyOf(from), keyOf(to), { minlen: span });
   dagre.layout(graph);
 
-  const columns = new Map<number, number>();
-  const placed = new Map<string, Rectangle>();
-  for (const { id, width, height } of boxes) {
-    const { x, y } = graph.node(keyOf(id)) as Point;
-    columns.set(Math.round(x), Math.max(width, columns.get(Math.round(x)) ?? 0));
-    placed.set(id, { x: x - width / 2, y: y - height / 2, width, height });
+  const centreOf = (id: string): Point => graph.node(keyOf(id)) as Point;
+  const byX = new Map<number, Column>();
+  for (const { id, width } of boxes) {
+    const x = Math.round(centreOf(id).x);
+    byX.set(x, { x, width: Math.max(width, byX.get(x)?.width ?? 0), gap });
   }
-  const routes = new Map<string, Route>();
-  for (const { id, from, to } of joined) {
-    const [source, target] = [placed.get(from), placed.get(to)];
-    if (!source || !target) continue;
-    if (from === to) routes.set(id, loopOn(source));
-    else {
-      const { points } = graph.edge(keyOf(from), keyOf(to)) as { points: Point[] };
-      routes.set(id, routeOf(source, target, points.slice(1, -1), columns));
+  const stopsAt = ({ x, y }: Point): Stop[] => {
+    const column = byX.get(Math.round(x));
+    return column ? [{ column, y }] : [];
+  };
+  const ways = joined.map((line) => {
+    const { from, to } = line;
+    const bends =
+      from === to ? [] : (graph.edge(keyOf(from), keyOf(to)) as { points: Point[] }).points.slice(1, -1);
+    return { ...line, stops: [centreOf(from), ...bends, centreOf(to)].flatMap(stopsAt) };
+  });
+
+  // Dagre's gaps are all alike. Level lines need less, which lets a long chain fit at a size that can be read.
+  for (const { stops, room = 0 } of ways) {
+    for (const [index, next] of stops.entries()) {
+      const last = stops[index - 1];
+      if (!last || last.column === next.column) continue;
+      const right = last.column.x > next.column.x ? last.column : next.column;
+      right.gap = Math.max(
+        right.gap,
+        room,
+        Math.min(WIDEST_GAP, gap + 1.8 * Math.sqrt(Math.abs(next.y - last.y))),
+      );
     }
   }
-  const { width = 0, height = 0 } = graph.graph() as Partial<Rectangle>;
-  return { width: Math.max(width, 1), height: Math.max(height, 1), boxes: placed, routes };
+  let width = MARGIN;
+  for (const [index, column] of [...byX.values()].sort((a, b) => a.x - b.x).entries()) {
+    width += (index > 0 ? column.gap : 0) + column.width;
+    column.x = width - column.width / 2;
+  }
+
+  const placed = new Map<string, Rectangle>();
+  for (const box of boxes) {
+    for (const { column, y } of stopsAt(centreOf(box.id)))
+      placed.set(box.id, {
+        x: column.x - box.width / 2,
+        y: y - box.height / 2,
+        width: box.width,
+        height: box.height,
+      });
+  }
+  const routes = new Map<string, Route>();
+  for (const { id, from, to, stops } of ways) {
+    const [source, target] = [placed.get(from), placed.get(to)];
+    if (source && target) routes.set(id, from === to ? loopOn(source) : routeOf(source, target, stops));
+  }
+  const { height = 0 } = graph.graph() as Partial<Rectangle>;
+  return { width: width + MARGIN, height: Math.max(height, 1), boxes: placed, routes };
 }
 
 function loopOn({ x, y, width }: Rectangle): Route {
@@ -79,28 +130,20 @@ function loopOn({ x, y, width }: Rectangle): Route {
 }
 
 /** Level through each column and curved between them, so that no line crosses a box. */
-function routeOf(
-  source: Rectangle,
-  target: Rectangle,
-  points: readonly Point[],
-  columns: ReadonlyMap<number, number>,
-): Route {
+function routeOf(source: Rectangle, target: Rectangle, stops: readonly Stop[]): Route {
   const sign = target.x > source.x ? 1 : -1;
   // A line that runs backwards keeps clear of those that run forwards.
-  const centreOf = ({ x, y, width, height }: Rectangle): Point => ({
-    x: x + width / 2,
-    y: y + height / 2 + (sign < 0 ? 8 : 0),
-  });
-  const reach = ({ x }: Point): number => (sign * (columns.get(Math.round(x)) ?? 0)) / 2;
-  const [start, end] = [centreOf(source), centreOf(target)];
-  let path = `M${start.x + (sign * source.width) / 2} ${start.y}`;
-  let [last, middle] = [start, start];
-  for (const next of [...points.filter((point) => reach(point) !== 0), end]) {
-    const [left, right] = [last.x + reach(last), next.x - reach(next) - (next === end ? sign * 7 : 0)];
-    const half = (left + right) / 2;
-    path += `H${left}C${half} ${last.y} ${half} ${next.y} ${right} ${next.y}`;
-    if (last === start) middle = { x: half, y: (last.y + next.y) / 2 };
-    last = next;
+  const drop = sign < 0 ? 7 : 0;
+  let middle = { x: source.x + (sign > 0 ? source.width : 0), y: source.y + source.height / 2 + drop };
+  let path = `M${middle.x} ${middle.y}`;
+  for (const [index, next] of stops.entries()) {
+    const last = stops[index - 1];
+    if (!last) continue;
+    const left = last.column.x + (sign * last.column.width) / 2;
+    const right = next.column.x - sign * (next.column.width / 2 + ARROW);
+    const [half, from, to] = [(left + right) / 2, last.y + drop, next.y + drop];
+    path += `H${left}C${half} ${from} ${half} ${to} ${right} ${to}`;
+    if (index === 1) middle = { x: half, y: (from + to) / 2 };
   }
-  return { path: `${path}H${end.x - (sign * target.width) / 2}`, middle };
+  return { path: `${path}H${target.x + (sign > 0 ? 0 : target.width)}`, middle };
 }

@@ -6,7 +6,7 @@ import { type Fold, foldKey, MORE, unfold, type Unfolding } from './unfold.js';
 
 export type JobStyle = 'icons' | 'named' | 'hidden';
 
-export const CARD_WIDTH = 142;
+export const CARD_WIDTH = 124;
 export const TITLE = { size: 13, weight: 600 };
 export const SMALL = { size: 11.5, weight: 450 };
 export const ROW = 16;
@@ -14,7 +14,7 @@ const FIELDS_ON_A_CARD = 4;
 
 export const GAPS: Record<GapReason, string> = {
   NO_WRITER: 'No known source',
-  WRITER_ENDED: 'Source has ended',
+  WRITER_ENDED: 'Source ended',
   UNKNOWN_INPUTS: 'Inputs unknown',
 };
 
@@ -24,7 +24,8 @@ export interface Box {
   readonly width: number;
   readonly height: number;
   readonly title: readonly string[];
-  readonly caption: string;
+  /** Over the title, beside the icon; for a summary, what pressing it does. */
+  readonly caption: readonly string[];
   /** Rows under the title: traced fields, and warnings. */
   readonly notes: readonly { readonly text: string; readonly isWarning?: true }[];
   readonly node: GraphNode | null;
@@ -44,6 +45,8 @@ export interface Line {
   readonly isDim?: boolean;
   readonly isLit?: boolean;
   readonly isCoarse?: boolean;
+  /** The least room between the columns that it leaves and enters. */
+  readonly room?: number;
 }
 
 export interface Scene {
@@ -65,31 +68,36 @@ export interface Staging extends Omit<Unfolding, 'notable'> {
   readonly light?: Light | null;
 }
 
+function captionOf(text: string): string[] {
+  const [first = ''] = wrapped(text, CARD_WIDTH - 32, SMALL);
+  return first === text ? [first] : [first, clipped(text.slice(first.length), CARD_WIDTH - 14, SMALL)];
+}
+
 /** The look of a dataset, or of a job that stands by itself. `CardShape` draws it. */
 export function cardOf(node: GraphNode, light?: Light | null): Box {
   const fields = light?.fields.get(node.id) ?? [];
   const rest = fields.length - FIELDS_ON_A_CARD;
   const gaps = node.members?.filter(({ gap }) => gap).length ?? 0;
   const warnings = [
-    node.gap ? GAPS[node.gap] : light?.stops.has(node.id) && 'Field has no source',
+    node.gap ? GAPS[node.gap] : light?.stops.has(node.id) && 'Trace ends here',
     gaps > 0 && count(gaps, 'gap'),
     node.isFrontier && 'Cut off here',
   ].filter((text) => typeof text === 'string');
   const notes = [
     ...(rest > 1 ? [...fields.slice(0, FIELDS_ON_A_CARD), `and ${rest} more`] : fields).map((text) => ({
-      text: clipped(text, CARD_WIDTH - 28, SMALL),
+      text: clipped(text, CARD_WIDTH - 18, SMALL),
     })),
     ...warnings.map((text) => ({ text, isWarning: true as const })),
   ];
-  const title = wrapped(node.name, CARD_WIDTH - 20, TITLE);
-  const caption = node.members ? count(node.members.length, 'dataset') : node.system;
+  const title = wrapped(node.name, CARD_WIDTH - 15, TITLE, 4);
+  const caption = captionOf(node.members ? count(node.members.length, 'dataset') : node.system);
   return {
     id: node.id,
     shape: 'card',
     width: CARD_WIDTH,
-    height: 34 + title.length * ROW + notes.length * (ROW + 3),
+    height: 20 + caption.length * 14 + title.length * ROW + notes.length * (ROW + 3),
     title,
-    caption: clipped(caption, CARD_WIDTH - 38, SMALL),
+    caption,
     notes,
     node,
     folds: [],
@@ -97,9 +105,9 @@ export function cardOf(node: GraphNode, light?: Light | null): Box {
 }
 
 function jobOf(id: string, node: GraphNode, isNamed: boolean): Box {
-  const title = isNamed ? wrapped(node.name, 104, SMALL) : [];
-  const size = isNamed ? { width: 140, height: 14 + title.length * 14 } : { width: 26, height: 26 };
-  return { id, shape: 'job', ...size, title, caption: '', notes: [], node, folds: [] };
+  const title = isNamed ? wrapped(node.name, 90, SMALL) : [];
+  const size = isNamed ? { width: CARD_WIDTH, height: 14 + title.length * 14 } : { width: 22, height: 22 };
+  return { id, shape: 'job', ...size, title, caption: [], notes: [], node, folds: [] };
 }
 
 function summaryOf(fold: Fold, { nodes }: Graph, notable: ReadonlySet<string>): Box {
@@ -108,7 +116,7 @@ function summaryOf(fold: Fold, { nodes }: Graph, notable: ReadonlySet<string>): 
   const marked = hidden.filter(({ id }) => notable.has(id)).length;
   const notes = [
     { text: `in ${count(new Set(hidden.map(({ system }) => system)).size, 'system')}` },
-    ...(marked > 0 ? [{ text: `${marked.toLocaleString('en-US')} of them marked` }] : []),
+    ...(marked > 0 ? [{ text: `${marked.toLocaleString('en-US')} marked` }] : []),
     ...(gaps > 0 ? [{ text: count(gaps, 'gap'), isWarning: true as const }] : []),
   ];
   return {
@@ -117,7 +125,7 @@ function summaryOf(fold: Fold, { nodes }: Graph, notable: ReadonlySet<string>): 
     width: CARD_WIDTH,
     height: 50 + notes.length * (ROW + 3),
     title: [`${hidden.length.toLocaleString('en-US')} more`],
-    caption: hidden.length <= MORE + 1 ? 'Show them' : `Show ${MORE} more`,
+    caption: [hidden.length <= MORE + 1 ? 'Show them' : `Show ${MORE} more`],
     notes,
     node: null,
     folds: [fold],
@@ -199,7 +207,13 @@ export function sceneOf(graph: Graph, { jobs, light, ...unfolding }: Staging): S
       edges: [],
     });
   }
-  return { boxes: [...boxes.values()], lines };
+  const hasHandle = (id: string): boolean => boxes.get(id)?.folds.some(({ level }) => level === 0) ?? false;
+  const roomOf = (line: Line): number => {
+    const { change, ended, provisional } = lookOf(line);
+    if (jobs === 'hidden' || hasHandle(line.from) || hasHandle(line.to)) return 40;
+    return change || ended || provisional || line.isCoarse ? 28 : 0;
+  };
+  return { boxes: [...boxes.values()], lines: lines.map((line) => ({ ...line, room: roomOf(line) })) };
 }
 
 /** A job is drawn once for each set of inputs, since one box would join every input to every output. */

@@ -125,7 +125,7 @@ function ChangeTag({
 }): ReactNode {
   const { sign, ink } = MARKS[change];
   return (
-    <g transform={`translate(${width - 80} -9)`}>
+    <g transform={`translate(${width - 80} -10)`}>
       <rect width={74} height={16} rx={8} fill={ink} />
       <text x={37} y={12} textAnchor="middle" fontSize={11} fontWeight={600} fill="#fff">
         {`${sign} ${words(change)}`}
@@ -140,10 +140,10 @@ function Notes({ box: { notes, shape }, top }: { readonly box: Box; readonly top
     const isField = !isWarning && shape === 'card';
     return (
       <g key={index} fontSize={SMALL.size} fontWeight={SMALL.weight}>
-        {isField && <rect x={8} y={y} width={CARD_WIDTH - 16} height={ROW + 1} rx={4} fill="#e2f1f0" />}
-        {isWarning && <MarkShape mark="gap" x={17} y={y + 9} />}
+        {isField && <rect x={5} y={y} width={CARD_WIDTH - 10} height={ROW + 1} rx={4} fill="#e2f1f0" />}
+        {isWarning && <MarkShape mark="gap" x={14} y={y + 9} />}
         <text
-          x={isWarning ? 28 : isField ? 14 : 10}
+          x={isWarning ? 24 : isField ? 9 : 8}
           y={y + 13}
           fill={isWarning ? WARN : isField ? ACCENT : MUTED}
         >
@@ -165,8 +165,8 @@ export function CardShape({ box }: { readonly box: Box }): ReactNode {
   if (shape === 'job' && node) {
     return (
       <>
-        <rect className="outline" width={width} height={height} rx={13} fill={paper} stroke={border} />
-        <Icon node={node} x={title.length > 0 ? 8 : 5.8} y={height / 2 - 7.2} ink={ink} />
+        <rect width={width} height={height} rx={11} fill={paper} stroke={border} />
+        <Icon node={node} x={title.length > 0 ? 8 : 3.8} y={height / 2 - 7.2} ink={ink} />
         {title.map((text, index) => (
           <text
             key={index}
@@ -180,18 +180,17 @@ export function CardShape({ box }: { readonly box: Box }): ReactNode {
             {text}
           </text>
         ))}
-        {change && <MarkShape mark={change} x={width - 13} y={-6} />}
+        {change && <MarkShape mark={change} x={width - 11} y={-7} />}
       </>
     );
   }
-  const top = node ? 26 : 7;
+  const top = node ? 12 + caption.length * 14 : 7;
   return (
     <>
       {(!node || node.members) && (
         <rect x={4} y={4} width={width} height={height} rx={8} fill={paper} stroke={border} />
       )}
       <rect
-        className="outline"
         width={width}
         height={height}
         rx={8}
@@ -199,20 +198,23 @@ export function CardShape({ box }: { readonly box: Box }): ReactNode {
         stroke={border}
         strokeWidth={isRoot ? 2.5 : 1}
       />
-      {node && <Icon node={node} x={10} y={8} ink={isDim ? ink : ACCENT} />}
-      <text
-        x={node ? 29 : 10}
-        y={node ? 19.5 : height - 10}
-        fontSize={SMALL.size}
-        fontWeight={node ? SMALL.weight : 600}
-        fill={!node ? ACCENT : isDim ? ink : MUTED}
-      >
-        {caption}
-      </text>
+      {node && <Icon node={node} x={8} y={8} ink={isDim ? ink : ACCENT} />}
+      {caption.map((text, index) => (
+        <text
+          key={index}
+          x={node && index === 0 ? 26 : 8}
+          y={node ? 19.5 + index * 14 : height - 10}
+          fontSize={SMALL.size}
+          fontWeight={node ? SMALL.weight : 600}
+          fill={!node ? ACCENT : isDim ? ink : MUTED}
+        >
+          {text}
+        </text>
+      ))}
       {title.map((text, index) => (
         <text
           key={index}
-          x={10}
+          x={8}
           y={top + 13 + index * ROW}
           fontSize={TITLE.size}
           fontWeight={isDim ? 400 : TITLE.weight}
@@ -241,7 +243,7 @@ export function FoldShape({
   const x = fold.side === 'UPSTREAM' ? 6 - width : box.width - 6;
   return (
     <g transform={`translate(${x} ${fold.level > 0 ? -8 : box.height / 2 - 10})`}>
-      <rect className="outline" width={width} height={20} rx={10} fill="#fff" stroke={ACCENT} />
+      <rect width={width} height={20} rx={10} fill="#fff" stroke={ACCENT} />
       <text x={width / 2} y={14} textAnchor="middle" fontSize={11.5} fontWeight={600} fill={ACCENT}>
         {text}
       </text>

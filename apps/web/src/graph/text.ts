@@ -44,7 +44,7 @@ export function wrapped(text: string, width: number, type: Type, most = 3): stri
     const fits = rest.slice(0, fitting(rest, width, type));
     const breakAfter = (marks: RegExp): number =>
       fits.findLastIndex((one, at) => at > 2 && marks.test(one)) + 1;
-    const end = breakAfter(/[./: ]/) || breakAfter(/[_-]/) || fits.length;
+    const end = breakAfter(/[./ ]/) || breakAfter(/[:_-]/) || fits.length;
     lines.push(rest.slice(0, end).join(''));
     rest = rest.slice(end);
   }

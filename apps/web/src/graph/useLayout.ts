@@ -15,10 +15,10 @@ export interface LaidOut<Shown> {
 }
 
 /** Lays out in a worker. A new request ends the one under way, and the last picture stays meanwhile. */
-export function useLayout<Shown extends Omit<LayoutRequest, 'gap'>>(shown: Shown, gap = 26): LaidOut<Shown> {
+export function useLayout<Shown extends Omit<LayoutRequest, 'gap'>>(shown: Shown, gap = 14): LaidOut<Shown> {
   const key = JSON.stringify({
     boxes: shown.boxes.map(({ id, width, height }) => ({ id, width, height })),
-    lines: shown.lines.map(({ id, from, to, span }) => ({ id, from, to, span })),
+    lines: shown.lines.map(({ id, from, to, span, room }) => ({ id, from, to, span, room })),
     gap,
   });
   const [answer, setAnswer] = useState<{ key: string; layout?: Layout; error?: Error } | null>(null);

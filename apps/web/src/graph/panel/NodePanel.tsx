@@ -69,7 +69,7 @@ export function NodePanel({ graph, node, at, field }: Props): ReactNode {
           </Link>
         )}
         <Link className="button small" href={href('/impact', nodeParams({ ...of, field }))}>
-          {field === null ? 'Impact' : 'Impact of the field'}
+          Impact
         </Link>
         {mayModel && (
           <Link

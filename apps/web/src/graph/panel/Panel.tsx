@@ -17,7 +17,7 @@ export function Panel({ title, lead, children }: Props): ReactNode {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     // The button that led here went with the panel before.
-    if (document.activeElement === document.body && history.length > 1) panel.current?.focus();
+    if (document.activeElement === document.body) panel.current?.focus();
   }, []);
   const close = (): void => {
     document.querySelector<SVGElement>('.graph-drawing .box[tabindex="0"]')?.focus({ preventScroll: true });
