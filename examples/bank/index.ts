@@ -4,6 +4,7 @@ import { VarveError } from '#model';
 import { Stage } from './stage.js';
 import { PROPOSALS, story } from './story.js';
 
+export { PERSONAS } from './cast.js';
 export { questions } from './questions.js';
 
 /**

@@ -97,9 +97,14 @@ const OPERATIONS: Record<string, string[]> = {
   withdrawProposal: ['MODELER'],
 };
 
-const ROUTES: Record<string, string[] | 'open'> = {
+const ROUTES: Record<string, string[] | 'open' | 'the app'> = {
   'GET /': 'open',
   'GET /health': 'open',
+  'GET /auth/session': 'open',
+  'GET /auth/callback': 'open',
+  'POST /auth/sign-in': 'the app',
+  'POST /auth/sign-out': 'the app',
+  'POST /auth/provider': 'the app',
   'GET /graphql': SIGNED_IN,
   'POST /graphql': SIGNED_IN,
   'POST /api/v1/evidence': READERS,
@@ -188,6 +193,7 @@ test.each(Object.entries(ROUTES))('%s is for its roles alone', async (route, rol
   const call = () => request(varve.url)[method.toLowerCase()](path);
   const { status } = await call();
   if (roles === 'open') return expect(status).toBeLessThan(400);
+  if (roles === 'the app') return expect(status).toBe(403);
   expect(status).toBe(401);
   expect(await admitted(({ key }) => call().auth(key, { type: 'bearer' }))).toEqual(withAdministrator(roles));
 });

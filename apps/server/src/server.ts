@@ -12,6 +12,8 @@ import {
   isLoopback,
   issueAdminKey,
   loopbackGate,
+  type Persona,
+  Sessions,
   soleKeyGate,
 } from '#access';
 import { DataFolder } from '#folder';
@@ -27,7 +29,7 @@ import type { Services } from './services.js';
 import type { Settings } from './settings.js';
 
 export type Access =
-  | { readonly mode: 'keys'; readonly replaceAdminKey?: boolean }
+  | { readonly mode: 'keys'; readonly replaceAdminKey?: boolean; readonly personas?: readonly Persona[] }
   | { readonly mode: 'open' }
   /** For a command that opens the store itself. */
   | { readonly mode: 'private'; readonly key: string };
@@ -83,6 +85,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       credentials,
       gate,
       guardsEverything: access.mode === 'open',
+      sessions: access.mode === 'keys' ? new Sessions(ledger, credentials, access.personas) : null,
+      isLocal: isLoopback(host),
       settings,
       log,
     };

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Credentials, Gate } from '#access';
+import type { Credentials, Gate, Sessions } from '#access';
 import type { Intake, Rejects } from '#ingest';
 import type { Signer } from '#integrity';
 import type { Ledger } from '#ledger';
@@ -15,6 +15,10 @@ export interface Services {
   readonly gate: Gate;
   /** With no credentials the gate keeps foreign pages out, so even the open routes stand behind it. */
   readonly guardsEverything: boolean;
+  /** Null where the server asks for no key. */
+  readonly sessions: Sessions | null;
+  /** It listens on loopback alone. */
+  readonly isLocal: boolean;
   readonly settings: Settings;
   readonly log: Logger;
 }

@@ -9,6 +9,8 @@ export interface Settings {
   readonly calendar: Calendar;
   readonly maxBodyBytes: number;
   readonly logLevel: string;
+  /** The origin by which browsers reach the server. */
+  readonly publicUrl: string | undefined;
   readonly signingKeyFile: string | undefined;
   readonly kafka: KafkaSettings | null;
   readonly oidc: OidcSettings | null;
@@ -36,6 +38,13 @@ const environment = z.object({
     .max(256, { error: 'must be 256 at most' })
     .default(32),
   VARVE_SIGNING_KEY_FILE: z.string().optional(),
+  VARVE_PUBLIC_URL: z
+    .string()
+    .refine((url) => /^https?:\/\/[^/?#@\\]+\/?$/i.test(url) && URL.canParse(url), {
+      error: 'must be an address with no path, such as https://varve.bank.example',
+    })
+    .transform((url) => new URL(url).origin)
+    .optional(),
   VARVE_LOG_LEVEL: z
     .enum(['silent', 'error', 'warn', 'info', 'debug'], {
       error: 'must be silent, error, warn, info or debug',
@@ -61,6 +70,7 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
     calendar: VARVE_TIME_ZONE,
     maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
     logLevel: VARVE_LOG_LEVEL,
+    publicUrl: result.data.VARVE_PUBLIC_URL,
     signingKeyFile: result.data.VARVE_SIGNING_KEY_FILE,
     kafka,
     oidc,

@@ -6,7 +6,7 @@ import { createRoot } from 'react-dom/client';
 
 const KEY_ITEM = 'varve.key';
 
-const FIRST_QUERY = `# Paste an API key at the top right.
+const FIRST_QUERY = `# Sign in to the web app, or paste an API key at the top right.
 # The book on the left opens the docs.
 {
   search(text: "", first: 10) {
@@ -15,11 +15,16 @@ const FIRST_QUERY = `# Paste an API key at the top right.
 }
 `;
 
+/** Null unless someone is signed in to the web app. */
+const user = await fetch('/auth/session')
+  .then(async (response) => ((await response.json()) as { user?: string | null }).user ?? null)
+  .catch(() => null);
+
 function Page(): ReactElement {
   // The key stays in this tab alone, and is forgotten when it closes.
   const [key, setKey] = useState(sessionStorage.getItem(KEY_ITEM) ?? '');
   const fetcher = useMemo(() => {
-    const headers: Record<string, string> = key === '' ? {} : { authorization: `Bearer ${key}` };
+    const headers: Record<string, string> = key === '' ? { 'x-varve-app': encodeURIComponent(user ?? '?') } : { authorization: `Bearer ${key}` };
     return createGraphiQLFetcher({ url: '../graphql', headers, enableIncrementalDelivery: false });
   }, [key]);
   const keep = (text: string): void => {
@@ -32,7 +37,7 @@ function Page(): ReactElement {
         <input
           type="password"
           aria-label="API key"
-          placeholder="API key"
+          placeholder={user ?? 'API key'}
           autoComplete="off"
           value={key}
           onChange={(event) => keep(event.target.value)}

@@ -14,7 +14,7 @@ export interface Caller extends Principal {
   readonly person: Principal;
   /** False for the one user of `--no-auth`, or of a command that opened the store itself. */
   readonly credentialed: boolean;
-  readonly credential?: { readonly kind: 'KEY' | 'TOKEN'; readonly expiresAt: Instant | null };
+  readonly credential?: { readonly kind: 'KEY' | 'TOKEN' | 'PERSONA'; readonly expiresAt: Instant | null };
 }
 
 /** An administrator has every role. */

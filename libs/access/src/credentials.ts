@@ -2,6 +2,7 @@ import type { Ledger, Principal } from '#ledger';
 import { VarveError } from '#model';
 import { formatInstant } from '#time';
 import { type Caller, namespacesOf } from './caller.js';
+import { Failures } from './failures.js';
 import { delegated } from './grants.js';
 import { digestOfKey } from './key-table.js';
 import { liveRoster } from './live-roster.js';
@@ -11,7 +12,8 @@ import { type Key, type Roster, stateOf } from './roster.js';
 
 /** Turns a key or a provider's token into a caller, however it reached the server. */
 export class Credentials {
-  private readonly signIns: SignIns | null;
+  readonly failures = new Failures();
+  readonly signIns: SignIns | null;
 
   constructor(
     private readonly ledger: Ledger,
@@ -23,14 +25,19 @@ export class Credentials {
   /** With `fromMemory`, an unknown key is refused without asking the store whether another server just made it. */
   async callerOf(token: string, { fromMemory = false } = {}): Promise<Caller> {
     // A JWT has dots, and a key has none.
-    if (this.signIns && token.includes('.')) return this.signIns.callerOf(token);
-    const digest = digestOfKey(token);
+    if (this.signIns && token.includes('.')) return (await this.signIns.signIn(token)).caller;
+    const { key, roster } = await this.liveKey(token, fromMemory);
+    return callerWith(key, roster);
+  }
+
+  async liveKey(secret: string, fromMemory: boolean): Promise<{ key: Key; roster: Roster }> {
+    const digest = digestOfKey(secret);
     let present = await liveRoster(this.ledger).present();
     if (!fromMemory && !present.roster.keyWith(digest)) present = await liveRoster(this.ledger).present(0);
     const key = present.roster.keyWith(digest);
     if (!key) throw unknownKey();
     const state = stateOf(key, present.now());
-    if (state === 'ACTIVE') return callerWith(key, present.roster);
+    if (state === 'ACTIVE') return { key, roster: present.roster };
     const ended = state === 'EXPIRED' ? 'expired' : 'was revoked';
     throw new VarveError(
       'UNAUTHENTICATED',

@@ -8,8 +8,18 @@ const WINDOW_MS = 60_000;
 export class Failures {
   private readonly counts = new LRUCache<string, number>({ max: 10_000, ttl: WINDOW_MS, noUpdateTTL: true });
 
+  /** Tells the attempt whether the address is past the limit. */
+  async counting<T>(address: string, attempt: (isPastLimit: boolean) => Promise<T>): Promise<T> {
+    try {
+      return await attempt(this.areTooMany(address));
+    } catch (error) {
+      const failed = error instanceof VarveError && error.code === 'UNAUTHENTICATED';
+      throw failed ? this.add(address, error) : error;
+    }
+  }
+
   /** Gives what to throw: the cause, or past the limit a refusal that still names it. */
-  add(address: string, cause: VarveError): VarveError {
+  private add(address: string, cause: VarveError): VarveError {
     const wasPast = this.areTooMany(address);
     this.counts.set(address, (this.counts.get(address) ?? 0) + 1);
     if (!wasPast) return cause;
@@ -19,7 +29,7 @@ export class Failures {
     );
   }
 
-  areTooMany(address: string): boolean {
+  private areTooMany(address: string): boolean {
     return (this.counts.get(address) ?? 0) >= MAX_FAILURES;
   }
 }

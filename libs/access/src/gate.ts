@@ -4,7 +4,6 @@ import type { Principal } from '#ledger';
 import { sha256, VarveError } from '#model';
 import { administrator, type Caller } from './caller.js';
 import { type Credentials, unknownKey } from './credentials.js';
-import { Failures } from './failures.js';
 import { isLoopback } from './loopback.js';
 
 /** Says who is calling, or refuses. */
@@ -15,15 +14,9 @@ export type Gate = (request: IncomingMessage) => Promise<Caller>;
  * it still gets in, since a proxy gives many callers one address.
  */
 export function bearerGate(credentials: Credentials): Gate {
-  const failures = new Failures();
   return async ({ headers, socket: { remoteAddress = '' } }) => {
     const token = bearerOf(headers);
-    try {
-      return await credentials.callerOf(token, { fromMemory: failures.areTooMany(remoteAddress) });
-    } catch (error) {
-      const failed = error instanceof VarveError && error.code === 'UNAUTHENTICATED';
-      throw failed ? failures.add(remoteAddress, error) : error;
-    }
+    return credentials.failures.counting(remoteAddress, (fromMemory) => credentials.callerOf(token, { fromMemory }));
   };
 }
 

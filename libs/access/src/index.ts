@@ -6,6 +6,8 @@ export type { Note } from './edit.js';
 export * from './gate.js';
 export { grantsOf, READING_ROLES } from './grants.js';
 export { isLoopback } from './loopback.js';
+export { CodeFlow } from './oidc/code-flow.js';
+export { type Persona, Sessions } from './sessions/sessions.js';
 export { ADMIN } from './names.js';
 export { type OidcSettings, readOidcSettings } from './oidc/settings.js';
 export { type Key, type KeyState, Roster, stateOf } from './roster.js';

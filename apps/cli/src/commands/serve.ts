@@ -43,12 +43,13 @@ export function addServe(program: Command): void {
 
 async function serve(options: Options): Promise<void> {
   const { readSettings, startServer } = await import('#server');
+  const settings = readSettings(process.env, { withKafka: true });
   const server = await startServer({
     dataDir: options.data,
     host: options.host,
     ports: [options.port ?? DEFAULT_PORT],
     access: options.auth ? { mode: 'keys', replaceAdminKey: options.newAdminKey } : { mode: 'open' },
-    settings: readSettings(process.env, { withKafka: true }),
+    settings,
   });
   const { url, newAdminKey } = server;
   const stopped = untilStopped(server);
@@ -62,6 +63,7 @@ async function serve(options: Options): Promise<void> {
         ]
       : []),
     `Varve is listening on ${url}${options.auth ? '' : ', and asks for no key'}`,
+    `  web app   ${settings.publicUrl ?? url}/app/`,
     `  events    POST ${url}/api/v1/lineage`,
     `  GraphiQL  ${url}/graphiql/`,
   ]);
@@ -69,11 +71,13 @@ async function serve(options: Options): Promise<void> {
 }
 
 async function demo(options: Options): Promise<void> {
-  const [{ readSettings, startServer }, { loadBank, questions }] = await Promise.all([
+  const [{ readSettings, startServer }, { loadBank, PERSONAS, questions }] = await Promise.all([
     import('#server'),
     import('#demo'),
   ]);
   const progress = new Progress();
+  // The demo never touches a real database, and its story is told in UTC.
+  const settings = readSettings({ ...process.env, DATABASE_URL: '', VARVE_TIME_ZONE: '' });
   const server = await startServer({
     dataDir: options.data,
     host: options.host,
@@ -81,9 +85,8 @@ async function demo(options: Options): Promise<void> {
       options.port === undefined
         ? Array.from({ length: 100 }, (_, index) => DEFAULT_PORT + index)
         : [options.port],
-    access: { mode: options.auth ? 'keys' : 'open' },
-    // The demo never touches a real database, and its story is told in UTC.
-    settings: readSettings({ ...process.env, DATABASE_URL: '', VARVE_TIME_ZONE: '' }),
+    access: options.auth ? { mode: 'keys', personas: PERSONAS } : { mode: 'open' },
+    settings,
     async prepare(ledger, intake) {
       const started = Date.now();
       const runs = await loadBank(ledger, intake, (share, day) => progress.update(share, day)).finally(() =>
@@ -111,6 +114,7 @@ async function demo(options: Options): Promise<void> {
       ]),
       '',
       `Varve is listening on ${server.url}`,
+      `  web app   ${styled('bold', `${settings.publicUrl ?? server.url}/app/`)}`,
       `  GraphiQL  ${server.url}/graphiql/`,
       ...(adminKey ? [`  key       ${adminKey}`] : []),
     ]);

@@ -2,9 +2,11 @@ import express, { type Express, type NextFunction, type Request, type Response }
 import type { Services } from '../services.js';
 import { parseJson, readBody } from './body.js';
 import { addEvidenceRoutes } from './evidence-routes.js';
+import { identify, requireShownUser } from './identify.js';
 import { servePages } from './pages.js';
 import { sendError } from './respond.js';
 import { authorizeRoute, isOpen, routeOf } from './routes.js';
+import { addSessionRoutes } from './session-routes.js';
 
 /** What stands before Nest's routes: the pages, which hold no data, and the credential check for all else. */
 export function frontDoor(services: Services): Express {
@@ -21,7 +23,8 @@ export function frontDoor(services: Services): Express {
   app.use(async (request, response, next) => {
     const route = routeOf(request.method, request.path);
     if (!isOpen(route)) {
-      const caller = await gate(request);
+      const caller = await identify(services, request);
+      requireShownUser(services, request, caller);
       authorizeRoute(caller, route);
       response.locals.principal = caller;
     }
@@ -29,6 +32,7 @@ export function frontDoor(services: Services): Express {
   });
 
   addEvidenceRoutes(app, services);
+  addSessionRoutes(app, services);
   app.post('/graphql', async (request, _response, next) => {
     request.body = parseJson(await readBody(request, settings.maxBodyBytes));
     next();

@@ -5,12 +5,13 @@ const APP_POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' blob:; connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 /** Its editor writes styles into the page. */
 const GRAPHIQL_POLICY =
-  "default-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self' data:; img-src 'self' data:; frame-ancestors 'none'";
+  "default-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self' data:; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 function guard(response: Response, policy: string, path: string): void {
   response.set({
     'content-security-policy': policy,
     'x-content-type-options': 'nosniff',
+    'cross-origin-opener-policy': 'same-origin',
     // An address holds the names of datasets.
     'referrer-policy': 'same-origin',
     // The name of an asset changes with its content.

@@ -4,10 +4,22 @@ import { VarveError } from '#model';
 
 export const INTAKE_PATHS = { single: '/api/v1/lineage', batch: '/api/v1/lineage/batch' };
 export const EVIDENCE_PATHS = { pack: '/api/v1/evidence', recheck: '/api/v1/evidence/recheck' };
+export const SESSION_PATHS = {
+  status: '/auth/session',
+  signIn: '/auth/sign-in',
+  signOut: '/auth/sign-out',
+  provider: '/auth/provider',
+  callback: '/auth/callback',
+};
 
 /** Who may use each route, the pages apart. One that is not here is served to nobody. */
 const ROUTES = new Map<string, 'open' | 'signed in' | readonly Role[]>([
   ['GET /health', 'open'],
+  [`GET ${SESSION_PATHS.status}`, 'open'],
+  [`POST ${SESSION_PATHS.signIn}`, 'open'],
+  [`POST ${SESSION_PATHS.signOut}`, 'open'],
+  [`POST ${SESSION_PATHS.provider}`, 'open'],
+  [`GET ${SESSION_PATHS.callback}`, 'open'],
   // Each query and mutation declares its own roles.
   ['GET /graphql', 'signed in'],
   ['POST /graphql', 'signed in'],

@@ -18,11 +18,30 @@ interface Answer {
   readonly message?: string;
 }
 
-/** Any call to this server. An answer that is no success is thrown. */
+interface User {
+  readonly name: string;
+  /** Asks for a sign-in, and tells whether the same user came back. */
+  readonly regain: () => Promise<boolean>;
+}
+
+let user: User | null = null;
+
+export function speakFor(next: User | null): void {
+  user = next;
+}
+
+/** Any call to this server. An answer that is no success is thrown. One that found the session ended waits for the next. */
 export async function send(path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(path, init).catch((error: unknown) => {
-    throw init.signal?.aborted ? error : new ApiError('The server cannot be reached.', 'UNAVAILABLE');
-  });
+  const sender = path.startsWith('/auth/') ? null : user;
+  const headers = new Headers(init.headers);
+  // Proves that the call is the app's, and keeps it from being taken for another user's.
+  headers.set('x-varve-app', sender ? encodeURIComponent(sender.name) : '?');
+  const call = (): Promise<Response> =>
+    fetch(path, { ...init, headers }).catch((error: unknown) => {
+      throw init.signal?.aborted ? error : new ApiError('The server cannot be reached.', 'UNAVAILABLE');
+    });
+  let response = await call();
+  if (response.status === 401 && (await sender?.regain())) response = await call();
   if (response.ok) return response;
   const answer = (await response.json().catch(() => ({}))) as Answer;
   throw refusalIn(answer) ?? new ApiError(`The server answered ${response.status}.`, 'UNAVAILABLE');

@@ -6,6 +6,9 @@ import { isLoopback } from '../loopback.js';
 
 const PREFIX = 'VARVE_OIDC_';
 const NAMES = ['ISSUER', 'AUDIENCE', 'GROUPS', 'GROUPS_CLAIM', 'NAME_CLAIM'] as const;
+const CLIENT_NAMES = ['CLIENT_ID', 'CLIENT_SECRET', 'SCOPE', 'PARAMETERS'] as const;
+/** The code flow sets these itself. */
+const OWN_PARAMETERS = /^(client_id|redirect_uri|response_(type|mode)|scope|state|nonce|code_challenge(_method)?)$/;
 /** Standard claims that a provider may let its users set. */
 const CHOSEN_CLAIMS = ['name', 'given_name', 'family_name', 'middle_name', 'nickname', 'preferred_username'];
 
@@ -15,15 +18,24 @@ export interface GroupRights {
   readonly parties: readonly string[];
 }
 
+/** How the web app is known to the provider. */
+export interface ClientSettings {
+  readonly id: string;
+  readonly secret: string | undefined;
+  readonly scope: string;
+  readonly parameters: Readonly<Record<string, string>>;
+}
+
 export interface OidcSettings {
   readonly issuer: string;
   readonly audience: string;
   readonly groups: ReadonlyMap<string, GroupRights>;
   readonly groupsClaim: string;
   readonly nameClaim: string;
+  readonly client: ClientSettings | null;
 }
 
-type Fault = (name: (typeof NAMES)[number], problem: string) => void;
+type Fault = (name: (typeof NAMES | typeof CLIENT_NAMES)[number], problem: string) => void;
 
 const texts = z.array(z.string().min(1), { error: 'must be a list' });
 const role = z
@@ -42,7 +54,8 @@ const groups = z.record(z.string(), group, {
 /** Null where no OIDC variable is set. Adds a line to `problems` for each that is wrong. */
 export function readOidcSettings(variables: NodeJS.ProcessEnv, problems: string[]): OidcSettings | null {
   const given = NAMES.map((name) => variables[PREFIX + name] || undefined);
-  if (given.every((value) => value === undefined)) return null;
+  const ofClient = CLIENT_NAMES.map((name) => variables[PREFIX + name] || undefined);
+  if ([...given, ...ofClient].every((value) => value === undefined)) return null;
   const [issuer = '', audience = '', mapping = '{}', groupsClaim = 'groups', nameClaim = 'email'] = given;
   const fault: Fault = (name, problem) => problems.push(`${PREFIX}${name}: ${problem}`);
   if (!isSafeUrl(issuer) || /[?#@]/.test(issuer))
@@ -53,7 +66,20 @@ export function readOidcSettings(variables: NodeJS.ProcessEnv, problems: string[
       'NAME_CLAIM',
       `users may be able to choose their ${nameClaim}; name a claim that only the provider sets`,
     );
-  return { issuer, audience, groups: readGroups(mapping, fault), groupsClaim, nameClaim };
+  return { issuer, audience, groups: readGroups(mapping, fault), groupsClaim, nameClaim, client: readClient(ofClient, fault) };
+}
+
+function readClient(given: readonly (string | undefined)[], fault: Fault): ClientSettings | null {
+  if (given.every((value) => value === undefined)) return null;
+  const [id = '', secret, scope = 'openid email', query = ''] = given;
+  if (id === '') fault('CLIENT_ID', "must be the web app's client id at the provider");
+  if (!scope.split(' ').includes('openid')) fault('SCOPE', 'must hold openid, with spaces between the scopes');
+  const parameters = Object.fromEntries(new URLSearchParams(query));
+  for (const [name, value] of Object.entries(parameters)) {
+    if (OWN_PARAMETERS.test(name)) fault('PARAMETERS', `${name} is set by Varve`);
+    else if (value === '') fault('PARAMETERS', `${name} has no value; write them as in resource=urn:varve&prompt=login`);
+  }
+  return { id, secret, scope, parameters };
 }
 
 /** Whoever could answer in the provider's place could sign in as anyone. */

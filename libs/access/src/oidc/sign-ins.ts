@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { findPrincipal, type Ledger, type Principal, principalNamed } from '#ledger';
-import { type AccessValues, canonicalJson, VarveError } from '#model';
-import { FOREVER, MILLISECOND } from '#time';
+import { type AccessValues, canonicalJson, type RecordedClaim, VarveError } from '#model';
+import { FOREVER, type Instant, MILLISECOND } from '#time';
 import type { Caller } from '../caller.js';
 import { type Edit, editAccess } from '../edit.js';
 import { mergeGrants } from '../grants.js';
@@ -12,7 +12,7 @@ import { definedParties } from '../parties.js';
 import type { Roster } from '../roster.js';
 import { Provider, type Verified } from './provider.js';
 import type { OidcSettings } from './settings.js';
-import { nameIn, rightsIn } from './token-claims.js';
+import { groupsIn, nameIn, rightsOfGroups } from './token-claims.js';
 
 type Rights = Omit<AccessValues['groupRights'], 'commit'>;
 
@@ -41,25 +41,30 @@ export class SignIns {
     this.provider = new Provider(settings);
   }
 
-  async callerOf(text: string): Promise<Caller> {
+  /** With the caller comes what a session keeps in the token's place. */
+  async signIn(text: string): Promise<{ caller: Caller; link: string; groups: string[] }> {
     const token = await this.provider.verify(text);
-    const rights = await this.rightsOf(token);
+    const groups = groupsIn(token, this.settings);
+    const rights = await this.rightsOf(groups);
     const { principal, roster } = await this.admit(token, rights);
-    return {
-      ...principal,
-      grants: mergeGrants([...roster.grantsOf(principal), ...rights.grants]),
-      parties: [...new Set([...roster.partiesOf(principal), ...rights.parties])],
-      person: principal,
-      credentialed: true,
-      credential: {
-        kind: 'TOKEN',
-        expiresAt: Math.min(Math.floor(token.exp * 1000) * MILLISECOND, FOREVER - 1),
-      },
-    };
+    const expiresAt = Math.min(Math.floor(token.exp * 1000) * MILLISECOND, FOREVER - 1);
+    const link = this.linksOf(principal, roster).find(({ value }) => value.handle === token.sub);
+    if (!link) throw new Error('An admitted subject has no link');
+    return { caller: callerOf(principal, roster, rights, expiresAt), link: link.key, groups };
   }
 
-  private async rightsOf(token: Verified): Promise<Rights> {
-    const { grants, parties: handles } = rightsIn(token, this.settings);
+  /** For a session. Null once its groups give other rights than the last that were recorded. */
+  async resume(principal: Principal, groups: readonly string[], roster: Roster): Promise<Caller | null> {
+    const rights = await this.rightsOf(groups);
+    return isOnRecord(roster, principal, rights) ? callerOf(principal, roster, rights, null) : null;
+  }
+
+  linksOf(principal: Principal, roster: Roster): RecordedClaim<'identity'>[] {
+    return roster.claimsOf(principal, 'identity').filter(({ value }) => value.issuer === this.settings.issuer);
+  }
+
+  private async rightsOf(groups: readonly string[]): Promise<Rights> {
+    const { grants, parties: handles } = rightsOfGroups(groups, this.settings);
     const defined = handles.length > 0 ? await this.parties.fetch('all') : undefined;
     return { grants, parties: handles.flatMap((handle) => defined?.get(handle) ?? []).sort() };
   }
@@ -119,6 +124,17 @@ export class SignIns {
     await edit.put(principal, ['identity', randomUUID()], { issuer, handle: token.sub });
     return principal;
   }
+}
+
+function callerOf(principal: Principal, roster: Roster, rights: Rights, expiresAt: Instant | null): Caller {
+  return {
+    ...principal,
+    grants: mergeGrants([...roster.grantsOf(principal), ...rights.grants]),
+    parties: [...new Set([...roster.partiesOf(principal), ...rights.parties])],
+    person: principal,
+    credentialed: true,
+    credential: { kind: 'TOKEN', expiresAt },
+  };
 }
 
 function isOnRecord(roster: Roster, principal: Principal, rights: Rights): boolean {

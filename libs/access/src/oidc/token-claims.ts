@@ -13,10 +13,13 @@ export function nameIn(token: Verified, { nameClaim }: OidcSettings): string {
   return vouched && isOrdinaryName(name) ? name : OIDC_PREFIX + token.sub;
 }
 
-export function rightsIn(token: Verified, { groups, groupsClaim }: OidcSettings): GroupRights {
-  const mapped = [claimOf(token, groupsClaim)]
-    .flat()
-    .flatMap((group) => (typeof group === 'string' ? (groups.get(group) ?? []) : []));
+/** Those of its groups that give rights here. */
+export function groupsIn(token: Verified, { groups, groupsClaim }: OidcSettings): string[] {
+  return [claimOf(token, groupsClaim)].flat().filter((group): group is string => typeof group === 'string' && groups.has(group));
+}
+
+export function rightsOfGroups(names: readonly string[], { groups }: OidcSettings): GroupRights {
+  const mapped = names.flatMap((name) => groups.get(name) ?? []);
   return {
     grants: mergeGrants(mapped.flatMap(({ grants }) => grants)),
     parties: unique(mapped.flatMap(({ parties }) => parties)),
