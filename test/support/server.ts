@@ -1,3 +1,4 @@
+import type { Persona } from '#access';
 import { DataFolder } from '#folder';
 import { readSettings, type RunningServer, startServer } from '#server';
 import { Client } from './client.js';
@@ -22,16 +23,17 @@ interface Options {
   store?: TestStore;
   env?: Record<string, string>;
   open?: boolean;
+  personas?: Persona[];
 }
 
 /** A real server in this process, on a new store unless one is given. */
-export async function startTestServer({ store, env, open }: Options = {}) {
+export async function startTestServer({ store, env, open, personas }: Options = {}) {
   const location = store ?? (await newStore());
   const server = await startServer({
     dataDir: location.dataDir,
     host: '127.0.0.1',
     ports: [0],
-    access: { mode: open ? 'open' : 'keys' },
+    access: open ? { mode: 'open' } : { mode: 'keys', personas },
     settings: readSettings({ DATABASE_URL: location.databaseUrl, ...env }),
   });
   return new TestServer(server, location, new DataFolder(location.dataDir).adminKey() ?? '');

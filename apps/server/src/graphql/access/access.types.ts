@@ -22,6 +22,7 @@ const KeyStateEnum = enumOf<KeyState>('KeyState', 'Whether a key works.', {
 const CredentialKindEnum = enumOf('CredentialKind', 'How a caller proved who it is.', {
   KEY: null,
   TOKEN: "An OIDC provider's.",
+  PERSONA: 'A visitor chose to be this person of the demo.',
 });
 
 @ObjectType('Right')
