@@ -66,8 +66,10 @@ test('a key signs in, and after its session has ended the page goes on as it was
     await button(beside, /^Modeler/).click();
     await signedInAs(beside, 'ines.duarte');
     await beside.goto('/graphiql/');
+    await beside.getByText('Sign in to the web app').waitFor();
+    const answer = beside.waitForResponse((response) => !!response.request().postData()?.includes('search'));
     await beside.getByRole('button', { name: /Execute query/ }).click();
-    await beside.getByText('balances').waitFor();
+    expect(await (await answer).text()).toContain('balances');
     await beside.close();
 
     await textOf(page);
