@@ -46,7 +46,7 @@ test('a key signs in, and after its session has ended the page goes on as it was
     await varve.apply({
       model: 'm',
       validFrom: '2020-01-01',
-      datasets: [{ namespace: 'x', name: 'balances' }],
+      datasets: [{ namespace: 'x', name: 'balances', type: 'table' }],
     });
     const ann = await signIn(varve, 'ann', { roles: ['VIEWER'] });
     const page = await visit({ url: varve.url }, '/?asOf=2026-03-31');
