@@ -114,7 +114,7 @@ async function demo(options: Options): Promise<void> {
       ]),
       '',
       `Varve is listening on ${server.url}`,
-      `  web app   ${styled('bold', `${settings.publicUrl ?? server.url}/app/`)}`,
+      `  web app   ${settings.publicUrl ?? server.url}/app/`,
       `  GraphiQL  ${server.url}/graphiql/`,
       ...(adminKey ? [`  key       ${adminKey}`] : []),
     ]);
