@@ -27,7 +27,7 @@ const ARROWS_A_PART = 60;
 const MAX_ARROWS = 1500;
 const MAX_PARTS = 120;
 /** Between columns: the least, and what is taken where there is room. */
-const [TIGHT, AIRY] = [24, 48];
+const [TIGHT, AIRY] = [23, 48];
 
 /** Cuts a graph into parts that fit the room, nearest to the report first. Null where it would take too many. */
 export function partsOf({ boxes, arrows }: Graph, sizeOf: (id: string) => Size, room: Size): Part[] | null {
