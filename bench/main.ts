@@ -1,9 +1,10 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { messageOf } from '#model';
 import { type Plan, runBenchmark } from './benchmark.js';
 import { Estate } from './estate.js';
 import { rootsNeeded } from './measure-lineage.js';
 import { measurePage, pageReport } from './measure-page.js';
+import { stopSignal, wholeNumber } from './options.js';
 import { report } from './report.js';
 import { withTestbed } from './testbed.js';
 
@@ -12,23 +13,6 @@ interface Options extends Plan {
   readonly profile?: string;
   readonly json?: boolean;
   readonly page?: boolean;
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
-
-/** Aborts on a signal or at the time limit. Later signals are ignored, so that cleaning up can finish. */
-function stopSignal(maxMinutes: number): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.on(name, () => controller.abort(new Error(`Stopped by ${name}.`)));
-  const overdue = new Error(`Stopped at the limit of ${maxMinutes} min (--max-minutes).`);
-  setTimeout(() => controller.abort(overdue), maxMinutes * 60_000).unref();
-  return controller.signal;
 }
 
 const program = new Command('npm run bench --')

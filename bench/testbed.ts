@@ -12,6 +12,8 @@ export interface Testbed {
   readonly client: Client;
   /** Null on the embedded store. */
   readonly database: ScratchDatabase | null;
+  /** Stops the server, and starts another on the same store. */
+  readonly restart: () => Promise<Testbed>;
 }
 
 interface TestbedOptions {
@@ -31,12 +33,17 @@ export async function withTestbed<T>(
     cleanUps.push(() => rm(dataDir, { recursive: true, force: true }));
     const database = databaseUrl ? await ScratchDatabase.create(databaseUrl) : null;
     cleanUps.push(() => database?.drop());
-    const server = new ServerProcess(dataDir, database?.url, profileDir);
-    cleanUps.push(() => server.stop());
-    const { url, adminKey } = await server.address(signal);
-    const client = new Client(url, adminKey, signal);
-    cleanUps.push(() => client.close());
-    return await work({ server, address: { url, adminKey }, client, database });
+    const start = async (knownKey?: string): Promise<Testbed> => {
+      const server = new ServerProcess(dataDir, database?.url, profileDir);
+      cleanUps.push(() => server.stop());
+      const { url, adminKey } = await server.address(signal);
+      const key = knownKey ?? adminKey;
+      const client = new Client(url, key, signal);
+      cleanUps.push(() => client.close());
+      const restart = (): Promise<Testbed> => server.stop().then(() => start(key));
+      return { server, address: { url, adminKey: key }, client, database, restart };
+    };
+    return await work(await start());
   } finally {
     for (const cleanUp of cleanUps.reverse()) {
       try {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { freshEvents, schema } from '../support/events.js';
+import { verify } from '../support/integrity.js';
 import { sharedServer } from '../support/server.js';
 
 const varve = sharedServer();
@@ -328,4 +329,8 @@ describe('stitching', () => {
       ],
     });
   });
+});
+
+test('after all these rules, verification finds no fault', async () => {
+  expect((await verify(varve)).faults).toEqual([]);
 });

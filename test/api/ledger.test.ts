@@ -7,7 +7,17 @@ import { startTestServer, withServer } from '../support/server.js';
 
 const sha = (text: string) => hash('sha256', text);
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString('hex');
-const ERASABLE = ['description', 'definition', 'reason', 'handle', 'fullName', 'email'];
+const ERASABLE = [
+  'description',
+  'definition',
+  'reason',
+  'handle',
+  'fullName',
+  'email',
+  'evidence',
+  'reference',
+  'value',
+];
 
 test('every digest can be worked out as the docs say, with personal text entering only through a salt', () =>
   withServer(async (varve) => {
@@ -34,14 +44,12 @@ test('every digest can be worked out as the docs say, with personal text enterin
     for (const { id, body, salt } of await prisma.content.findMany()) {
       const texts: string[] = [];
       const structure = JSON.parse(body, (key, value) =>
-        ERASABLE.includes(key) && texts.push(value) ? null : value,
+        ERASABLE.includes(key) && typeof value === 'string' && texts.push(value) ? null : value,
       );
       expect(canonicalize(structure)).not.toMatch(/Ada|"ada"/);
       expect(salt !== null).toBe(texts.length > 0);
-      contents.set(
-        id,
-        sha(canonicalize(['content', structure, salt && sha(hex(salt) + JSON.stringify(texts))])),
-      );
+      const digests = texts.map((text, index) => sha(sha(hex(salt!) + index).slice(0, 32) + text));
+      contents.set(id, sha(canonicalize(['content', structure, digests])));
     }
     const digestOf = (...parts: unknown[]) =>
       sha(JSON.stringify(parts, (_, value) => (typeof value === 'bigint' ? Number(value) : value)));

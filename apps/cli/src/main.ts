@@ -25,6 +25,10 @@ import { addRuns } from './commands/runs.js';
 import { addRejects } from './commands/rejects.js';
 import { addServe } from './commands/serve.js';
 import { addStitch } from './commands/stitch.js';
+import { addCheckpointCommands } from './commands/checkpoint.js';
+import { addErase } from './commands/erase.js';
+import { addRetentionCommands } from './commands/retention.js';
+import { addVerify } from './commands/verify.js';
 import { note } from './output.js';
 
 // Read by graphql and Express when they load, which skip checks meant for development.
@@ -61,6 +65,10 @@ for (const add of [
   addEvidence,
   addRuns,
   addLedgerCommands,
+  addVerify,
+  addCheckpointCommands,
+  addErase,
+  addRetentionCommands,
   addRejects,
   addAccess,
   addKeys,

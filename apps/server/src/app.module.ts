@@ -2,7 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { APP_PIPE } from '@nestjs/core';
 import { Credentials } from '#access';
 import { Rejects, Replay } from '#ingest';
-import { Signer, TransparencyLog } from '#integrity';
+import { Retention, Signer, TransparencyLog, Verifier } from '#integrity';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
 import { Review } from '#review';
@@ -32,6 +32,8 @@ export class AppModule {
         { provide: Credentials, useValue: services.credentials },
         { provide: Signer, useValue: services.signer },
         { provide: TransparencyLog, useValue: new TransparencyLog(ledger, services.signer) },
+        { provide: Verifier, useValue: new Verifier(ledger, services.signer) },
+        { provide: Retention, useValue: services.retention },
         { provide: APP_PIPE, useValue: validationPipe },
         ...RESOLVERS,
       ],

@@ -18,7 +18,7 @@ import {
 } from '#access';
 import { DataFolder } from '#folder';
 import { Intake, Rejects } from '#ingest';
-import { Signer } from '#integrity';
+import { Retention, Signer } from '#integrity';
 import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
 import { AppModule } from './app.module.js';
@@ -77,10 +77,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await options.prepare?.(ledger, intake);
     const credentials = new Credentials(ledger, settings.oidc);
     const gate = await gateFor(access, ledger, credentials);
+    const retention = new Retention(ledger);
     const services: Services = {
       ledger,
       intake,
       rejects: new Rejects(ledger),
+      retention,
       signer,
       credentials,
       gate,
@@ -111,10 +113,16 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
         : null;
     if (access.mode !== 'private') folder.announceServer(url);
     kafka?.start();
+    if (access.mode !== 'private')
+      retention.start((error) => log.error({ err: error }, 'Expiring events failed'));
     const close = async (): Promise<void> => {
       folder.withdrawServer(url);
       // What has been fetched from Kafka still needs the intake.
-      await Promise.all([kafka ? kafka.stop().then(() => intake.stop()) : intake.stop(), drain(http)]);
+      await Promise.all([
+        kafka ? kafka.stop().then(() => intake.stop()) : intake.stop(),
+        retention.stop(),
+        drain(http),
+      ]);
       await app.close();
       await ledger.close();
     };

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Credentials, Gate, Sessions } from '#access';
 import type { Intake, Rejects } from '#ingest';
-import type { Signer } from '#integrity';
+import type { Retention, Signer } from '#integrity';
 import type { Ledger } from '#ledger';
 import type { Settings } from './settings.js';
 
@@ -10,6 +10,7 @@ export interface Services {
   readonly ledger: Ledger;
   readonly intake: Intake;
   readonly rejects: Rejects;
+  readonly retention: Retention;
   readonly signer: Signer;
   readonly credentials: Credentials;
   readonly gate: Gate;

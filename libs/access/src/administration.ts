@@ -4,7 +4,7 @@ import { canonicalJson, describeGrant, didYouMean, type Grant, type Role, unique
 import { DAY, FOREVER, type Instant } from '#time';
 import { type Edit, editAccess, type Note } from './edit.js';
 import { grantsOf, mergeGrants } from './grants.js';
-import { insertKey } from './key-table.js';
+import { digestOfKey, insertKey, sealOfKey } from './key-table.js';
 import { ADMIN } from './names.js';
 import { definedParties } from './parties.js';
 import { type Roster, stateOf } from './roster.js';
@@ -121,6 +121,17 @@ export class Administration {
     });
   }
 
+  /** Ends all that a principal holds, and the keys that act for it. */
+  dismiss(note: Note, principal: Principal): Promise<Changed<Principal>> {
+    return editAccess(this.ledger, note, async (edit) => {
+      for (const aspect of ['grant', 'membership', 'identity', 'groupRights'] as const)
+        for (const claim of edit.roster.claimsOf(principal, aspect)) await edit.end(claim);
+      for (const { holder, actsFor, claim } of edit.roster.liveKeys())
+        if (holder.id === principal.id || actsFor?.id === principal.id) await edit.end(claim);
+      return principal;
+    });
+  }
+
   unlink(note: Note, name: string): Promise<Changed<Principal>> {
     return editAccess(this.ledger, note, async (edit) => {
       const principal = edit.member(name);
@@ -177,7 +188,7 @@ export async function issue(
     expiresAt: expiresAt === FOREVER ? null : expiresAt,
   };
   const made = await insertKey(edit.draft, holder);
-  await edit.put(holder, ['key', made.id], value, expiresAt);
+  await edit.put(holder, ['key', made.id], { ...value, seal: sealOfKey(digestOfKey(made.secret)) }, expiresAt);
   return made;
 }
 

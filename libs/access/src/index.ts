@@ -11,3 +11,5 @@ export { type Persona, Sessions } from './sessions/sessions.js';
 export { ADMIN } from './names.js';
 export { type OidcSettings, readOidcSettings } from './oidc/settings.js';
 export { type Key, type KeyState, Roster, stateOf } from './roster.js';
+export { sealOfKey } from './key-table.js';
+export { liveRoster } from './live-roster.js';

@@ -14,6 +14,9 @@ export interface KeyRow {
 /** Keys are long and random, so a fast hash protects them as well as a slow one would. */
 export const digestOfKey = (secret: string): string => sha256(secret);
 
+/** What a key's claim holds of it. */
+export const sealOfKey = (digest: string): string => sha256(digest);
+
 export function keyRows({ sql }: Session): Promise<KeyRow[]> {
   return sql.rows(
     `SELECT id, encode(digest, 'hex') AS digest, created_at AS "createdAt", founding FROM api_keys`,

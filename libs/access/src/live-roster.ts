@@ -40,6 +40,7 @@ class LiveRoster {
     // Asked first, so that a change between the two queries makes the next check read again.
     const [{ version }] = await this.ledger.prisma.$queryRaw<[{ version: string }]>`
       SELECT concat((SELECT max(number) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ACCESS'), ' ',
+        (SELECT max(number) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE'), ' ',
         (SELECT count(*) FROM api_keys WHERE founding)) AS version`;
     const { head, asOf } = await this.ledger.moments().resolve({});
     const read = performance.now();

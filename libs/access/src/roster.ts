@@ -19,7 +19,7 @@ import {
 } from '#model';
 import { covers, FOREVER, type Instant } from '#time';
 import { mergeGrants } from './grants.js';
-import { type KeyRow, keyRows } from './key-table.js';
+import { type KeyRow, keyRows, sealOfKey } from './key-table.js';
 import { ADMIN } from './names.js';
 
 export interface Key {
@@ -126,14 +126,14 @@ export class Roster {
   }
 }
 
-function foundingClaim({ id, createdAt }: KeyRow, admin: Principal): Claim<'key'> {
+function foundingClaim({ id, digest, createdAt }: KeyRow, admin: Principal): Claim<'key'> {
   return {
     origin: 'MODELED',
     source: ACCESS_SOURCE,
     subject: subjectOfPrincipal(admin),
     aspect: 'key',
     key: id,
-    value: { description: 'first start', actsFor: null, expiresAt: null, commit: null },
+    value: { description: 'first start', actsFor: null, expiresAt: null, seal: sealOfKey(digest), commit: null },
     from: createdAt,
     to: FOREVER,
   };

@@ -27,14 +27,18 @@ export interface SourceEvent extends Occurrence {
 
 const isOfRun = (event: SourceEvent): event is RunOccurrence => event.runId !== null;
 
+/** The runs that all of one source's events make. */
+export function runsFrom(events: readonly SourceEvent[]): PlacedRun[] {
+  return placeRuns([...groupBy(events.filter(isOfRun), (event) => event.runId).values()].flatMap(runsOf));
+}
+
 /** One source's runs and claims, as a pure function of the set of its events and the rules. */
 export function derive(
   source: NodeId,
   events: readonly SourceEvent[],
   rules: Rules,
 ): { runs: PlacedRun[]; claims: Claim[] } {
-  const byRunId = groupBy(events.filter(isOfRun), (event) => event.runId);
-  const runs = placeRuns([...byRunId.values()].flatMap(runsOf));
+  const runs = runsFrom(events);
   const executions = executionsOf(runs);
   const batchRuns = runs.flatMap(({ continuous, flow, beganAt }) =>
     flow && !continuous ? [{ flow, at: beganAt }] : [],

@@ -1,12 +1,15 @@
-import { type Fact, fingerprint, type Flow, type NodeId, type Source } from '#model';
+import { type Fact, fingerprint, type Flow, memoize, type NodeId, type Source, splitErasable } from '#model';
 import type { Period } from '#time';
 import type { ClaimQuery } from './history.js';
 
 /** A job's observed flows come about in three ways, each with keys of its own. */
 export type FlowKind = 'executed' | 'stand-in' | 'continuous';
 
+/** A key cannot be erased, so it must tell nothing of a text that can. */
+const shapeOf = memoize((flow: Flow): string => fingerprint(flow.fields ? splitErasable(flow).structure : flow));
+
 export function observedFlow(job: NodeId, kind: FlowKind, flow: Flow): Fact<'flow'> & Source {
-  const key = `${kind}:${fingerprint(flow)}`;
+  const key = `${kind}:${shapeOf(flow)}`;
   return { origin: 'OBSERVED', source: job, subject: job, aspect: 'flow', key, value: flow };
 }
 

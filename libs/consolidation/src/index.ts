@@ -1,4 +1,4 @@
-export { consolidate, derive } from './consolidate.js';
+export { consolidate, derive, runsFrom } from './consolidate.js';
 export { type Execution, inExecutionOrder, type PlacedRun } from './execution.js';
 export type { FirstSeen, History, Overview } from './history.js';
 export { inEventOrder, type Run, runsOf, type RunState } from './run.js';

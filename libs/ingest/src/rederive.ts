@@ -121,21 +121,31 @@ export async function overlayFollowingRules(before: Snapshot, uncommitted: Uncom
 
 export interface RebuildResult {
   sources: number;
+  readonly erasedEvents: number;
   claimsWritten: number;
   claimsClosed: number;
   readonly commits: number[];
 }
 
-/** Derives every claim from the events again. A difference is a new commit, so no past answer changes. */
-export async function rebuild(ledger: Ledger, actor: Principal, reason: string): Promise<RebuildResult> {
-  const result: RebuildResult = { sources: 0, claimsWritten: 0, claimsClosed: 0, commits: [] };
+/**
+ * Derives every claim from the events again, or those of `only` these sources, as events name them. A difference is
+ * a new commit, so no past answer changes.
+ */
+export async function rebuild(
+  ledger: Ledger,
+  actor: Principal,
+  reason: string,
+  only?: readonly NodeId[],
+): Promise<RebuildResult> {
+  const erasedEvents = await ledger.prisma.erasure.count({ where: { kind: 'EVENT' } });
+  const result: RebuildResult = { sources: 0, erasedEvents, claimsWritten: 0, claimsClosed: 0, commits: [] };
   const done = new Set<NodeId>();
   let last: NodeId | null = null;
   do {
     const after: NodeId | null = last;
     last = await ledger.write(async (draft): Promise<NodeId | null> => {
       let events = 0;
-      const named = (await draft.events.sourcesAfter(after, STEP.sources))
+      const named = (await draft.events.sourcesAfter(after, STEP.sources, only))
         .filter((next, index) => (events += next.events) <= STEP.events || index === 0)
         .map(({ source }) => source);
       const rules = await draft.rules();

@@ -37,6 +37,10 @@ export class RunRepository {
     );
   }
 
+  allOf(jobs: readonly NodeId[]): Promise<PlacedRun[][]> {
+    return this.runs({ job: 'uuid' }, jobs.map((job) => ({ job })), `${RUNS} WHERE r.job = q.job`);
+  }
+
   under(questions: readonly (JobAt & { parentRunId: string })[]): Promise<PlacedRun[][]> {
     return this.runs(
       { family: 'uuid', at: 'bigint' },

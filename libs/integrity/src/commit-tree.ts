@@ -3,7 +3,7 @@ import { EMPTY_ROOT, halvesOf, leafHash, nodeHash, type Range, rootOf } from '#m
 import { VarveError } from '#model';
 
 /** Narrower subtrees are hashed from their commits each time. */
-export const STORED_WIDTH = 512;
+const STORED_WIDTH = 512;
 
 /** Commit `n` is leaf `n - 1`, and the leaf is the 32 bytes of its digest. */
 export const leafOfCommit = (digest: string): Buffer => leafHash(Buffer.from(digest, 'hex'));

@@ -7,3 +7,6 @@ export {
   type SignedCheckpoint,
   TransparencyLog,
 } from './transparency-log.js';
+export { erase, type ErasureResult, MAX_LISTED } from './erasure/erase.js';
+export { type Expiry, Retention, retentionDays } from './erasure/retention.js';
+export { MAX_FAULTS, type VerificationStep, Verifier } from './verify/verifier.js';

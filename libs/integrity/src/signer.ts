@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
 import { accessSync, constants, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createDurably, type DataFolder, writeDurably } from '#folder';
 import {
   type Checkpoint,
+  newKeyName,
   newSigningKey,
   parseCheckpoint,
   parseNote,
@@ -14,8 +14,6 @@ import {
   type TreeHead,
 } from '#merkle';
 import { messageOf, VarveError } from '#model';
-
-export const newKeyName = (): string => `varve/${randomBytes(8).toString('hex')}`;
 
 /** Holds the signing key, which the database never sees, and the last checkpoint that it signed. */
 export class Signer {

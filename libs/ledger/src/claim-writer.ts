@@ -2,8 +2,7 @@ import type { Claim, ClaimChange, RecordedClaim } from '#model';
 import { STILL_OPEN } from './claim-reader.js';
 import type { Session } from './contents.js';
 import { bytea, insertRows, withRows } from './database/sql.js';
-import { fieldsNamedIn, linksOf, outlineValueOf } from './indexes.js';
-import { registerFields } from './names.js';
+import { linksOf, outlineValueOf } from './indexes.js';
 import { claimDigest } from './seals.js';
 
 export interface Sealed {
@@ -30,7 +29,6 @@ export async function writeChange(
 ): Promise<{ written: Sealed[]; closed: Sealed[] }> {
   const closed = await closeClaims(session, commit, close);
   const written = await openClaims(session, commit, firstId, open);
-  await registerFields(session.sql, commit, fieldsNamedIn({ close, open }));
   return { written, closed };
 }
 

@@ -1,6 +1,6 @@
 import type { Instant } from '#time';
 import { fromNullableColumn } from './database/sql.js';
-import type { CommitDetails, CommitKind } from './draft.js';
+import type { CommitDetails, CommitKind, SealedDetails } from './draft.js';
 import type { Prisma, PrismaClient } from './generated/client.js';
 import { ERASED } from './principals.js';
 
@@ -16,6 +16,7 @@ export interface Commit extends CommitDetails {
   readonly eventCount: number;
   readonly writtenCount: number;
   readonly closedCount: number;
+  readonly erasedCount: number;
   readonly digest: string;
 }
 
@@ -49,12 +50,13 @@ export class CommitLog {
     const textOf = (text: string | null): string => fromNullableColumn(text) ?? ERASED;
     const commits = rows.map((row) => ({
       ...row,
-      details: JSON.parse(row.details) as CommitDetails & { author?: string },
+      details: JSON.parse(row.details) as CommitDetails & SealedDetails,
     }));
     const authors = await this.namesByDigest(commits.flatMap(({ details }) => details.author ?? []));
     return commits.map(({ kind, eventCount, writtenCount, closedCount, details, ...row }) => ({
       ...details,
       ...{ kind, eventCount, writtenCount, closedCount },
+      erasedCount: details.erasedCount ?? 0,
       number: Number(row.number),
       at: Number(row.at),
       actor: textOf(row.actor.name),

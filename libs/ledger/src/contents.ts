@@ -16,7 +16,7 @@ export interface Content {
 const CACHE_SIZE = 48 * 2 ** 20;
 const ENTRY_OVERHEAD = 150;
 
-/** Committed contents, which never change, shared by all readers and writers of a process. */
+/** Committed contents, which only an erasure changes, shared by all readers and writers of a process. */
 export class ContentCache {
   private readonly ids = new Map<string, number>();
   private readonly contents = new LRUCache<number, Content>({

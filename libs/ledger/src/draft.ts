@@ -1,17 +1,18 @@
-import { canonicalJson, type ClaimChange, type NamedNode, RULE_ASPECTS, type Rules } from '#model';
+import { canonicalJson, type ClaimChange, type NamedNode, RULE_ASPECTS, type Rules, uniqueBy } from '#model';
 import type { Instant } from '#time';
 import { type Sealed, writeChange } from './claim-writer.js';
 import type { Session } from './contents.js';
 import { bytea, toColumn } from './database/sql.js';
+import { type Erased, entryOf, erase, type Erasing } from './erasures.js';
 import { type Appended, appendEvents, type NewEvent } from './event-writer.js';
 import type { Head } from './head.js';
-import { registerNodes } from './names.js';
+import { fieldsNamedIn } from './indexes.js';
+import { NameWriter } from './name-writer.js';
 import type { Principal } from './principals.js';
-import { commitDigest, listDigest, newSalt, saltedDigest } from './seals.js';
+import { commitDigest, listDigest, newSalt, saltedDigest, setDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
-import { registerSpellings } from './spellings.js';
 
-export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING';
+export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING' | 'ERASURE' | 'EXPIRY';
 
 export interface CommitDetails {
   readonly model?: string;
@@ -21,6 +22,16 @@ export interface CommitDetails {
   readonly proposalDigest?: string;
   /** It needed an approval, and an administrator did without. */
   readonly bypassedReview?: true;
+}
+
+/** What the draft adds to the details itself. */
+export interface SealedDetails {
+  /** The author's digest, so that the name can be erased. */
+  readonly author?: string;
+  /** Digests of the names that the commit made known, and of the list of what it erased. */
+  readonly names?: string;
+  readonly erased?: string;
+  readonly erasedCount?: number;
 }
 
 export interface CommitNote {
@@ -38,6 +49,8 @@ export class Draft extends Snapshot {
   private appended: Sealed[] = [];
   private written: Sealed[] = [];
   private closed: Sealed[] = [];
+  private erased: Erased[] = [];
+  private readonly newNames = new NameWriter(this.session.sql, this.commit);
   private changesRules = false;
   private sealed: Head | null = null;
 
@@ -54,20 +67,23 @@ export class Draft extends Snapshot {
   async append<E extends NewEvent>(events: readonly E[]): Promise<Appended<E>[]> {
     const firstId = this.previous.lastEvent + this.appended.length + 1;
     const appended = await appendEvents(this.session, this.commit, firstId, events);
+    const firsts = uniqueBy(appended.filter((one) => one.isFirstToStateIt), (one) => one.statement);
+    await this.newNames.addNodes(firsts.flatMap(({ statement }) => statement.nodes));
     this.appended = this.appended.concat(appended);
     return appended;
   }
 
   /** Makes known the names that the rules give nodes that events name. */
   noteSpellings(nodes: readonly NamedNode[], rules: Rules): Promise<void> {
-    return registerSpellings(this.session.sql, this.commit, nodes, rules);
+    return this.newNames.addSpellings(nodes, rules);
   }
 
   /** `nodes` gives the names of the nodes that the claims may be the first to mention. */
   async record(change: ClaimChange, nodes: readonly NamedNode[] = []): Promise<void> {
     const firstId = this.previous.lastClaim + this.written.length + 1;
     const { written, closed } = await writeChange(this.session, this.commit, firstId, change);
-    await registerNodes(this.session.sql, this.commit, nodes);
+    await this.newNames.addFields(fieldsNamedIn(change));
+    await this.newNames.addNodes(nodes);
     this.written = this.written.concat(written);
     this.closed = this.closed.concat(closed);
     this.changesRules ||= [...change.open, ...change.close].some((claim) =>
@@ -75,11 +91,25 @@ export class Draft extends Snapshot {
     );
   }
 
+  /** Erases what is not erased yet, and gives that. This draft's own reads may still show it. */
+  async erase(erasing: Erasing): Promise<Erased[]> {
+    const erased = await erase(this.session.sql, this.commit, erasing);
+    this.erased = this.erased.concat(erased);
+    return erased;
+  }
+
   /** Writes the commit itself. A draft that changed nothing makes none, and gives null. */
   async seal({ kind, actor, author = actor, approver, reason, ...note }: CommitNote): Promise<Head | null> {
     if (this.isEmpty()) return null;
-    // By digest, so that the name can be erased.
-    const details = { ...note.details, ...(author.id !== actor.id && { author: author.digest }) };
+    const details: CommitDetails & SealedDetails = {
+      ...note.details,
+      ...(author.id !== actor.id && { author: author.digest }),
+      ...(this.newNames.added.length > 0 && { names: setDigest(this.newNames.added) }),
+      ...(this.erased.length > 0 && {
+        erased: setDigest(this.erased.map(entryOf)),
+        erasedCount: this.erased.length,
+      }),
+    };
     const { commit: number, at, previous, appended, written, closed } = this;
     const digestsOf = (sealed: Sealed[]): string =>
       listDigest(sealed.sort((a, b) => a.id - b.id).map(({ digest }) => digest));
@@ -128,6 +158,7 @@ export class Draft extends Snapshot {
   }
 
   private isEmpty(): boolean {
-    return this.appended.length + this.written.length + this.closed.length === 0;
+    const lists = [this.appended, this.written, this.closed, this.erased, this.newNames.added];
+    return lists.every(({ length }) => length === 0);
   }
 }

@@ -4,7 +4,6 @@ import type { Sealed } from './claim-writer.js';
 import type { Content, Session } from './contents.js';
 import { askEach, bytea, insertRows, type Sql, toNullableColumn, withRows } from './database/sql.js';
 import { type Base, MAX_BASE_BYTES, pack, unpack } from './event-bodies.js';
-import { registerNodes } from './names.js';
 import type { Principal } from './principals.js';
 import { eventDigest, newSalt, saltedDigest } from './seals.js';
 
@@ -60,11 +59,7 @@ export async function appendEvents<E extends NewEvent>(
     fresh.map((event) => stored(event.statement)),
     (content) => content.id,
   );
-  await registerMentions(
-    sql,
-    commit,
-    statements.filter((content) => contents.isNew(content)).map(asMentions),
-  );
+  await registerMentions(sql, statements.filter((content) => contents.isNew(content)));
 
   const bases = await latestBases(sql, fresh);
   const appended: Appended<E>[] = [];
@@ -105,29 +100,14 @@ export async function appendEvents<E extends NewEvent>(
   return appended;
 }
 
-interface Mentions {
-  /** The id of a stored statement. */
-  readonly statement: number;
-  readonly nodes: Statement['nodes'];
-}
-
-const asMentions = ({ id, value }: Content): Mentions => ({
-  statement: id,
-  nodes: (value as Statement).nodes,
-});
-
-/** Makes the nodes that statements name known, and notes which statements name them. */
-async function registerMentions(sql: Sql, commit: number, mentions: readonly Mentions[]): Promise<void> {
-  await registerNodes(
-    sql,
-    commit,
-    mentions.flatMap(({ nodes }) => nodes),
-  );
+async function registerMentions(sql: Sql, statements: readonly Content[]): Promise<void> {
   await insertRows(
     sql,
     'mentions',
     { node: 'uuid', statement: 'bigint' },
-    mentions.flatMap(({ statement, nodes }) => nodes.map(({ id }) => ({ node: id, statement }))),
+    statements.flatMap(({ id, value }) =>
+      (value as Statement).nodes.map((node) => ({ node: node.id, statement: id })),
+    ),
     'ON CONFLICT DO NOTHING',
   );
 }

@@ -16,15 +16,16 @@ export const EMPTY: Head = { number: 0, at: 0, digest: null, lastEvent: 0, lastC
 export const SELECT_HEAD = `SELECT number, at, encode(digest, 'hex') AS digest, last_event AS "lastEvent",
   last_claim AS "lastClaim", rules_commit AS "rulesCommit" FROM commits`;
 
-/** The latest commit and the database's clock, which is the one clock that all servers share. */
-export const SELECT_LATEST = `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock, head.*
+/** The latest commit, the latest erasure, and the database's clock, which is the one that all servers share. */
+export const SELECT_LATEST = `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock, head.*,
+    (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE') AS erasure
   FROM (SELECT) AS one LEFT JOIN (${SELECT_HEAD} ORDER BY number DESC LIMIT 1) AS head ON true`;
 
-export type LatestRow = { readonly clock: Instant } & (Head | { readonly number: null });
+export type LatestRow = { readonly clock: Instant; readonly erasure: number } & (Head | { readonly number: null });
 
-export function latestOf([row]: readonly LatestRow[]): { head: Head; clock: Instant } {
+export function latestOf([row]: readonly LatestRow[]): { head: Head; clock: Instant; erasure: number } {
   if (!row) throw new Error('The database did not tell its time');
-  return { head: row.number === null ? EMPTY : row, clock: row.clock };
+  return { head: row.number === null ? EMPTY : row, clock: row.clock, erasure: row.erasure };
 }
 
 /** Writers hold this lock from before they read the clock until they commit. */

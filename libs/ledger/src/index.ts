@@ -15,10 +15,12 @@ export {
   toNullableColumn,
   withRows,
 } from './database/sql.js';
-export type { CommitNote, Draft } from './draft.js';
+export type { CommitDetails, CommitKind, CommitNote, Draft, SealedDetails } from './draft.js';
+export { entryOf, type Erased, type ErasedKind, isMarker } from './erasures.js';
+export { releaseBases } from './event-erasure.js';
 export type { EventBody, StoredEvent } from './event-reader.js';
 export type { Head } from './head.js';
-export type { Side } from './indexes.js';
+export { linksOf, outlineValueOf, type Side } from './indexes.js';
 export { Ledger } from './ledger.js';
 export type { Linked, Neighbourhood } from './links.js';
 export type { At, Moment, Moments } from './moments.js';
@@ -32,6 +34,18 @@ export {
   principalsBySubject,
   subjectOfPrincipal,
 } from './principals.js';
-export { commitDigest, type CommitParts, newSalt, saltedDigest } from './seals.js';
+export {
+  claimDigest,
+  commitDigest,
+  type CommitParts,
+  contentDigest,
+  eventDigest,
+  listDigest,
+  newSalt,
+  saltedDigest,
+  saltOfText,
+  setDigest,
+} from './seals.js';
+export { textReader, type PackedBody, WITH_BASE_BODY } from './event-bodies.js';
 export type { Snapshot } from './snapshot.js';
 export { respelling } from './spellings.js';

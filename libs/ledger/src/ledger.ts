@@ -31,10 +31,17 @@ export interface StoreStatus {
 const POOL = { max: 10, connectionTimeoutMillis: 3000, keepAlive: true };
 const DEFAULT_WAIT_MS = 60_000;
 
+/** What a process remembers of the store, all of it read after one erasure. */
+class Caches {
+  readonly contents = new ContentCache();
+  readonly rules = new RulesCache();
+
+  constructor(readonly erasure = 0) {}
+}
+
 export class Ledger {
   readonly commits: CommitLog;
-  private readonly contentCache = new ContentCache();
-  private readonly rulesCache = new RulesCache();
+  private caches = new Caches();
   private simulatedClock: (() => Instant) | null = null;
   private upkeep = Promise.resolve();
 
@@ -78,12 +85,29 @@ export class Ledger {
   }
 
   moments(): Moments {
-    return new Moments(this.database);
+    return new Moments(this.database, (erasure) => this.cachesAfter(erasure));
   }
 
   snapshot(head: Head, overlay?: Overlay | null): Snapshot {
-    const session = { sql: this.database, contents: new Contents(this.database, this.contentCache) };
-    return new Snapshot(session, head, this.rulesCache, overlay);
+    const session = { sql: this.database, contents: new Contents(this.database, this.caches.contents) };
+    return new Snapshot(session, head, this.caches.rules, overlay);
+  }
+
+  /**
+   * Runs the work on the store as it stands at one instant, whatever is written meanwhile, and with no cache. It
+   * takes no lock, but holds the embedded database's one connection: be brief, and read through the snapshot alone.
+   */
+  inspect<T>(work: (snapshot: Snapshot, head: Head) => Promise<T>): Promise<T> {
+    return this.database.withConnection(async (connection) => {
+      const { head } = latestOf(
+        await connection.script<LatestRow>(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SELECT_LATEST}`),
+      );
+      const { contents, rules } = new Caches();
+      const session = { sql: connection, contents: new Contents(connection, contents) };
+      const result = await work(new Snapshot(session, head, rules), head);
+      await connection.script('COMMIT');
+      return result;
+    });
   }
 
   /**
@@ -92,15 +116,16 @@ export class Ledger {
    */
   async write<T>(work: (draft: Draft) => Promise<T>, waitMs = DEFAULT_WAIT_MS): Promise<T> {
     return this.database.withConnection(async (connection) => {
-      const { head, clock } = latestOf(
+      const { head, clock, erasure } = latestOf(
         await connection.script<LatestRow>(`
           BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${waitMs};
           SELECT pg_advisory_xact_lock(${WRITER_LOCK}); ${SELECT_LATEST}`),
       );
       // One more than the clock: a reader may have settled "known at" that very reading just before.
       const at = Math.max(this.simulatedClock?.() ?? clock + 1, head.at + 1);
-      const contents = new Contents(connection, this.contentCache);
-      const draft = new Draft({ sql: connection, contents }, head, at, this.rulesCache);
+      const caches = this.cachesAfter(erasure);
+      const contents = new Contents(connection, caches.contents);
+      const draft = new Draft({ sql: connection, contents }, head, at, caches.rules);
       const result = await work(draft);
       const outcome = draft.outcome();
       await connection.script('COMMIT');
@@ -138,9 +163,25 @@ export class Ledger {
     return status;
   }
 
+  /** Frees the rows that erasing has left dead. A PostgreSQL server does that by itself. */
+  async reclaim(): Promise<void> {
+    if (!(this.database instanceof EmbeddedDatabase)) return;
+    for (const table of ['events', 'contents', 'commits', 'principals', 'parties', 'proposals', 'rejects'])
+      await this.database.script(`VACUUM ANALYZE ${table}`);
+  }
+
   async close(): Promise<void> {
     await this.upkeep;
     await this.database.close();
+  }
+
+  /**
+   * Every request and every write begins by asking for the latest erasure, whichever server made it. The caches are
+   * replaced, not cleared, so that a read in flight cannot put an erased text back.
+   */
+  private cachesAfter(erasure: number): Caches {
+    if (erasure > this.caches.erasure) this.caches = new Caches(erasure);
+    return this.caches;
   }
 
   private maintain(before: Head, after: Head): void {

@@ -31,11 +31,12 @@ export interface Moment {
 /** Settles what one request means by "now" and "the latest commit" once, for all of its questions. */
 export class Moments {
   private readonly present = once(async () => {
-    const { head, clock } = latestOf(await this.database.rows<LatestRow>(SELECT_LATEST));
+    const { head, clock, erasure } = latestOf(await this.database.rows<LatestRow>(SELECT_LATEST));
+    this.noticeErasure(erasure);
     return { head, now: Math.max(clock, head.at) };
   });
 
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: Database, private readonly noticeErasure: (commit: number) => void) {}
 
   async resolve({ asOf, knownAt, commit }: At): Promise<Moment> {
     if (knownAt != null && commit != null) {

@@ -1,5 +1,4 @@
 import {
-  fieldId,
   fold,
   type NamedField,
   type NamedNode,
@@ -8,40 +7,8 @@ import {
   unique,
   uniqueBy,
 } from '#model';
-import { fromColumn, insertRows, type Sql, toColumn } from './database/sql.js';
+import { fromColumn, type Sql, toColumn } from './database/sql.js';
 import type { Overlay } from './overlay.js';
-
-export async function registerNodes(sql: Sql, commit: number, nodes: readonly NamedNode[]): Promise<number> {
-  const added = await insertRows(
-    sql,
-    'nodes',
-    { id: 'uuid', first_commit: 'bigint', namespace: 'text', name: 'text', folded: 'text' },
-    uniqueBy(nodes, (node) => node.id).map(({ id, namespace, name }) => ({
-      id,
-      first_commit: commit,
-      namespace: toColumn(namespace),
-      name: toColumn(name),
-      folded: toColumn(fold(name)),
-    })),
-    'ON CONFLICT DO NOTHING RETURNING 1',
-  );
-  return added.length;
-}
-
-export async function registerFields(sql: Sql, commit: number, fields: readonly NamedField[]): Promise<void> {
-  await insertRows(
-    sql,
-    'fields',
-    { id: 'uuid', dataset: 'uuid', first_commit: 'bigint', name: 'text' },
-    uniqueBy(fields, ({ dataset, name }) => dataset + name).map(({ dataset, name }) => ({
-      id: fieldId(dataset, name),
-      dataset,
-      first_commit: commit,
-      name: toColumn(name),
-    })),
-    'ON CONFLICT DO NOTHING',
-  );
-}
 
 export interface NameSearch {
   readonly text: string;

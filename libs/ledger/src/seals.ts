@@ -1,7 +1,7 @@
 // How digests are made. Whatever may have to be erased enters a digest only through a salted digest of its
 // own, so erasing it with its salt leaves everything above it verifiable and the text beyond guessing.
 import { randomFillSync } from 'node:crypto';
-import { canonicalJson, type Claim, ERASABLE_KEYS, type EventType, sha256 } from '#model';
+import { canonicalJson, type Claim, type EventType, sha256, splitErasable } from '#model';
 import type { Instant } from '#time';
 
 const SALT_BYTES = 16;
@@ -21,32 +21,25 @@ export function saltedDigest(salt: string, text: string): string {
   return sha256(salt + text);
 }
 
-/** A value without its erasable texts, and those texts in the order of its canonical form. */
-export function splitErasable(value: unknown): { structure: unknown; texts: string[] } {
-  const texts: string[] = [];
-  const blank = (part: unknown): unknown => {
-    if (typeof part !== 'object' || part === null) return part;
-    if (Array.isArray(part)) return part.map(blank);
-    const blanked: Record<string, unknown> = {};
-    for (const key of Object.keys(part).sort()) {
-      const member = (part as Record<string, unknown>)[key];
-      const erasable = typeof member === 'string' && ERASABLE_KEYS.has(key);
-      if (erasable) texts.push(member);
-      blanked[key] = erasable ? null : blank(member);
-    }
-    return blanked;
-  };
-  return { structure: blank(value), texts };
-}
+/** Each text of a value has a salt of its own, so that one can be erased and the others still be checked. */
+export const saltOfText = (salt: string, index: number): string =>
+  saltedDigest(salt, String(index)).slice(0, 2 * SALT_BYTES);
 
-export function contentDigest(structure: unknown, textsDigest: string | null): string {
-  return sha256(canonicalJson(['content', structure, textsDigest]));
+export function contentDigest(structure: object, textDigests: readonly string[]): string {
+  return sha256(canonicalJson(['content', structure, textDigests]));
 }
 
 export function sealContent(value: object): { salt: string | null; digest: string } {
   const { structure, texts } = splitErasable(value);
-  const salt = texts.length > 0 ? newSalt() : null;
-  return { salt, digest: contentDigest(structure, salt && saltedDigest(salt, JSON.stringify(texts))) };
+  if (texts.length === 0) return { salt: null, digest: contentDigest(structure, []) };
+  const salt = newSalt();
+  const digests = texts.map(({ text, index }) => saltedDigest(saltOfText(salt, index), text));
+  return { salt, digest: contentDigest(structure, digests) };
+}
+
+/** Of the rows that a commit adds beside its events and claims, in any order. Undefined for none. */
+export function setDigest(entries: readonly string[]): string | undefined {
+  return entries.length === 0 ? undefined : sha256(entries.toSorted().join('\n'));
 }
 
 export function claimDigest(id: number, claim: Omit<Claim, 'value'>, valueDigest: string): string {

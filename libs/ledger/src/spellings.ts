@@ -1,22 +1,9 @@
 import { groupBy, type NamedNode, type NodeId, type Rules } from '#model';
-import { fromColumn, insertRows, type Sql } from './database/sql.js';
-import { registerNodes } from './names.js';
+import { fromColumn, type Sql } from './database/sql.js';
 import type { Overlay, Spelled } from './overlay.js';
 
 // Events stay indexed by the names that they came with. This index leads from a name to every spelling that
 // some rule has ever mapped to it, and the rules of the commit in question pick among those.
-
-/** Makes known the names that the rules give these nodes. */
-export async function registerSpellings(
-  sql: Sql,
-  commit: number,
-  nodes: readonly NamedNode[],
-  rules: Rules,
-): Promise<void> {
-  const { nodes: names, spellings } = respelling(nodes, rules);
-  await registerNodes(sql, commit, names);
-  await insertRows(sql, 'spellings', { node: 'uuid', spelling: 'uuid' }, spellings, 'ON CONFLICT DO NOTHING');
-}
 
 /** The other names that the rules give these nodes, and the rows of the index that lead back. */
 export function respelling(

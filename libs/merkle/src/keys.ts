@@ -25,6 +25,8 @@ export interface SigningKey {
 
 export const isKeyName = (name: string): boolean => /^[^\s+\p{Cc}\p{Surrogate}]+$/u.test(name);
 
+export const newKeyName = (): string => `varve/${randomBytes(8).toString('hex')}`;
+
 /** The text of a new private key. */
 export function newSigningKey(name: string): string {
   if (!isKeyName(name))

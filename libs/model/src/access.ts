@@ -23,6 +23,8 @@ export interface AccessValues {
     /** The subject of the person who answers for a pipeline's key. */
     readonly actsFor: string | null;
     readonly expiresAt: Instant | null;
+    /** A hash of the key's stored digest, so that no other secret can be put in its place unseen. */
+    readonly seal: string;
     /** Null for the administrator's first key. */
     readonly commit: number | null;
   };

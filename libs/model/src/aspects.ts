@@ -69,6 +69,8 @@ export interface AspectValues extends AccessValues {
   maintainer: { readonly party: string };
   /** Of the store: whether a modeled change needs an approval. It does where nothing is claimed. */
   review: { readonly required: boolean };
+  /** Of the store: the age in days at which an event's body expires. Null, or no claim, for never. */
+  retention: { readonly days: number | null };
   /** Of a party's surrogate id: all that it held on that instant is the other's. */
   handover: { readonly to: string; readonly on: Instant };
   /** Of a party's surrogate id. */
@@ -101,6 +103,7 @@ export const ASPECTS = Object.keys({
     resolution: 0,
     maintainer: 0,
     review: 0,
+    retention: 0,
     handover: 0,
   },
   ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },
@@ -114,4 +117,8 @@ export const ERASABLE_KEYS: ReadonlySet<string> = new Set([
   'handle',
   'fullName',
   'email',
+  'evidence',
+  'reference',
+  // A tag's.
+  'value',
 ]);

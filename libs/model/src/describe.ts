@@ -38,6 +38,7 @@ const DEFINING_ASPECTS: readonly Aspect[] = [
   'naming',
   'maintainer',
   'review',
+  'retention',
   'handover',
   'grant',
   'membership',
@@ -104,6 +105,8 @@ export function describeFact(fact: Fact, label: Labels): string {
       return `restatement of filing ${fact.value.filing} resolved as ${fact.value.outcome.toLowerCase()}`;
     case 'maintainer':
       return `maintainer ${label(fact.value.party)}`;
+    case 'retention':
+      return `events' bodies are kept ${fact.value.days === null ? 'for ever' : `for ${fact.value.days} days`}`;
     case 'review':
       return `review is ${fact.value.required ? 'on' : 'off'}`;
     case 'handover':

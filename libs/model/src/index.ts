@@ -6,6 +6,7 @@ export * from './describe.js';
 export * from './describe-governance.js';
 export * from './digest.js';
 export * from './encoding.js';
+export * from './erasable.js';
 export * from './errors.js';
 export * from './flow.js';
 export * from './governance.js';

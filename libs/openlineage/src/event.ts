@@ -69,8 +69,12 @@ export function readEvent(received: string): LineageEvent {
   const warnings: string[] = [];
   // The kind is told by shape, since `schemaURL` is often absent or wrong.
   const read = sent.job == null && sent.dataset != null ? readDatasetEvent : readJobOrRunEvent;
-  return { ...read(sent, warnings), text, warnings, fingerprint: asUuid(sha256(JSON.stringify(sent))) };
+  const fingerprint = eventFingerprint(text === received.trim() ? sent : JSON.parse(text));
+  return { ...read(sent, warnings), text, warnings, fingerprint };
 }
+
+/** Of an event's stored text, parsed. It tells a duplicate, however that is laid out. */
+export const eventFingerprint = (parsed: unknown): string => asUuid(sha256(JSON.stringify(parsed)));
 
 /** The text of each event of a batch. */
 export function splitBatch(received: string): string[] {

@@ -40,7 +40,7 @@ const MAX_CONTENT_CHARACTERS = 64 * 2 ** 20;
 
 const COLUMNS = `id, model, state, revision, encode(digest, 'hex') AS digest, base, change_count AS "changeCount", reason,
   author, submitter, submitters, created_at AS "createdAt", updated_at AS "updatedAt",
-  decider, decision, merged_commit AS commit`;
+  decider, decision, merged_commit AS commit, content IS NULL AS erased`;
 
 /** The proposals table. Every write takes a draft, so the ledger's one writer at a time is the only lock. */
 export class ProposalRepository {

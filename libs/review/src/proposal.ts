@@ -16,6 +16,8 @@ export interface Proposal {
   /** The commit that its changes were worked out on. */
   readonly base: number;
   readonly changeCount: number;
+  /** Its reason, decision and content are gone. */
+  readonly erased: boolean;
   readonly reason: string;
   /** The person whose change it is. */
   readonly author: Principal;

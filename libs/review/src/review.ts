@@ -154,6 +154,7 @@ export class Review {
   }
 
   async preview(proposal: Proposal): Promise<Preview> {
+    if (proposal.erased) return { changes: [], newNodes: [], warnings: [] };
     const base = this.ledger.snapshot(await this.head(proposal.base));
     const content = await new ProposalRepository(base.session).contentOf(proposal);
     const { newNodes, warnings } = await findNewNodes(base, content.nodes);
@@ -212,7 +213,7 @@ export class Review {
   /** Null where it would no longer do what it shows. */
   private async overlayOf(proposal: Proposal, head: Head): Promise<Overlay | null> {
     const key = `${proposal.id} ${proposal.revision} ${head.number}`;
-    const cached = this.overlays.get(key);
+    const cached = !proposal.erased && this.overlays.get(key);
     if (cached) return cached;
     const snapshot = this.ledger.snapshot(head);
     const content = await new ProposalRepository(snapshot.session).contentOf(proposal);

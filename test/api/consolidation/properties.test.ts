@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { eventsIn, freshEvents, schema } from '../../support/events.js';
 import { type Mention, reference, type Report } from '../../support/reference.js';
+import { verify } from '../../support/integrity.js';
 import { startTestServer, type TestServer } from '../../support/server.js';
 
 // For a longer search: PROPERTY_SEED=7 PROPERTY_SCALE=20 npm test -- properties
@@ -301,6 +302,10 @@ describe('in a store of many random histories and models', () => {
       FROM claims a JOIN claims b USING (origin, source, subject, aspect, key)
       WHERE a.id < b.id AND a.recorded_from < b.recorded_to AND b.recorded_from < a.recorded_to`;
     expect(pairs).toEqual([{ overlap: false }]);
+  });
+
+  test('verification finds no fault, in the run table either', async () => {
+    expect(await verify(varve)).toMatchObject({ faults: [], jobsPassedOver: 0 });
   });
 
   test('a rebuild finds no difference', async () => {

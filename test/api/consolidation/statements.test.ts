@@ -1,4 +1,5 @@
 import { type Dataset, type EventSpec, freshEvents, schema } from '../../support/events.js';
+import { asOwner } from '../../support/integrity.js';
 import { startTestServer, type TestServer, withServer } from '../../support/server.js';
 
 let varve: TestServer;
@@ -269,9 +270,11 @@ describe('rebuild', () => {
       await own.send(run('2026-01-01', 'a'));
       // What a faulty rule would have left behind: a flow that ends for no reason.
       const end = Date.UTC(2026, 1, 1) * 1000;
-      await own.server.ledger.prisma
-        .$executeRaw`UPDATE claims SET valid_to = ${end}::bigint WHERE aspect = 'flow'`;
-      await own.server.ledger.prisma.$executeRaw`UPDATE links SET valid_to = ${end}::bigint`;
+      await asOwner(
+        own,
+        `UPDATE claims SET valid_to = ${end} WHERE aspect = 'flow'`,
+        `UPDATE links SET valid_to = ${end}`,
+      );
       const feedingAt = async (commit: string) =>
         (await own.upstream(events.ref('x'), { at: { asOf: '2026-03-01', commit } })).pairs;
 

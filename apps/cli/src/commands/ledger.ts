@@ -22,6 +22,7 @@ interface Commit {
 
 interface Rebuilt {
   readonly sources: number;
+  readonly erasedEvents: number;
   readonly claimsWritten: number;
   readonly claimsClosed: number;
   readonly commits: readonly string[];
@@ -30,7 +31,7 @@ interface Rebuilt {
 const LOG = `query ($at: At, $intake: Boolean!, $first: Int!, $after: String) {
   page: commits(at: $at, includeIntake: $intake, first: $first, after: $after) {
     ${PAGE_FIELDS}
-    items { number at kind actor author approver reviewed bypassedReview proposal reason model correction eventCount writtenCount closedCount digest }
+    items { number at kind actor author approver reviewed bypassedReview proposal reason model correction eventCount writtenCount closedCount erasedCount digest }
   }
 }`;
 
@@ -81,14 +82,14 @@ export function addLedgerCommands(program: Command): void {
     'derive all claims from the events again, and commit any difference',
   ).action((options: StoreOptions) =>
     withApi(options, 'reads', async (api) => {
-      const query = 'mutation { rebuild { sources claimsWritten claimsClosed commits } }';
+      const query = 'mutation { rebuild { sources erasedEvents claimsWritten claimsClosed commits } }';
       const { rebuild } = await api.graphql<{ rebuild: Rebuilt }>(query);
-      const { sources, claimsWritten, claimsClosed, commits } = rebuild;
+      const { sources, erasedEvents, claimsWritten, claimsClosed, commits } = rebuild;
       const outcome =
         commits.length === 0
           ? 'nothing differs'
           : `${count(claimsWritten, 'claim')} written and ${claimsClosed} closed in ${count(commits.length, 'commit')}`;
-      printResult(options, rebuild, () => [`Read the events of ${count(sources, 'source')}: ${outcome}.`]);
+      printResult(options, rebuild, () => [`Read the events of ${count(sources, 'source')}: ${outcome}.`, ...(erasedEvents > 0 ? [`Of ${count(erasedEvents, 'erased event')}, the ids, times and edges were read.`] : [])]);
     }),
   );
 }

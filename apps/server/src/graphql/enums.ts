@@ -50,6 +50,8 @@ export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
   SETTING: 'A setting of the store changed.',
   ATTESTATION: "An owner vouched for a report's lineage.",
   FILING: 'An owner recorded a filing, or resolved its restatement.',
+  ERASURE: 'An administrator erased texts, names or events.',
+  EXPIRY: "Events' bodies were erased for their age.",
 });
 
 export const ChangeKindEnum = enumOf('ChangeKind', 'What a model does to a claim over a period.', {

@@ -28,6 +28,7 @@ export class CommitType {
   @Field(() => Int) eventCount!: number;
   @Field(() => Int, { description: 'Claims that it wrote.' }) writtenCount!: number;
   @Field(() => Int, { description: 'Claims that it closed.' }) closedCount!: number;
+  @Field(() => Int, { description: 'Texts, names, bodies and so on that it erased.' }) erasedCount!: number;
   @Field({ description: 'SHA-256, over this commit and the digest of the one before.' }) digest!: string;
 }
 
@@ -78,6 +79,8 @@ export class StoreType {
 @ObjectType('RebuildResult')
 export class RebuildResultType {
   @Field(() => Int, { description: 'The jobs and datasets whose events were read.' }) sources!: number;
+  @Field(() => Float, { description: 'Events whose bodies are gone. Their ids, times and edges were read all the same.' })
+  erasedEvents!: number;
   @Field(() => Int) claimsWritten!: number;
   @Field(() => Int) claimsClosed!: number;
   @Field(() => [ID]) commits!: number[];

@@ -22,6 +22,7 @@ export class ProposalType {
   @Field(() => ID, { description: 'The commit that its changes were worked out on.' }) base!: number;
   @Field(() => Int) changeCount!: number;
   @Field() reason!: string;
+  @Field({ description: 'Its reason, decision and changes have been erased.' }) erased!: boolean;
   @Field(() => InstantScalar) createdAt!: Instant;
   @Field(() => InstantScalar, { description: 'Its last edit, or its decision.' }) updatedAt!: Instant;
   @Field(() => String, {

@@ -1,0 +1,103 @@
+import {
+  eventDigest,
+  fromNullableColumn,
+  type PackedBody,
+  saltedDigest,
+  textReader,
+  WITH_BASE_BODY,
+} from '#ledger';
+import type { EventType, Statement } from '#model';
+import { eventFingerprint } from '#openlineage';
+import { bytesBefore, PAGE_BYTES } from '../pages.js';
+import { hex, isErased, lastNumber, reportGap, type Stage } from './stage.js';
+import { valuesOf } from './values.js';
+
+interface Row extends Omit<PackedBody, 'body'> {
+  readonly id: number;
+  readonly commit: number;
+  readonly inItsCommit: boolean | null;
+  readonly at: number;
+  readonly type: EventType;
+  readonly source: string;
+  readonly runId: string | null;
+  readonly parentRunId: string | null;
+  readonly statement: number;
+  readonly statementDigest: string | null;
+  readonly senderDigest: string | null;
+  readonly body: Buffer | null;
+  readonly salt: string | null;
+  readonly fingerprint: string | null;
+  readonly erased: boolean;
+  readonly erasedDigest: string | null;
+  readonly digest: string;
+}
+
+export const EVENTS: Stage = {
+  name: 'events',
+  weight: ({ lastEvent }) => lastEvent,
+  done: (state) => lastNumber(state) / state.pinned.lastEvent,
+  async check(inspection) {
+    const { sql, state, fault } = inspection;
+    let before = lastNumber(state);
+    const rows = await sql.rows<Row>(
+      `SELECT id, commit, at, type, source, run_id AS "runId", parent_run_id AS "parentRunId", statement, fingerprint,
+         ${WITH_BASE_BODY}, ${hex('salt')} AS salt, ${hex('erased_digest')} AS "erasedDigest", ${hex('digest')} AS digest,
+         (SELECT e.id > last_event - event_count AND e.id <= last_event FROM commits WHERE number = e.commit) AS "inItsCommit",
+         (SELECT ${hex('digest')} FROM contents WHERE id = e.statement) AS "statementDigest",
+         (SELECT ${hex('digest')} FROM principals WHERE id = e.sender) AS "senderDigest", ${isErased('EVENT', 'e.id')}
+       FROM (SELECT *, ${bytesBefore('body')} AS before FROM events WHERE id > $1 AND id <= $2 ORDER BY id LIMIT 500) AS e
+       WHERE before < ${PAGE_BYTES} ORDER BY id`,
+      [before, state.pinned.lastEvent],
+    );
+    const subjects = new Map<number, string>();
+    for await (const [id, value] of valuesOf(
+      sql,
+      rows.map((row) => row.statement),
+    ))
+      subjects.set(id, (value as Statement).subject);
+    const textOf = textReader();
+    for (const row of rows) {
+      reportGap(inspection, 'event', before, row.id);
+      before = row.id;
+      const problem = problemOf(row, subjects.get(row.statement), textOf);
+      if (problem) fault(`event ${row.id}`, problem);
+    }
+    state.checked.events += rows.length;
+    if (rows.length > 0) return [before];
+    reportGap(inspection, 'event', before, state.pinned.lastEvent + 1);
+    return null;
+  },
+};
+
+function problemOf(
+  row: Row,
+  subject: string | undefined,
+  textOf: (packed: PackedBody) => Buffer,
+): string | null {
+  const { body, salt, statementDigest, senderDigest } = row;
+  if (!row.inItsCommit) return `It says that it belongs to commit ${row.commit}, which does not hold it.`;
+  if (statementDigest === null) return `Its statement, value ${row.statement}, is missing.`;
+  if (senderDigest === null) return 'Its sender is missing.';
+  if (row.erased && [body, salt, row.fingerprint].some((part) => part !== null))
+    return 'A commit erased its body, and yet some of that is there.';
+  if (!row.erased && (body === null || salt === null))
+    return 'Its body has been blanked, and no commit records an erasure.';
+  let text: string | null;
+  try {
+    text = body && textOf({ ...row, body }).toString();
+  } catch {
+    return `Its body cannot be unpacked${row.base === null ? '' : ` against event ${row.base}`}.`;
+  }
+  const digest = eventDigest({
+    ...{ id: row.id, at: row.at, type: row.type, statementDigest, senderDigest },
+    runId: fromNullableColumn(row.runId),
+    parentRunId: fromNullableColumn(row.parentRunId),
+    bodyDigest: text === null ? (row.erasedDigest ?? '') : saltedDigest(salt ?? '', text),
+  });
+  if (digest !== row.digest)
+    return 'Its digest is not that of its time, type, run, sender, statement and body.';
+  if (row.source !== subject) return 'It is filed under another job or dataset than its statement names.';
+  if (text !== null && eventFingerprint(JSON.parse(text)) !== row.fingerprint)
+    return 'It does not match its fingerprint.';
+  return null;
+}
