@@ -377,7 +377,9 @@ describe('nobody gets a change in alone', () => {
       orderBy: { number: 'asc' },
     });
     const written = await prisma.claim.findMany({ where: { recordedFrom: number }, orderBy: { id: 'asc' } });
+    const named = await prisma.node.findMany({ where: { firstCommit: number }, orderBy: { id: 'asc' } });
     expect(JSON.parse(row.details)).toEqual({
+      names: sha(named.map(({ id }) => id).join('\n')),
       author: await digestOf('alice'),
       model: file({}).model,
       proposal: Number(proposal.id),
