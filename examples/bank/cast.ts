@@ -20,8 +20,23 @@ export type Actor = keyof typeof CAST;
 
 /** Whom a visitor to the web app can be. */
 export const PERSONAS: readonly (Persona & { readonly name: Actor })[] = [
-  { name: 'ines.duarte', fullName: 'Inês Duarte', title: 'Modeler', duties: 'Adds feeds and proposes changes' },
+  {
+    name: 'ines.duarte',
+    fullName: 'Inês Duarte',
+    title: 'Modeler',
+    duties: 'Adds feeds and proposes changes',
+  },
   { name: 'mei.tanaka', fullName: 'Mei Tanaka', title: 'Approver', duties: 'Approves or rejects proposals' },
-  { name: 'priya.nair', fullName: 'Priya Nair', title: 'Auditor', duties: 'Checks past filings and their evidence' },
-  { name: 'jonas.lindqvist', fullName: 'Jonas Lindqvist', title: 'Report owner', duties: 'Attests and files the liquidity report' },
+  {
+    name: 'priya.nair',
+    fullName: 'Priya Nair',
+    title: 'Auditor',
+    duties: 'Checks past filings and their evidence',
+  },
+  {
+    name: 'jonas.lindqvist',
+    fullName: 'Jonas Lindqvist',
+    title: 'Report owner',
+    duties: 'Attests and files the liquidity report',
+  },
 ];

@@ -24,7 +24,8 @@ function Page(): ReactElement {
   // The key stays in this tab alone, and is forgotten when it closes.
   const [key, setKey] = useState(sessionStorage.getItem(KEY_ITEM) ?? '');
   const fetcher = useMemo(() => {
-    const headers: Record<string, string> = key === '' ? { 'x-varve-app': encodeURIComponent(user ?? '?') } : { authorization: `Bearer ${key}` };
+    const headers: Record<string, string> =
+      key === '' ? { 'x-varve-app': encodeURIComponent(user ?? '?') } : { authorization: `Bearer ${key}` };
     return createGraphiQLFetcher({ url: '../graphql', headers, enableIncrementalDelivery: false });
   }, [key]);
   const keep = (text: string): void => {

@@ -52,7 +52,9 @@ export async function producerNamespaces(
   principal: Principal,
 ): Promise<readonly string[] | null> {
   const { roster } = await liveRoster(ledger).present();
-  return roster.pipelines().has(principal.id) ? [] : namespacesOf({ grants: roster.grantsOf(principal) }, 'PRODUCER');
+  return roster.pipelines().has(principal.id)
+    ? []
+    : namespacesOf({ grants: roster.grantsOf(principal) }, 'PRODUCER');
 }
 
 export function unknownKey(): VarveError {

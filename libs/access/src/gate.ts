@@ -16,7 +16,9 @@ export type Gate = (request: IncomingMessage) => Promise<Caller>;
 export function bearerGate(credentials: Credentials): Gate {
   return async ({ headers, socket: { remoteAddress = '' } }) => {
     const token = bearerOf(headers);
-    return credentials.failures.counting(remoteAddress, (fromMemory) => credentials.callerOf(token, { fromMemory }));
+    return credentials.failures.counting(remoteAddress, (fromMemory) =>
+      credentials.callerOf(token, { fromMemory }),
+    );
   };
 }
 

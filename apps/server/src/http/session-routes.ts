@@ -18,7 +18,12 @@ const HOME = '/app/';
 
 const signInBody = z.union([z.strictObject({ key: z.string() }), z.strictObject({ persona: z.string() })]);
 const beginBody = z.strictObject({ returnTo: z.string() });
-const flowCookie = z.object({ state: z.string(), nonce: z.string(), verifier: z.string(), returnTo: z.string() });
+const flowCookie = z.object({
+  state: z.string(),
+  nonce: z.string(),
+  verifier: z.string(),
+  returnTo: z.string(),
+});
 
 /** How a browser signs in and out. */
 export function addSessionRoutes(app: Express, services: Services): void {
@@ -32,11 +37,26 @@ export function addSessionRoutes(app: Express, services: Services): void {
       if (request.method === 'POST') site.requireApp();
       return step(new Visit(services, flow, site, request, response));
     };
-  app.get(SESSION_PATHS.status, handle((visit) => visit.status()));
-  app.post(SESSION_PATHS.signIn, handle((visit) => visit.signIn()));
-  app.post(SESSION_PATHS.signOut, handle((visit) => visit.signOut()));
-  app.post(SESSION_PATHS.provider, handle((visit) => visit.leaveForProvider()));
-  app.get(SESSION_PATHS.callback, handle((visit) => visit.returnFromProvider()));
+  app.get(
+    SESSION_PATHS.status,
+    handle((visit) => visit.status()),
+  );
+  app.post(
+    SESSION_PATHS.signIn,
+    handle((visit) => visit.signIn()),
+  );
+  app.post(
+    SESSION_PATHS.signOut,
+    handle((visit) => visit.signOut()),
+  );
+  app.post(
+    SESSION_PATHS.provider,
+    handle((visit) => visit.leaveForProvider()),
+  );
+  app.get(
+    SESSION_PATHS.callback,
+    handle((visit) => visit.returnFromProvider()),
+  );
 }
 
 class Visit {
@@ -63,7 +83,9 @@ class Visit {
   async signIn(): Promise<void> {
     const body = await this.body(signInBody, 'a key or a persona');
     if ('key' in body) {
-      await this.keep(await this.attempt((fromMemory) => this.sessions.startWithKey(body.key, { fromMemory })));
+      await this.keep(
+        await this.attempt((fromMemory) => this.sessions.startWithKey(body.key, { fromMemory })),
+      );
     } else if (this.personasFor((await this.whoIsHere()).caller).length > 0) {
       await this.keep(await this.sessions.startAs(body.persona));
     } else throw new VarveError('FORBIDDEN', 'This server offers you no personas. Sign in with a key.');
@@ -93,7 +115,10 @@ class Visit {
     const held = parsed(flowCookie, this.site.cookie('flow') ?? '');
     try {
       if (held?.state !== answer.searchParams.get('state'))
-        throw new VarveError('UNAUTHENTICATED', 'That sign-in took too long or did not begin here. Try again.');
+        throw new VarveError(
+          'UNAUTHENTICATED',
+          'That sign-in took too long or did not begin here. Try again.',
+        );
       this.site.takeCookie(this.response, 'flow');
       await this.keep(
         await this.attempt(async () => this.sessions.startWithToken(await this.flow.finish(answer, held))),
@@ -121,7 +146,8 @@ class Visit {
   private personasFor(caller: Caller | null): readonly Persona[] {
     const { sessions, isLocal } = this.services;
     const { forwarded, via, 'x-forwarded-for': forwardedFor } = this.request.headers;
-    const isAtMachine = isLocal && isLoopback(new URL(this.site.origin).hostname) && !(forwarded ?? via ?? forwardedFor);
+    const isAtMachine =
+      isLocal && isLoopback(new URL(this.site.origin).hostname) && !(forwarded ?? via ?? forwardedFor);
     const hasShownKey = caller && (caller.credential?.kind === 'PERSONA' || hasRole(caller, 'ADMINISTRATOR'));
     return sessions && (isAtMachine || hasShownKey) ? sessions.personas : [];
   }

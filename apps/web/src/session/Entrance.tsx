@@ -3,7 +3,13 @@ import logo from '../shell/logo.svg';
 import layers from './layers.svg';
 
 /** The frame of every page that stands before the app. */
-export function Entrance({ title, children }: { readonly title: string; readonly children: ReactNode }): ReactNode {
+export function Entrance({
+  title,
+  children,
+}: {
+  readonly title: string;
+  readonly children: ReactNode;
+}): ReactNode {
   return (
     <div className="entrance">
       <title>{`${title} · Varve`}</title>

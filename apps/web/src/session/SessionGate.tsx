@@ -45,7 +45,9 @@ export function SessionGate({ children }: { readonly children: ReactNode }): Rea
     return (
       <Entrance title={status.personas.length > 0 ? 'Try the demo' : 'Sign in'}>
         {status.personas.length > 0 && (
-          <p className="lead">Choose who to be at Meridian Bank, a fictional bank. You can switch at any time.</p>
+          <p className="lead">
+            Choose who to be at Meridian Bank, a fictional bank. You can switch at any time.
+          </p>
         )}
         {status.ended !== null && <p className="notice info">{status.ended}</p>}
         <WaysIn status={status} />
@@ -62,14 +64,20 @@ export function SessionGate({ children }: { readonly children: ReactNode }): Rea
   );
 }
 
-function Admitted({ status, children }: { readonly status: Status; readonly children: ReactNode }): ReactNode {
+function Admitted({
+  status,
+  children,
+}: {
+  readonly status: Status;
+  readonly children: ReactNode;
+}): ReactNode {
   const { data, error, refetch } = useGraphql(SESSION, {});
   if (error instanceof ApiError && error.code === 'FORBIDDEN') {
     return (
       <Entrance title="No access">
         <p className="lead">
-          You are signed in as <strong>{status.user}</strong>, who may not read here. Ask an administrator for the
-          role viewer, modeler or approver, or sign in as someone else.
+          You are signed in as <strong>{status.user}</strong>, who may not read here. Ask an administrator for
+          the role viewer, modeler or approver, or sign in as someone else.
         </p>
         <button type="button" className="button" onClick={() => void refetch()}>
           Check again

@@ -25,7 +25,8 @@ export function SignInAgain({ user, status }: { readonly user: string; readonly 
     >
       <h2 id={heading}>Sign in again</h2>
       <p className="lead">
-        {status.ended ?? 'Your session has ended.'} Sign in as <strong>{user}</strong> to go on where you were.
+        {status.ended ?? 'Your session has ended.'} Sign in as <strong>{user}</strong> to go on where you
+        were.
       </p>
       <WaysIn status={status} />
       <Problem error={error} />

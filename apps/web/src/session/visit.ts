@@ -56,7 +56,11 @@ export async function refresh(): Promise<void> {
     .then(async (response) => ({ status: (await response.json()) as Status }))
     .catch((error: unknown) => ({ error: error as Error }));
   if (turn !== asked) return;
-  publish('status' in outcome ? { ...outcome, shown: outcome.status.user ?? visit.shown } : { ...visit, ...outcome });
+  publish(
+    'status' in outcome
+      ? { ...outcome, shown: outcome.status.user ?? visit.shown }
+      : { ...visit, ...outcome },
+  );
 }
 
 /** Waits for as long as nobody is signed in, and tells whether it is then this user again. */
@@ -72,14 +76,19 @@ function regain(name: string): Promise<boolean> {
 }
 
 function post(path: string, body: object): Promise<Response> {
-  return send(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+  return send(path, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
 }
 
 export async function signIn(by: { key: string } | { persona: string }): Promise<void> {
   await post('/auth/sign-in', by);
   await refresh();
   if (visit.error) throw visit.error;
-  if (visit.status?.user === null) throw new Error("The browser did not keep Varve's cookie. Allow cookies for this site.");
+  if (visit.status?.user === null)
+    throw new Error("The browser did not keep Varve's cookie. Allow cookies for this site.");
 }
 
 export async function signOut(): Promise<void> {
@@ -89,6 +98,8 @@ export async function signOut(): Promise<void> {
 }
 
 export async function leaveForProvider(): Promise<void> {
-  const response = await post('/auth/provider', { returnTo: location.pathname + location.search + location.hash });
+  const response = await post('/auth/provider', {
+    returnTo: location.pathname + location.search + location.hash,
+  });
   location.assign(((await response.json()) as { url: string }).url);
 }

@@ -54,29 +54,46 @@ export class CodeFlow {
     const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
     const { resource } = this.client.parameters;
     try {
-      const tokens = await oidc.authorizationCodeGrant(configuration, answer, checks, resource ? { resource } : {});
+      const tokens = await oidc.authorizationCodeGrant(
+        configuration,
+        answer,
+        checks,
+        resource ? { resource } : {},
+      );
       return tokens.access_token;
     } catch (error) {
-      throw new VarveError('UNAUTHENTICATED', `${this.providerName} did not sign you in: ${reasonFor(error)}.`);
+      throw new VarveError(
+        'UNAUTHENTICATED',
+        `${this.providerName} did not sign you in: ${reasonFor(error)}.`,
+      );
     }
   }
 
   private configured(): Promise<oidc.Configuration> {
     return (this.configuration ??= this.discover().catch((error: unknown) => {
       this.configuration = null;
-      throw new VarveError('UNAVAILABLE', `Signing in with ${this.providerName} cannot begin: ${causeOf(error)}.`);
+      throw new VarveError(
+        'UNAVAILABLE',
+        `Signing in with ${this.providerName} cannot begin: ${causeOf(error)}.`,
+      );
     }));
   }
 
   private async discover(): Promise<oidc.Configuration> {
     const issuer = new URL(this.issuer);
     const { id, secret } = this.client;
-    const configuration = await oidc.discovery(issuer, id, {}, secret ? oidc.ClientSecretBasic(secret) : oidc.None(), {
-      timeout: TIMEOUT_S,
-      // The settings allow http on loopback alone. The library marks this as deprecated only to make it stand out.
-      // eslint-disable-next-line @typescript-eslint/no-deprecated
-      execute: issuer.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
-    });
+    const configuration = await oidc.discovery(
+      issuer,
+      id,
+      {},
+      secret ? oidc.ClientSecretBasic(secret) : oidc.None(),
+      {
+        timeout: TIMEOUT_S,
+        // The settings allow http on loopback alone. The library marks this as deprecated only to make it stand out.
+        // eslint-disable-next-line @typescript-eslint/no-deprecated
+        execute: issuer.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
+      },
+    );
     const endpoints = configuration.serverMetadata();
     for (const name of ['authorization_endpoint', 'token_endpoint'] as const)
       if (!isSafeUrl(endpoints[name] ?? '')) throw new Error(`its ${name} is not an https address`);

@@ -8,7 +8,8 @@ const PREFIX = 'VARVE_OIDC_';
 const NAMES = ['ISSUER', 'AUDIENCE', 'GROUPS', 'GROUPS_CLAIM', 'NAME_CLAIM'] as const;
 const CLIENT_NAMES = ['CLIENT_ID', 'CLIENT_SECRET', 'SCOPE', 'PARAMETERS'] as const;
 /** The code flow sets these itself. */
-const OWN_PARAMETERS = /^(client_id|redirect_uri|response_(type|mode)|scope|state|nonce|code_challenge(_method)?)$/;
+const OWN_PARAMETERS =
+  /^(client_id|redirect_uri|response_(type|mode)|scope|state|nonce|code_challenge(_method)?)$/;
 /** Standard claims that a provider may let its users set. */
 const CHOSEN_CLAIMS = ['name', 'given_name', 'family_name', 'middle_name', 'nickname', 'preferred_username'];
 
@@ -66,18 +67,27 @@ export function readOidcSettings(variables: NodeJS.ProcessEnv, problems: string[
       'NAME_CLAIM',
       `users may be able to choose their ${nameClaim}; name a claim that only the provider sets`,
     );
-  return { issuer, audience, groups: readGroups(mapping, fault), groupsClaim, nameClaim, client: readClient(ofClient, fault) };
+  return {
+    issuer,
+    audience,
+    groups: readGroups(mapping, fault),
+    groupsClaim,
+    nameClaim,
+    client: readClient(ofClient, fault),
+  };
 }
 
 function readClient(given: readonly (string | undefined)[], fault: Fault): ClientSettings | null {
   if (given.every((value) => value === undefined)) return null;
   const [id = '', secret, scope = 'openid email', query = ''] = given;
   if (id === '') fault('CLIENT_ID', "must be the web app's client id at the provider");
-  if (!scope.split(' ').includes('openid')) fault('SCOPE', 'must hold openid, with spaces between the scopes');
+  if (!scope.split(' ').includes('openid'))
+    fault('SCOPE', 'must hold openid, with spaces between the scopes');
   const parameters = Object.fromEntries(new URLSearchParams(query));
   for (const [name, value] of Object.entries(parameters)) {
     if (OWN_PARAMETERS.test(name)) fault('PARAMETERS', `${name} is set by Varve`);
-    else if (value === '') fault('PARAMETERS', `${name} has no value; write them as in resource=urn:varve&prompt=login`);
+    else if (value === '')
+      fault('PARAMETERS', `${name} has no value; write them as in resource=urn:varve&prompt=login`);
   }
   return { id, secret, scope, parameters };
 }

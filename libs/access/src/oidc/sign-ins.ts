@@ -60,7 +60,9 @@ export class SignIns {
   }
 
   linksOf(principal: Principal, roster: Roster): RecordedClaim<'identity'>[] {
-    return roster.claimsOf(principal, 'identity').filter(({ value }) => value.issuer === this.settings.issuer);
+    return roster
+      .claimsOf(principal, 'identity')
+      .filter(({ value }) => value.issuer === this.settings.issuer);
   }
 
   private async rightsOf(groups: readonly string[]): Promise<Rights> {

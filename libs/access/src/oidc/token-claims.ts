@@ -15,7 +15,9 @@ export function nameIn(token: Verified, { nameClaim }: OidcSettings): string {
 
 /** Those of its groups that give rights here. */
 export function groupsIn(token: Verified, { groups, groupsClaim }: OidcSettings): string[] {
-  return [claimOf(token, groupsClaim)].flat().filter((group): group is string => typeof group === 'string' && groups.has(group));
+  return [claimOf(token, groupsClaim)]
+    .flat()
+    .filter((group): group is string => typeof group === 'string' && groups.has(group));
 }
 
 export function rightsOfGroups(names: readonly string[], { groups }: OidcSettings): GroupRights {

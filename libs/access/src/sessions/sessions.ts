@@ -37,7 +37,10 @@ export class Sessions {
   async startWithKey(secret: string, { fromMemory = false } = {}): Promise<string> {
     const { key, roster } = await this.credentials.liveKey(secret, fromMemory);
     if (key.actsFor)
-      throw new VarveError('FORBIDDEN', `This key is for the pipeline ${key.holder.name}. Sign in with your own.`);
+      throw new VarveError(
+        'FORBIDDEN',
+        `This key is for the pipeline ${key.holder.name}. Sign in with your own.`,
+      );
     return this.start(callerWith(key, roster), { kind: 'KEY', credential: key.id });
   }
 
