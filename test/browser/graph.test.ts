@@ -111,7 +111,7 @@ test('the timeline steps through changes and filings, and a comparison shows the
 
 test('a wide fan-in is summarised, unrelated flows of a job stay apart, and markup stays text', async () => {
   const { run, namespace } = freshEvents();
-  const name = '<script>alert(1)</script>';
+  const name = '<script>alert(1)</script>%20';
   const feeds = Array.from({ length: 40 }, (_, index) => `feed ${index}`);
   await demo.send(
     run({ job: 'gather', at: '2026-01-01', inputs: feeds, outputs: [name] }),

@@ -101,6 +101,18 @@ function sheetOf({ scene, layout, title, captions }: Picture): {
   return { width, height, svg };
 }
 
+/** Whoever opens the file may lack the font, and a wider one would run out of its boxes. */
+function withFixedWidths(markup: string): string {
+  const file = new DOMParser().parseFromString(markup, 'image/svg+xml');
+  for (const text of Array.from(file.querySelectorAll('text'))) {
+    const inherited = (name: string): number => Number(text.closest(`[${name}]`)?.getAttribute(name));
+    const type = { size: inherited('font-size'), weight: inherited('font-weight') || 400 };
+    text.setAttribute('textLength', widthOf(text.textContent.trim(), type).toFixed(1));
+    text.setAttribute('lengthAdjust', 'spacingAndGlyphs');
+  }
+  return new XMLSerializer().serializeToString(file);
+}
+
 async function rasterized(svg: Blob, width: number, height: number): Promise<Blob> {
   const scale = Math.min(
     2,
@@ -124,7 +136,7 @@ export async function save(picture: Picture, format: 'svg' | 'png'): Promise<voi
   const { width, height, svg } = sheetOf(picture);
   // XML has no way to write most control characters.
   const markup = renderToStaticMarkup(svg).replaceAll(/[^\t\n\r -\uFFFD\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
-  const vector = new Blob([markup], { type: 'image/svg+xml' });
+  const vector = new Blob([withFixedWidths(markup)], { type: 'image/svg+xml' });
   const link = document.createElement('a');
   link.href = URL.createObjectURL(format === 'svg' ? vector : await rasterized(vector, width, height));
   link.download = `${picture.title.replaceAll(/[^\p{L}\p{N}_]+/gu, '-').slice(0, 100)}.${format}`;

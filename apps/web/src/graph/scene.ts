@@ -1,4 +1,4 @@
-import type { GapReason } from '../generated/graphql.js';
+import type { GapReason, Origin } from '../generated/graphql.js';
 import { count } from '../ui/marks.js';
 import { changeOfAll, edgeId, type Graph, type GraphEdge, type GraphNode, grouped } from './graph.js';
 import { clipped, wrapped } from './text.js';
@@ -30,6 +30,8 @@ export interface Box {
   readonly notes: readonly { readonly text: string; readonly isWarning?: true }[];
   readonly node: GraphNode | null;
   readonly folds: readonly Fold[];
+  /** Of a job's edges, which may be too short to show their dashes. */
+  readonly origins?: readonly Origin[];
   readonly isRoot?: boolean;
   readonly isDim?: boolean;
 }
@@ -170,7 +172,11 @@ export function sceneOf(graph: Graph, { jobs, light, ...unfolding }: Staging): S
     for (const [index, flow] of flowsIn(own).entries()) {
       const id = index === 0 && shown.has(via) ? via : `${via}_${index}`;
       if (!boxes.has(id))
-        boxes.set(id, { ...jobOf(id, job, jobs === 'named'), isDim: light != null && !flow.some(isLit) });
+        boxes.set(id, {
+          ...jobOf(id, job, jobs === 'named'),
+          origins: lookOf({ edges: flow }).origins,
+          isDim: light != null && !flow.some(isLit),
+        });
       for (const edge of flow)
         legs.push({ from: edge.from, to: id, span: 1, edge }, { from: id, to: edge.to, span: 1, edge });
     }
@@ -224,7 +230,9 @@ function flowsIn(edges: readonly GraphEdge[]): GraphEdge[][] {
 }
 
 /** How a line is drawn, from all the edges that it stands for. */
-export function lookOf({ edges }: Line): Pick<GraphEdge, 'origins' | 'provisional' | 'ended' | 'change'> {
+export function lookOf({
+  edges,
+}: Pick<Line, 'edges'>): Pick<GraphEdge, 'origins' | 'provisional' | 'ended' | 'change'> {
   const all = (has: (edge: GraphEdge) => boolean): boolean => edges.length > 0 && edges.every(has);
   const live = edges.filter(({ change, ended }) => change !== 'REMOVED' && !ended);
   return {

@@ -19,10 +19,13 @@ const FAINT = '#ccd4d9';
 /** An edge with several origins is drawn as the first of them here. */
 export const DASHES: Record<Origin, string | undefined> = {
   OBSERVED: undefined,
-  DECLARED: '1.5 3',
+  DECLARED: '1.2 2.4',
   SCANNED: '8 2.5 1.5 2.5',
-  MODELED: '5 3.5',
+  MODELED: '4 3',
 };
+
+const firstOf = (origins: readonly Origin[] = []): Origin | undefined =>
+  (Object.keys(DASHES) as Origin[]).find((one) => origins.includes(one));
 
 export const MARKS = {
   ADDED: { sign: '+', ink: '#17663a', paper: '#e3f4e9', label: 'Added' },
@@ -82,7 +85,7 @@ export function Stroke({ path, origin }: { readonly path: string; readonly origi
 
 export function LineShape({ line, route }: { readonly line: Line; readonly route: Route }): ReactNode {
   const { origins, change } = lookOf(line);
-  const origin = (Object.keys(DASHES) as Origin[]).find((one) => origins.includes(one));
+  const origin = firstOf(origins);
   const ink = line.isDim || !origin ? FAINT : change ? MARKS[change].ink : line.isLit ? ACCENT : STROKE;
   return (
     <path
@@ -141,9 +144,9 @@ function Notes({ box: { notes, shape }, top }: { readonly box: Box; readonly top
     return (
       <g key={index} fontSize={SMALL.size} fontWeight={SMALL.weight}>
         {isField && <rect x={5} y={y} width={CARD_WIDTH - 10} height={ROW + 1} rx={4} fill="#e2f1f0" />}
-        {isWarning && <MarkShape mark="gap" x={14} y={y + 9} />}
+        {isWarning && <MarkShape mark="gap" x={12} y={y + 9} />}
         <text
-          x={isWarning ? 24 : isField ? 9 : 8}
+          x={isWarning ? 22 : isField ? 9 : 8}
           y={y + 13}
           fill={isWarning ? WARN : isField ? ACCENT : MUTED}
         >
@@ -160,12 +163,28 @@ export function CardShape({ box }: { readonly box: Box }): ReactNode {
   const change = node?.change;
   const ink = isDim ? '#6b7780' : INK;
   const border = change ? MARKS[change].ink : isDim ? FAINT : isRoot ? ACCENT : '#9fadb5';
-  const paper = change ? MARKS[change].paper : isDim ? '#f8fafa' : shape === 'card' ? '#fff' : '#eef2f4';
+  const paper = change
+    ? MARKS[change].paper
+    : isDim
+      ? '#f8fafa'
+      : isRoot
+        ? '#eef8f7'
+        : shape === 'card'
+          ? '#fff'
+          : '#eef2f4';
   const decoration = change === 'REMOVED' ? 'line-through' : undefined;
   if (shape === 'job' && node) {
     return (
       <>
-        <rect width={width} height={height} rx={11} fill={paper} stroke={border} />
+        <rect
+          width={width}
+          height={height}
+          rx={11}
+          fill={paper}
+          stroke={change || isDim ? border : STROKE}
+          strokeWidth={1.3}
+          strokeDasharray={DASHES[firstOf(box.origins) ?? 'OBSERVED']}
+        />
         <Icon node={node} x={title.length > 0 ? 8 : 3.8} y={height / 2 - 7.2} ink={ink} />
         {title.map((text, index) => (
           <text

@@ -1,5 +1,6 @@
 import { useCallback, useMemo } from 'react';
 import { useSearchParams } from 'wouter';
+import { useSearch } from 'wouter/use-browser-location';
 import type { At, NodeKind, NodeRef } from '../generated/graphql.js';
 
 // Every view is a URL: what a page shows is in its query string, and the moment goes along with each link.
@@ -20,12 +21,19 @@ export function merged(search: URLSearchParams, changes: Params): URLSearchParam
   return next;
 }
 
+/** Wouter's own hook decodes twice, which would turn a name with `%20` in it into another. */
+function useParams(): URLSearchParams {
+  const text = useSearch();
+  return useMemo(() => new URLSearchParams(text), [text]);
+}
+
 /** The query string, and a way to change parts of it. `replace` makes no entry in the browser's history. */
 export function useQueryString(): [
   URLSearchParams,
   (changes: Params, options?: { replace: boolean }) => void,
 ] {
-  const [search, setSearch] = useSearchParams();
+  const search = useParams();
+  const [, setSearch] = useSearchParams();
   const change = useCallback(
     (changes: Params, options?: { replace: boolean }) =>
       setSearch(merged(new URLSearchParams(location.search), changes), options),
@@ -36,7 +44,7 @@ export function useQueryString(): [
 
 /** The moment that the whole app shows. It is empty for today. */
 export function useAt(): At {
-  const [search] = useSearchParams();
+  const search = useParams();
   const text = JSON.stringify(
     MOMENT_KEYS.flatMap((key) => (search.get(key) ? [[key, search.get(key)]] : [])),
   );
@@ -61,7 +69,7 @@ export function nodeParams({ kind, namespace, name, field }: NodeRef): Params {
 
 /** The node that the address names, as `nodeParams` writes it. */
 export function useNodeRef(): NodeRef | null {
-  const [search] = useSearchParams();
+  const search = useParams();
   const [name, namespace, kind, field] = ['name', 'namespace', 'kind', 'field'].map((key) => search.get(key));
   return useMemo(
     () => (name ? { name, namespace, kind: kind as NodeKind | null, field } : null),

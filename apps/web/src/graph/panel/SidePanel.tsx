@@ -89,7 +89,7 @@ function DiffPanel({
   readonly diff: Diff;
   readonly view: View;
 }): ReactNode {
-  const lead = `Of this node and its upstream${view.direction === 'UPSTREAM' ? '' : '. Downstream changes are marked only in the graph'}`;
+  const lead = `Of this node and its upstream${view.direction === 'UPSTREAM' ? '' : '. Downstream, only nodes and edges are compared, in the graph'}`;
   return (
     <Panel title={count(total, 'difference')} lead={lead}>
       {truncated && <Warning>The upstream is too large to compare whole, so there may be more.</Warning>}
