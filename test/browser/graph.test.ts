@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { freshEvents } from '../support/events.js';
+import { freshEvents, schema } from '../support/events.js';
 import { inspect, settled, sharedBrowser, sharedDemo, textOf } from './browser.js';
 
 const demo = sharedDemo();
@@ -83,7 +83,7 @@ test('a field lights its own trace only, and the panel gives governance and evid
   await page.getByRole('button', { name: /^From gl\/balances/ }).click();
   await page.getByText('Latest runs').waitFor();
   expect(await textOf(page, PANEL)).toMatch(
-    /holder → holder_hash.*masked.*Observed by load_balances.*30 Sep 2026/s,
+    /holder → holder_hash.*masked.*Observed by spark.load_balances.*30 Sep 2026/s,
   );
   await inspect(page, 'graph-edge');
 });
@@ -139,4 +139,33 @@ test('a wide fan-in is summarised, unrelated flows of a job stay apart, and mark
   await page.goto('/app/graph?name=nowhere');
   await page.getByRole('link', { name: 'Pick another dataset or job' }).waitFor();
   await inspect(page, 'graph-unknown');
+});
+
+test('ended and coarse edges are marked, a circle is drawn, and a job can be the centre', async () => {
+  const { run, namespace } = freshEvents();
+  const out = { name: 'out', facets: schema('total int') };
+  await demo.send(
+    run({ job: 'make', at: '2026-01-01', inputs: ['old'], outputs: [out] }),
+    run({ job: 'make', at: '2026-02-01', inputs: ['new', 'out'], outputs: [out] }),
+    run({ job: 'back', at: '2026-02-01', inputs: ['out'], outputs: ['new'] }),
+  );
+  const address = (more: object) =>
+    `/graph?${new URLSearchParams({ namespace, asOf: '2026-02-10', ...more })}`;
+  const page = await visit(demo, address({ name: 'out', field: 'total', jobs: 'hidden' }));
+  expect(await names(page, '.box')).toEqual(['new', 'out']);
+  await page.getByLabel('Lookback').selectOption('31');
+  await box(page, 'old').waitFor();
+  await settled(page);
+  expect((await page.locator('.line > title').allTextContents()).sort()).toEqual([
+    ...Array(3).fill('Observed, Coarse'),
+    'Observed, Ended, Coarse',
+  ]);
+  await inspect(page, 'graph-marks');
+
+  await page.goto(`/app${address({ name: 'make' })}`);
+  await page.getByText('Last changed 1 Feb 2026').waitFor();
+  await page.getByRole('button', { name: 'Compare' }).click();
+  await box(page, 'old').waitFor();
+  expect(await box(page, 'old').getAttribute('aria-label')).toMatch(/Removed$/);
+  await inspect(page, 'graph-job');
 });
