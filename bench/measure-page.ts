@@ -17,6 +17,14 @@ const SYSTEMS = 12;
 const OPENINGS = 10;
 const LEAST_TEXT_PIXELS = 10;
 
+/** Looks at every frame, where a locator would wait up to half a second between looks. */
+const UNTIL_DRAWN = `new Promise((drawn, failed) => {
+  setTimeout(() => failed(new Error('No graph was drawn in a minute.')), 60000);
+  const look = () =>
+    requestAnimationFrame(document.querySelector('.graph-canvas[aria-busy="false"] .box') ? drawn : look);
+  look();
+})`;
+
 export interface PageFigures {
   readonly upstreamDatasets: number;
   readonly firstMs: number;
@@ -72,7 +80,7 @@ async function open(
   });
   const { ms } = await timed(async () => {
     await page.goto(`${url}/app/graph?name=${datasetOf('table', 0, 0).name}`, { waitUntil: 'commit' });
-    await page.waitForFunction(`document.querySelector('.graph-canvas[aria-busy="false"] .box')`);
+    await page.evaluate(UNTIL_DRAWN);
   });
   const status = await page.locator('.graph-foot [role=status]').innerText();
   check(
