@@ -305,7 +305,7 @@ describe('checkpoints', () => {
           key: `${draft.commit}`,
           value: {},
         };
-        await draft.record({ open: [{ ...claim, from: 0, to: 1 } as any], close: [] });
+        await draft.record({ open: [{ ...claim, from: 0, to: 1 }], close: [] });
         await draft.seal({ kind: 'MODEL', actor: ledger.system, reason: 'One more' });
       });
     }
@@ -368,7 +368,7 @@ describe('checkpoints', () => {
     const [file, text] = [join(scratchFolder(), 'key'), newSigningKey('bank.example/varve')];
     const env = { VARVE_SIGNING_KEY_FILE: file };
     await expect(
-      startTestServer({ env, store: { dataDir: scratchFolder(), databaseUrl: '' } as any }),
+      startTestServer({ env, store: { dataDir: scratchFolder(), databaseUrl: '' } }),
     ).rejects.toThrow(`VARVE_SIGNING_KEY_FILE: Cannot use ${file}`);
     writeFileSync(file, text);
     await withServer(

@@ -21,7 +21,7 @@ export async function verify(varve: Client, between?: () => Promise<unknown>) {
   }
 }
 
-export const rowsOf = (varve: TestServer, query: string) => varve.server.ledger.sql.rows<any>(query);
+export const rowsOf = (varve: TestServer, query: string) => varve.server.ledger.sql.rows(query);
 
 const forEachTable = (statement: string) => `DO $$ DECLARE t text; BEGIN
   FOR t IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY tablename <> 'principals' LOOP

@@ -4,4 +4,4 @@ export { MAX_REJECTS, type Place, type Refused, type Reject, Rejects } from './r
 export { Replay, type ReplayResult } from './replay.js';
 export type { Sender } from './sender.js';
 export { sift } from './sift.js';
-export { type Misrecorded, misrecordedRuns } from './run-check.js';
+export { misrecordedRuns } from './run-check.js';

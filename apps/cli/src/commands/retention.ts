@@ -27,7 +27,8 @@ export function addRetentionCommands(program: Command): void {
         return withApi(options, 'reads', async (api) => {
           if (wanted === undefined) {
             const setting = await api.graphql<{ days: number | null }>('{ days: retentionDays }');
-            return printResult(options, setting, () => [`${describeSetting(setting.days)}.`]);
+            printResult(options, setting, () => [`${describeSetting(setting.days)}.`]);
+            return;
           }
           const { set } = await api.graphql<{ set: { days: number | null; commit: string | null } }>(
             'mutation ($days: Int, $reason: String!) { set: setRetention(days: $days, reason: $reason) { days commit } }',

@@ -14,7 +14,7 @@ export function addVerify(program: Command): void {
     .option(
       '--checkpoint <file>',
       'also prove that the ledger extends this kept checkpoint; can be repeated',
-      (file: string, files: string[] = []) => [...files, file],
+      (file: string, files?: string[]) => [...(files ?? []), file],
     )
     .option('--key <key>', 'the public key to trust, or a file that holds it')
     .action(async (options: Options, command: Command) => {

@@ -96,9 +96,8 @@ export async function findEvents(
 export async function findReasons(sql: Sql, { matcher, commits }: Target): Promise<FoundText[]> {
   const reasons = 'SELECT number AS id, reason AS text FROM commits WHERE reason IS NOT NULL';
   const named = await sql.rows<FoundText>(`${reasons} AND number = ANY($1::bigint[])`, [commits]);
-  const held = await filter<FoundText>(
-    sql,
-    `${reasons} AND kind <> 'INTAKE' AND number > $1 ORDER BY number LIMIT 1000`,
+  const held = await filter(
+    pagesById<FoundText>(sql, `${reasons} AND kind <> 'INTAKE' AND number > $1 ORDER BY number LIMIT 1000`),
     ({ id, text }) => !commits.includes(id) && matcher.inText(fromColumn(text)),
   );
   return [...named, ...held].map(({ id, text }) => ({ id, text: fromColumn(text) }));
@@ -106,12 +105,14 @@ export async function findReasons(sql: Sql, { matcher, commits }: Target): Promi
 
 /** A merged proposal has the reason of its commit. */
 export async function findProposals(sql: Sql, { matcher, commits }: Target): Promise<FoundText[]> {
-  return filter<FoundText & { merged: number | null; decision: string | null; content: string | null }>(
-    sql,
-    sized(
-      `id, coalesce(reason, '') AS text, merged_commit AS merged, decision, content`,
-      'proposals',
-      'content',
+  return filter(
+    pagesById<FoundText & { merged: number | null; decision: string | null; content: string | null }>(
+      sql,
+      sized(
+        `id, coalesce(reason, '') AS text, merged_commit AS merged, decision, content`,
+        'proposals',
+        'content',
+      ),
     ),
     ({ text, merged, decision, content }) =>
       content !== null &&
@@ -122,9 +123,8 @@ export async function findProposals(sql: Sql, { matcher, commits }: Target): Pro
 }
 
 export function findRejects(sql: Sql, { matcher }: Target): Promise<FoundText[]> {
-  return filter<FoundText & { body: string | null }>(
-    sql,
-    sized('id, reason AS text, body', 'rejects', 'body'),
+  return filter(
+    pagesById<FoundText & { body: string | null }>(sql, sized('id, reason AS text, body', 'rejects', 'body')),
     ({ text, body }) => matcher.inDocument(fromColumn(text)) || matcher.inDocument(fromColumn(body ?? '')),
   );
 }
@@ -141,9 +141,11 @@ export async function findNames(
     const text = fromColumn(describeName(node));
     if (matcher.inText(text)) found.push({ place: `node ${node.id}`, text });
   }
-  const principals = await filter<FoundText>(
-    sql,
-    'SELECT id, name AS text FROM principals WHERE id > $1 AND name IS NOT NULL ORDER BY id LIMIT 2000',
+  const principals = await filter(
+    pagesById<FoundText>(
+      sql,
+      'SELECT id, name AS text FROM principals WHERE id > $1 AND name IS NOT NULL ORDER BY id LIMIT 2000',
+    ),
     ({ id, text }) => id !== principal?.id && matcher.inDocument(JSON.stringify(fromColumn(text))),
   );
   return [...found, ...principals.map(({ id, text }) => ({ place: `principal ${id}`, text }))];
@@ -155,12 +157,10 @@ function sized(columns: string, table: string, bulk: string): string {
 }
 
 async function filter<Row extends FoundText>(
-  sql: Sql,
-  query: string,
+  rows: AsyncIterable<Row>,
   holds: (row: Row) => boolean,
 ): Promise<FoundText[]> {
   const found: FoundText[] = [];
-  for await (const row of pagesById<Row>(sql, query))
-    if (holds(row)) found.push({ id: row.id, text: row.text });
+  for await (const row of rows) if (holds(row)) found.push({ id: row.id, text: row.text });
   return found;
 }

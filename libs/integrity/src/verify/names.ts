@@ -4,7 +4,10 @@ import { fieldId, fold, isJob, nodeId } from '#model';
 import { FIRST_UUID } from '../pages.js';
 import { type Stage } from './stage.js';
 
-function stageOf<Row extends { id: string }>(table: 'nodes' | 'fields', holds: (row: Row) => boolean): Stage {
+/** Of a node or a field, each of which has only some of these. */
+type Row = Readonly<Record<'id' | 'namespace' | 'name' | 'folded' | 'dataset', string>>;
+
+function stageOf(table: 'nodes' | 'fields', holds: (row: Row) => boolean): Stage {
   return {
     name: table,
     async check({ sql, state, fault }) {
@@ -22,15 +25,12 @@ function stageOf<Row extends { id: string }>(table: 'nodes' | 'fields', holds: (
 }
 
 export const NAMES: readonly Stage[] = [
-  stageOf<Record<'id' | 'namespace' | 'name' | 'folded', string>>('nodes', (row) => {
+  stageOf('nodes', (row) => {
     const [namespace, name] = [fromColumn(row.namespace), fromColumn(row.name)];
     return (
       nodeId(isJob(row.id) ? 'JOB' : 'DATASET', { namespace, name }) === row.id &&
       fold(name) === fromColumn(row.folded)
     );
   }),
-  stageOf<Record<'id' | 'dataset' | 'name', string>>(
-    'fields',
-    (row) => fieldId(row.dataset, fromColumn(row.name)) === row.id,
-  ),
+  stageOf('fields', (row) => fieldId(row.dataset, fromColumn(row.name)) === row.id),
 ];
