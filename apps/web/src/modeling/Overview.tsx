@@ -32,7 +32,7 @@ function Matches(): ReactNode {
   const { at, picture, change } = useEditor();
   const [size, setSize] = useState(MATCHES_AT_ONCE);
   return (
-    <Loaded query={useGraphql(MATCHES, { at })}>
+    <Loaded query={useGraphql(MATCHES, { at: { proposal: at.proposal } })}>
       {({ stitch: { matches } }) =>
         matches.length === 0 ? (
           <Empty>No two datasets look like one.</Empty>

@@ -145,7 +145,7 @@ export function PreviewDialog({ onClose }: { readonly onClose: () => void }): Re
     <div className="wide-dialog">
       <Dialog title="Preview" onClose={onClose}>
         <p className="muted">
-          To <bdi>{draft.model}</bdi>, with effect from <strong>{dates.day(draft.validFrom)}</strong>
+          A change to the model <bdi>{draft.model}</bdi>, with effect from <strong>{dates.day(draft.validFrom)}</strong>
         </p>
         {round > 0 && <Caution>The record changed after your preview, so nothing was sent. Read it again.</Caution>}
         <Loaded query={query}>

@@ -144,6 +144,7 @@ export function Workbench({ models, draft, change }: Props): ReactNode {
             at={{ proposal: at.proposal }}
             onPick={(found) => bringIn(placeOf(found))}
           />
+          <small aria-hidden>Add</small>
           {NODE_TYPES.map((type) => (
             <button
               key={type.type}

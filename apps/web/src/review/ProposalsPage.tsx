@@ -61,7 +61,7 @@ function Proposals({ state, waitsForMe = false, empty }: Props): ReactNode {
                 </>
               ),
             },
-            { title: 'Author', cell: ({ author }) => author },
+            { title: 'Author', cell: ({ author }) => <bdi className="proposal-author">{author}</bdi> },
             { title: 'State', cell: (one) => <StateBadge state={one.state} />, nowrap: true },
             { title: 'Updated', cell: ({ updatedAt }) => dates.day(updatedAt), nowrap: true },
           ]}
