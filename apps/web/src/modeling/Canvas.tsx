@@ -94,7 +94,7 @@ function linksOn({ picture, known }: Editor): Link[] {
 }
 
 function positionsOf(size: number, pairs: readonly (readonly string[])[]): XYPosition[] {
-  const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: 24, ranksep: 76 });
+  const graph = new graphlib.Graph().setGraph({ rankdir: 'LR', nodesep: 24, ranksep: 90 });
   const boxes = Array.from({ length: size }, () => ({ ...SIZE, x: 0, y: 0 }));
   for (const [index, box] of boxes.entries()) graph.setNode(String(index), box);
   for (const [from = '', to = ''] of pairs) graph.setEdge(from, to, {});
@@ -125,7 +125,7 @@ export function Canvas({ picked }: { readonly picked: Place | null }): ReactNode
     source: ids.get(keyOf(from)) ?? '',
     target: ids.get(keyOf(to)) ?? '',
     className: state,
-    label: [label, LABELS[state]].filter(Boolean).join(', ') || undefined,
+    label: state === 'ended' ? LABELS.ended : (label ?? LABELS[state]),
     ariaLabel: `${from.name} to ${to.name}`,
     markerEnd: label ? undefined : { type: MarkerType.ArrowClosed, color: '#55646e' },
   }));

@@ -19,16 +19,47 @@ import type { ShownNode } from './picture.js';
 const NO_CONTROL: Control = { performer: '', frequency: '', description: '' };
 const FREQUENCIES = ['daily', 'weekly', 'monthly', 'quarterly', 'yearly'];
 
-function ControlForm({ control, onChange }: { readonly control?: Control | null; readonly onChange: (control: Control | null) => void }): ReactNode {
+function ControlForm({
+  control,
+  onChange,
+}: {
+  readonly control?: Control | null;
+  readonly onChange: (control: Control | null) => void;
+}): ReactNode {
   return (
     <Section title="Control">
-      <Tick label="Someone checks this step" checked={control != null} onChange={(on) => onChange(on ? NO_CONTROL : null)} />
+      <Tick
+        label="Someone checks this step"
+        checked={control != null}
+        onChange={(on) => onChange(on ? NO_CONTROL : null)}
+      />
       {control && (
         <>
-          <Picker list="parties" label="Performed by" value={control.performer} onPick={(performer) => onChange({ ...control, performer })} />
-          <Text label="How often" suggestions={FREQUENCIES} value={control.frequency} onChange={(frequency) => onChange({ ...control, frequency })} />
-          <Text label="What is checked" value={control.description} onChange={(description) => onChange({ ...control, description })} />
-          <Text label="Where the evidence is kept" value={control.evidence} onChange={(evidence) => onChange({ ...control, evidence })} />
+          <div className="field">
+            <span aria-hidden>Performed by</span>
+            <Picker
+              list="parties"
+              label="Performed by"
+              value={control.performer}
+              onPick={(performer) => onChange({ ...control, performer })}
+            />
+          </div>
+          <Text
+            label="How often"
+            suggestions={FREQUENCIES}
+            value={control.frequency}
+            onChange={(frequency) => onChange({ ...control, frequency })}
+          />
+          <Text
+            label="What is checked"
+            value={control.description}
+            onChange={(description) => onChange({ ...control, description })}
+          />
+          <Text
+            label="Where the evidence is kept"
+            value={control.evidence}
+            onChange={(evidence) => onChange({ ...control, evidence })}
+          />
         </>
       )}
     </Section>
@@ -98,12 +129,15 @@ export function Inspector({ node }: { readonly node: ShownNode }): ReactNode {
         </div>
         {node.changesLater && (
           <Caution>
-            The model has later changes to this. They stay, except to what you change here, which holds from your
-            date on.
+            The model has later changes to this. They stay, except to what you change here, which holds from
+            your date on.
           </Caution>
         )}
         {node.hasSeparateFlows && (
-          <Caution>Not every input of this job feeds every output. That stays so, but what you connect joins all of them.</Caution>
+          <Caution>
+            Not every input of this job feeds every output. That stays so, but what you connect joins all of
+            them.
+          </Caution>
         )}
       </header>
       <Connections node={node} side="from" />
@@ -124,7 +158,9 @@ export function Inspector({ node }: { readonly node: ShownNode }): ReactNode {
       <Section title="Owners, terms and policies">
         <Governance shown={node} onChange={changeNode} />
       </Section>
-      {(isJob || said.control) && <ControlForm control={properties.control} onChange={(control) => set({ control })} />}
+      {(isJob || said.control) && (
+        <ControlForm control={properties.control} onChange={(control) => set({ control })} />
+      )}
       <Section title="Details">
         <Text
           label="Type"
@@ -133,10 +169,24 @@ export function Inspector({ node }: { readonly node: ShownNode }): ReactNode {
           onChange={(type) => set({ type })}
         />
         <Text label="System" value={properties.system} onChange={(system) => set({ system })} />
-        <Text label="Description" value={properties.description} onChange={(description) => set({ description })} />
-        <Tick label="Data starts here" hint="It is an origin, so having no source is no gap." checked={properties.origin} onChange={(origin) => set({ origin })} />
+        <Text
+          label="Description"
+          value={properties.description}
+          onChange={(description) => set({ description })}
+        />
+        <Tick
+          label="Data starts here"
+          hint="It is an origin, so having no source is no gap."
+          checked={properties.origin}
+          onChange={(origin) => set({ origin })}
+        />
         <Tick label="Critical" checked={properties.critical} onChange={(critical) => set({ critical })} />
-        <Tick label="Retired" hint="Ends its connections from the effective date, whichever source claims them." checked={properties.retired} onChange={(retired) => set({ retired })} />
+        <Tick
+          label="Retired"
+          hint="Ends its connections from the effective date, whichever source claims them."
+          checked={properties.retired}
+          onChange={(retired) => set({ retired })}
+        />
       </Section>
       <OnRecord node={node} />
       {dialog === 'rename' && <RenameDialog place={place} onClose={() => setDialog(null)} />}

@@ -24,7 +24,13 @@ function NewNode({ node }: { readonly node: NewNodeFragment }): ReactNode {
   const drafted = draftOf(draft, place);
   const adopt = (name: Name): void => {
     // The type came with the button that added it, and says nothing of what is on record.
-    change((one) => renamed(withNode(one, place, ({ set: { type, ...set }, ...rest }) => ({ ...rest, set, isTyped: false })), place, name));
+    change((one) =>
+      renamed(
+        withNode(one, place, ({ set: { type, ...set }, ...rest }) => ({ ...rest, set, isTyped: false })),
+        place,
+        name,
+      ),
+    );
     select(null);
   };
   return (
@@ -43,7 +49,11 @@ function NewNode({ node }: { readonly node: NewNodeFragment }): ReactNode {
               </button>
             )}
             {place.kind === 'DATASET' && (
-              <button type="button" className="button small" onClick={() => change((one) => withSameAs(one, place, near))}>
+              <button
+                type="button"
+                className="button small"
+                onClick={() => change((one) => withSameAs(one, place, near))}
+              >
                 Both name one dataset
               </button>
             )}
@@ -53,7 +63,13 @@ function NewNode({ node }: { readonly node: NewNodeFragment }): ReactNode {
   );
 }
 
-function Findings({ shown, onMend }: { readonly shown: Preview; readonly onMend: (place: Place | null) => void }): ReactNode {
+function Findings({
+  shown,
+  onMend,
+}: {
+  readonly shown: Preview;
+  readonly onMend: (place: Place | null) => void;
+}): ReactNode {
   const { picture } = useEditor();
   const { edit, errors, result, proposal } = shown;
   const mend = (place: Place | null): ReactNode => (
@@ -68,12 +84,14 @@ function Findings({ shown, onMend }: { readonly shown: Preview; readonly onMend:
   ];
   return (
     <>
-      {errors.map((error) => explain(edit, error)).map(({ place, text }, index) => (
-        <div key={index} className="notice bad" role="alert">
-          <p className="lines">{text}</p>
-          {mend(place)}
-        </div>
-      ))}
+      {errors
+        .map((error) => explain(edit, error))
+        .map(({ place, text }, index) => (
+          <div key={index} className="notice bad" role="alert">
+            <p className="lines">{text}</p>
+            {mend(place)}
+          </div>
+        ))}
       {warnings.map(({ place, text }, index) => (
         <Caution key={index} action={place && mend(place)}>
           {text}
@@ -93,20 +111,31 @@ function Findings({ shown, onMend }: { readonly shown: Preview; readonly onMend:
   );
 }
 
-function Submit({ shown, onOutdated }: { readonly shown: Preview; readonly onOutdated: () => void }): ReactNode {
+function Submit({
+  shown,
+  onOutdated,
+}: {
+  readonly shown: Preview;
+  readonly onOutdated: () => void;
+}): ReactNode {
   const { draft, change } = useEditor();
   const [session, href, dates, [, navigate]] = [useSession(), useHref(), useDates(), useLocation()];
   const [isMeant, setMeant] = useState(false);
   const { mutate, error, isPending } = useMutation({
     mutationFn: () => submit(draft, session, shown),
     onSuccess: (result) => {
-      if (!result) return onOutdated();
+      if (!result) {
+        onOutdated();
+        return;
+      }
       const node = result.changes.find((one) => one.node)?.node;
       const asOf = draft.validFrom > dates.isoDay() ? draft.validFrom : null;
       const merged = node ? href('/graph', { ...nodeParams(node), asOf }) : `/log/${result.commit ?? ''}`;
       navigate(result.proposal ? `/review/${result.proposal.id}` : merged);
       change(() => EMPTY_DRAFT);
-      void queryClient.resetQueries({ predicate: ({ queryKey }) => queryKey[0] === 'said' || queryKey[0] === 'models' });
+      void queryClient.resetQueries({
+        predicate: ({ queryKey }) => queryKey[0] === 'said' || queryKey[0] === 'models',
+      });
       void queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'preview' });
     },
   });
@@ -123,10 +152,19 @@ function Submit({ shown, onOutdated }: { readonly shown: Preview; readonly onOut
       )}
       <Problem error={error} />
       <div className="row">
-        <button type="button" className="button primary" disabled={isPending || (shown.isCorrection && !isMeant)} onClick={() => mutate()}>
+        <button
+          type="button"
+          className="button primary"
+          disabled={isPending || (shown.isCorrection && !isMeant)}
+          onClick={() => mutate()}
+        >
           {withdraws ? 'Withdraw the proposal' : shown.isReviewed ? 'Submit for review' : 'Record it now'}
         </button>
-        <small>{shown.isReviewed ? 'It reaches the record when someone else approves it.' : 'Review is off, so it is recorded as unreviewed.'}</small>
+        <small>
+          {shown.isReviewed
+            ? 'It reaches the record when someone else approves it.'
+            : 'Review is off, so it is recorded as unreviewed.'}
+        </small>
       </div>
     </div>
   );
@@ -136,7 +174,11 @@ export function PreviewDialog({ onClose }: { readonly onClose: () => void }): Re
   const { draft, select } = useEditor();
   const [session, dates] = [useSession(), useDates()];
   const [round, setRound] = useState(0);
-  const query = useQuery({ queryKey: ['preview', draft, round], queryFn: () => preview(draft, session), gcTime: 0 });
+  const query = useQuery({
+    queryKey: ['preview', draft, round],
+    queryFn: () => preview(draft, session),
+    gcTime: 0,
+  });
   const mend = (place: Place | null): void => {
     select(place);
     onClose();
@@ -145,9 +187,12 @@ export function PreviewDialog({ onClose }: { readonly onClose: () => void }): Re
     <div className="wide-dialog">
       <Dialog title="Preview" onClose={onClose}>
         <p className="muted">
-          A change to the model <bdi>{draft.model}</bdi>, with effect from <strong>{dates.day(draft.validFrom)}</strong>
+          A change to the model <bdi>{draft.model}</bdi>, with effect from{' '}
+          <strong>{dates.day(draft.validFrom)}</strong>
         </p>
-        {round > 0 && <Caution>The record changed after your preview, so nothing was sent. Read it again.</Caution>}
+        {round > 0 && (
+          <Caution>The record changed after your preview, so nothing was sent. Read it again.</Caution>
+        )}
         <Loaded query={query}>
           {(shown) => {
             const { result, proposal } = shown;
@@ -155,7 +200,11 @@ export function PreviewDialog({ onClose }: { readonly onClose: () => void }): Re
               <>
                 <Findings shown={shown} onMend={mend} />
                 {result?.changes.length === 0 && (
-                  <Empty>{proposal ? `This undoes all of your proposal ${proposal}.` : 'This changes nothing in the model.'}</Empty>
+                  <Empty>
+                    {proposal
+                      ? `This undoes all of your proposal ${proposal}.`
+                      : 'This changes nothing in the model.'}
+                  </Empty>
                 )}
                 {result && result.changes.length > 0 && (
                   <>
@@ -166,7 +215,9 @@ export function PreviewDialog({ onClose }: { readonly onClose: () => void }): Re
                     <ChangeList changes={result.changes} />
                   </>
                 )}
-                {result && (result.changes.length > 0 || proposal) && <Submit shown={shown} onOutdated={() => setRound(round + 1)} />}
+                {result && (result.changes.length > 0 || proposal) && (
+                  <Submit shown={shown} onOutdated={() => setRound(round + 1)} />
+                )}
               </>
             );
           }}
