@@ -85,7 +85,15 @@ test('a modeler adds a feed and an approver merges it', async () => {
     .first()
     .waitFor();
   await inspect(review, 'review-open');
-  expect(await textOf(review, '.proposal-graph')).toContain('overrides.csv');
+  // What the feed leads into was there before.
+  const labels = await review
+    .locator('.proposal-graph .box')
+    .evaluateAll((all) => all.map((one) => one.ariaLabel));
+  expect(labels.join()).toContain('liquidity-coverage');
+  expect(labels.filter((label) => /(Added|Removed)$/.test(label)).sort()).toEqual([
+    expect.stringMatching(/^manual.overrides.csv.*Added$/),
+    expect.stringMatching(/^override-transfer.*Added$/),
+  ]);
   expect(await textOf(review, '[aria-label=Impact]')).toContain('liquidity-coverage');
   await review.getByRole('region', { name: 'Impact', exact: true }).scrollIntoViewIfNeeded();
   await inspect(review, 'review-impact');

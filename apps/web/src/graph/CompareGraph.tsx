@@ -20,18 +20,20 @@ interface Props {
   readonly from: At;
   readonly to: At;
   readonly lookback?: number;
+  /** What a part is added to or removed from. By default the lineage of these nodes. */
+  readonly within?: 'lineage' | 'record';
 }
 
 /** Two moments overlaid, with what was added, removed and changed. It fills its parent, which needs a height. */
-export function CompareGraph({ of, direction, from, to, lookback = 0 }: Props): ReactNode {
+export function CompareGraph({ of, direction, from, to, lookback = 0, within }: Props): ReactNode {
   const wholes = of.map(
     ({ kind, namespace, name }) => ({ kind: kind === 'FIELD' ? 'DATASET' : kind, namespace, name }) as const,
   );
   const roots = [...new Map(wholes.map((root) => [JSON.stringify(root), root])).values()];
   const question = { of: roots.slice(0, MOST_ROOTS), direction, from, to, lookback };
   const query = useQuery({
-    queryKey: ['comparison', question],
-    queryFn: ({ signal }) => fetchComparison(question, signal),
+    queryKey: ['comparison', question, within],
+    queryFn: ({ signal }) => fetchComparison(question, signal, within),
   });
   return (
     <Loaded query={query}>

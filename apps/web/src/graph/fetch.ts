@@ -1,7 +1,8 @@
 import { ApiError, request } from '../api/request.js';
 import type { At, Direction, GraphDifferencesQuery, NodeRef } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
-import { type Graph, union } from './graph.js';
+import { completed } from './complete.js';
+import { type Graph, type GraphNode, union } from './graph.js';
 import { overlay } from './overlay.js';
 
 const LINEAGE = graphql(`
@@ -135,6 +136,8 @@ export async function fetchComparison(
     ...question
   }: Question & { readonly of: readonly NodeRef[]; readonly from: At; readonly to: At },
   signal: AbortSignal,
+  /** Whether "added" and "removed" mean to and from the roots' lineage, or the record as a whole. */
+  within: 'lineage' | 'record' = 'lineage',
 ): Promise<Comparison> {
   const answers = await Promise.all(
     of.map(async (root) => {
@@ -154,5 +157,14 @@ export async function fetchComparison(
   const before = union(answers.flatMap((answer) => answer.before ?? []));
   const after = union(answers.flatMap((answer) => answer.after ?? []));
   const differences = diffs.flatMap(({ items }) => items);
-  return { ...overlay(before, after, differences), diffs };
+  if (within === 'lineage') return { ...overlay(before, after, differences), diffs };
+  const lineageAt =
+    (at: At) =>
+    ({ kind, namespace, name }: GraphNode) =>
+      fetchIfKnown({ ...question, direction: 'BOTH', of: { kind, namespace, name }, at }, signal);
+  const [was, is] = await Promise.all([
+    completed(before, after, lineageAt(from)),
+    completed(after, before, lineageAt(to)),
+  ]);
+  return { ...overlay(was, is, differences), diffs };
 }

@@ -20,7 +20,9 @@ export function ProposalGraph({ proposal, before, after }: Props): ReactNode {
   const [now] = useState(() => new Date().toISOString());
   const instants = useMemo(() => instantsOf(changes, now), [changes, now]);
   // Where only some are drawn, jobs go first: the lineage of one takes in the datasets at both its ends.
-  const roots = changes.flatMap(({ node }) => node ?? []).sort((a, b) => Number(b.kind === 'JOB') - Number(a.kind === 'JOB'));
+  const roots = changes
+    .flatMap(({ node }) => node ?? [])
+    .sort((a, b) => Number(b.kind === 'JOB') - Number(a.kind === 'JOB'));
   if (roots.length === 0) return null;
 
   const nameOf = (instant: string): string => (instant === now ? 'today' : instant);
@@ -51,7 +53,13 @@ export function ProposalGraph({ proposal, before, after }: Props): ReactNode {
         </Caution>
       )}
       <div className="proposal-graph">
-        <CompareGraph of={roots} direction="BOTH" from={{ ...before, asOf }} to={{ ...after, asOf }} />
+        <CompareGraph
+          of={roots}
+          direction="BOTH"
+          within="record"
+          from={{ ...before, asOf }}
+          to={{ ...after, asOf }}
+        />
       </div>
     </Card>
   );
