@@ -65,7 +65,7 @@ export class EdgeResolver {
     const ends = {
       from: await requireNode(view, from),
       to: await requireNode(view, to),
-      via: via ? await requireNode(view, { ...via, kind: 'JOB' }) : null,
+      via: via ? await requireNode(view, { kind: 'JOB', namespace: via.namespace, name: via.name }) : null,
     };
     return evidenceOf(ends, lookback);
   }

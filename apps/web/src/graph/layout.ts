@@ -133,7 +133,7 @@ function loopOn({ x, y, width }: Rectangle): Route {
 function routeOf(source: Rectangle, target: Rectangle, stops: readonly Stop[]): Route {
   const sign = target.x > source.x ? 1 : -1;
   // A line that runs backwards keeps clear of those that run forwards.
-  const drop = sign < 0 ? 7 : 0;
+  const drop = sign < 0 ? Math.min(15, source.height / 3, target.height / 3) : 0;
   let middle = { x: source.x + (sign > 0 ? source.width : 0), y: source.y + source.height / 2 + drop };
   let path = `M${middle.x} ${middle.y}`;
   for (const [index, next] of stops.entries()) {

@@ -6,6 +6,8 @@ const FAN = 6;
 export const MORE = 12;
 /** Nodes on each side that open by themselves. Twice as many where they lead to something of note. */
 const BUDGET = 30;
+/** Unless a depth is asked for, a step opens by itself only if it adds no more nodes than a window is high. */
+const COLUMN = 8;
 
 /** By `foldKey`: how many times a side of a node was opened further, or 0 for one that was collapsed. */
 export type Folds = ReadonlyMap<string, number>;
@@ -41,9 +43,11 @@ export function unfold(graph: Graph, unfolding: Unfolding): { shown: Set<string>
       all(id).toSorted((a, b) => Number(leading.has(b)) - Number(leading.has(a)));
     // What opens by itself is settled first, so that a fold in one place moves nothing elsewhere.
     const byItself = new Set<string>();
+    const reach = depth === Infinity ? narrowSteps(graph.roots, next) : depth;
     grow(graph.roots, (id, steps, size) => {
       const isLeading = all(id).some((other) => leading.has(other));
-      if (steps >= depth || (steps > 0 && size >= (isLeading ? 2 * BUDGET : BUDGET))) return [];
+      if (steps >= (isLeading ? depth : reach) || (steps > 0 && size >= (isLeading ? 2 * BUDGET : BUDGET)))
+        return [];
       byItself.add(id);
       return firstOf(next(id), 1);
     });
@@ -70,6 +74,14 @@ function firstOf(ids: readonly string[], level: number): readonly string[] {
   const size = FAN + (level - 1) * MORE;
   // A card for one node would take the room of that node.
   return level === 0 ? [] : ids.length <= size + 1 ? ids : ids.slice(0, size);
+}
+
+/** How many steps come before the first that is too wide. The first is always taken. */
+function narrowSteps(roots: readonly string[], next: Neighbours): number {
+  const reached = grow(roots, (id, _steps, size) => (size > 2 * BUDGET ? [] : firstOf(next(id), 1)));
+  const columns = [...grouped(reached.values(), ({ steps }) => String(steps)).values()];
+  const wide = columns.findIndex(({ length }, steps) => steps > 1 && length > COLUMN);
+  return wide < 0 ? Infinity : wide - 1;
 }
 
 const collator = new Intl.Collator('en', { numeric: true });
