@@ -38,8 +38,12 @@ export async function describePack({ dossier }: OpenedPack): Promise<Line[]> {
   ];
 }
 
-/** Exits 0 only where the key came from outside the pack, and all that could be checked holds. */
-export async function verifyPack(path: string, key: VerifierKey | null, options: PackOptions): Promise<void> {
+/** Prints the verdict. A pack is verified only by a key from outside it, and if all that could be checked holds. */
+export async function verifyPack(
+  path: string,
+  key: VerifierKey | null,
+  options: PackOptions,
+): Promise<boolean> {
   const zip = await readPack(path);
   const outcome = hasStore(options)
     ? await withApi(options, 'reads', (api) => checkWithStore(zip, key, api, options.storeNamed))
@@ -53,7 +57,7 @@ export async function verifyPack(path: string, key: VerifierKey | null, options:
     notices: pack.dossier.notices,
   };
   printResult(options, { verified, trust, faults, ...about, comparison }, () => lines);
-  if (!verified) process.exitCode = 1;
+  return verified;
 }
 
 async function readPack(path: string): Promise<Buffer> {

@@ -42,7 +42,7 @@ export class Evidence {
       if (checkpoint.size < size) return { checkpoint, consistency: null, dossier: null, erasures: [] };
       const { hashes } = await log.consistency(size, checkpoint.size);
       const rows = await ledger.sql.rows<{ number: number }>(
-        `SELECT number FROM commits WHERE kind <> 'INTAKE' AND kind::text = 'ERASURE' AND number > $1 AND number <= $2
+        `SELECT number FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE' AND number > $1 AND number <= $2
          ORDER BY number DESC LIMIT ${ERASURES_SHOWN}`,
         [question.nowCommit, checkpoint.size],
       );
@@ -53,7 +53,8 @@ export class Evidence {
   }
 
   private inTurn<T>(abandoned: AbortSignal, work: () => Promise<T>): Promise<T> {
-    if (this.waiting >= MAX_WAITING) throw new VarveError('UNAVAILABLE', `${MAX_WAITING} packs are waiting to be made. Ask again shortly.`);
+    if (this.waiting >= MAX_WAITING)
+      throw new VarveError('UNAVAILABLE', `${MAX_WAITING} packs are waiting to be made. Ask again shortly.`);
     this.waiting++;
     const result = this.last.then(() => {
       this.waiting--;
