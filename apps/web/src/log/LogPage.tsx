@@ -10,6 +10,7 @@ import { Card, Page } from '../ui/Page.js';
 import { Table } from '../ui/Table.js';
 import { useAt, useQueryString } from '../url/params.js';
 import { CommitMarks } from './CommitMarks.js';
+import { Verification } from './Verification.js';
 
 const LOG = graphql(`
   query Log($at: At, $intake: Boolean!, $after: String) {
@@ -43,6 +44,7 @@ export default function LogPage(): ReactNode {
   const list = search.get('list') ?? '';
   return (
     <Page title="Commit log" lead="Every change, with who made it, who approved it and why.">
+      <Verification />
       <Card
         title="Commits"
         actions={Object.entries(LISTS).map(([value, label]) => (
