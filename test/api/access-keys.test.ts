@@ -12,7 +12,8 @@ const change = async (call: string, by: Client = varve) =>
 const revokeKey = async (id: string, by: Client = varve) =>
   (await by.graphql(`mutation { revokeKey(id: "${id}") { state revokedBy { actor } } }`)).revokeKey;
 const keys = async (args: string, by: Client = varve) =>
-  (await by.graphql(`{ keys(${args}) { items { id label state issuedAt expiresAt issuedBy { actor } } } }`)).keys.items;
+  (await by.graphql(`{ keys(${args}) { items { id label state issuedAt expiresAt issuedBy { actor } } } }`))
+    .keys.items;
 
 beforeAll(() =>
   varve.apply({
@@ -70,7 +71,9 @@ describe('roles and parties', () => {
 
   test('granting what is held makes no commit, and other namespaces replace the old', async () => {
     const cat = await signIn(varve, 'cat', { roles: ['PRODUCER'], namespaces: ['a', 'b'] });
-    expect(await change('grantRoles(principal: "cat", roles: [PRODUCER], namespaces: ["b", "a"])')).toBeNull();
+    expect(
+      await change('grantRoles(principal: "cat", roles: [PRODUCER], namespaces: ["b", "a"])'),
+    ).toBeNull();
     await expect(signIn(varve, 'cat', { roles: ['PRODUCER'] })).rejects.toMatchObject(
       refusal('CONFLICT', 'cat is producer in a, b already'),
     );
@@ -84,7 +87,9 @@ describe('roles and parties', () => {
     const { prisma } = varve.server.ledger;
     const holders: string[] = [];
     for (const table of ['principals', 'claims', 'contents', 'commits', 'api_keys']) {
-      const rows = await prisma.$queryRawUnsafe<object[]>(`SELECT 1 AS one FROM ${table} t WHERE t::text LIKE '%erasable.%'`);
+      const rows = await prisma.$queryRawUnsafe<object[]>(
+        `SELECT 1 AS one FROM ${table} t WHERE t::text LIKE '%erasable.%'`,
+      );
       if (rows.length > 0) holders.push(table);
     }
     expect(holders).toEqual(['principals']);
@@ -97,7 +102,11 @@ describe('roles and parties', () => {
     ['grantRoles(principal: "kafka:events", roles: [VIEWER])', 'BAD_USER_INPUT', 'only Varve gives'],
     ['grantRoles(principal: "oidc:unseen", roles: [VIEWER])', 'BAD_USER_INPUT', 'only Varve gives'],
     ['grantRoles(principal: "dan", roles: [VIEWER], namespaces: ["a"])', 'BAD_USER_INPUT', 'only a modeler'],
-    ['grantRoles(principal: "dan", roles: [MODELER, ADMINISTRATOR], namespaces: ["a"])', 'BAD_USER_INPUT', 'only a modeler'],
+    [
+      'grantRoles(principal: "dan", roles: [MODELER, ADMINISTRATOR], namespaces: ["a"])',
+      'BAD_USER_INPUT',
+      'only a modeler',
+    ],
     ['grantRoles(principal: "dan", roles: [MODELER], namespaces: [])', 'BAD_USER_INPUT', '1 to 100'],
     ['revokeRoles(principal: "admin", roles: [ADMINISTRATOR])', 'BAD_USER_INPUT', 'always has every role'],
     ['revokeRoles(principal: "admim", roles: [VIEWER])', 'NOT_FOUND', 'Did you mean "admin"?'],
@@ -116,7 +125,9 @@ describe('roles and parties', () => {
 describe('a key', () => {
   test('lasts 90 days unless told otherwise, and its secret is nowhere in the store', async () => {
     const eve = await signIn(varve, 'eve');
-    await varve.graphql('mutation { issueKey(principal: "eve", label: "for good", neverExpires: true) { secret } }');
+    await varve.graphql(
+      'mutation { issueKey(principal: "eve", label: "for good", neverExpires: true) { secret } }',
+    );
     await signIn(varve, 'eve', { expires: '2200-01-31' });
     const [dated, lasting, usual] = await keys('principal: "eve"');
     expect(Date.parse(usual.expiresAt) - Date.parse(usual.issuedAt)).toBe(90 * 86_400_000);
@@ -124,8 +135,15 @@ describe('a key', () => {
     expect(dated.expiresAt).toBe('2200-02-01T00:00:00.000000Z');
     const { prisma } = varve.server.ledger;
     for (const table of ['api_keys', 'claims', 'contents', 'commits'])
-      expect(await prisma.$queryRawUnsafe(`SELECT 1 AS one FROM ${table} t WHERE strpos(t::text, $1) > 0`, eve.key)).toEqual([]);
-    await expect(signIn(varve, 'eve', { expires: '2020-01-01' })).rejects.toMatchObject(refusal('BAD_USER_INPUT', 'has passed'));
+      expect(
+        await prisma.$queryRawUnsafe(
+          `SELECT 1 AS one FROM ${table} t WHERE strpos(t::text, $1) > 0`,
+          eve.key,
+        ),
+      ).toEqual([]);
+    await expect(signIn(varve, 'eve', { expires: '2020-01-01' })).rejects.toMatchObject(
+      refusal('BAD_USER_INPUT', 'has passed'),
+    );
   });
 
   test('stops at once when revoked, and leaves the others of its principal', async () => {
@@ -135,7 +153,8 @@ describe('a key', () => {
     expect(await revokeKey(lost.keyId)).toEqual({ state: 'REVOKED', revokedBy: { actor: 'admin' } });
     await expect(whoIs(lost)).rejects.toMatchObject(refusal('UNAUTHENTICATED', 'was revoked'));
     expect((await whoIs(kept)).name).toBe('fay');
-    const states = async (args: string) => (await keys(`principal: "fay", ${args}`)).map(({ state }) => state);
+    const states = async (args: string) =>
+      (await keys(`principal: "fay", ${args}`)).map(({ state }) => state);
     expect(await states('')).toEqual(['ACTIVE']);
     expect(await states('includeEnded: true')).toEqual(['ACTIVE', 'REVOKED']);
     expect(await states(`at: { commit: ${commit} }`)).toEqual(['ACTIVE', 'ACTIVE']);
@@ -143,21 +162,33 @@ describe('a key', () => {
 
   test('that is in use stops when it expires, with no commit to say so', async () => {
     const gil = await signIn(varve, 'gil', { expires: new Date(Date.now() + 2500).toISOString() });
-    await eventually(() => expect(whoIs(gil)).rejects.toMatchObject(refusal('UNAUTHENTICATED', 'expired')), 40);
+    await eventually(
+      () => expect(whoIs(gil)).rejects.toMatchObject(refusal('UNAUTHENTICATED', 'expired')),
+      40,
+    );
     expect(await keys('principal: "gil", includeEnded: true')).toMatchObject([{ state: 'EXPIRED' }]);
   });
 });
 
 describe("a pipeline's key", () => {
   test('may do only what both it and its person may, today', async () => {
-    await signIn(varve, 'hal', { roles: ['MODELER', 'APPROVER'], namespaces: ['s3://risk/*', 'pg://a'], parties: ['risk'] });
+    await signIn(varve, 'hal', {
+      roles: ['MODELER', 'APPROVER'],
+      namespaces: ['s3://risk/*', 'pg://a'],
+      parties: ['risk'],
+    });
     const ci = await signIn(varve, 'ci', {
       roles: ['VIEWER', 'MODELER', 'PRODUCER'],
       namespaces: ['s3://*', 'pg://b'],
       parties: ['risk', 'treasury'],
       actsFor: 'hal',
     });
-    expect(await whoIs(ci)).toEqual({ name: 'ci', actsFor: 'hal', roles: ['VIEWER', 'MODELER s3://risk/*'], parties: ['risk'] });
+    expect(await whoIs(ci)).toEqual({
+      name: 'ci',
+      actsFor: 'hal',
+      roles: ['VIEWER', 'MODELER s3://risk/*'],
+      parties: ['risk'],
+    });
     await change('revokeRoles(principal: "hal", roles: [MODELER, APPROVER])');
     await expect(ci.store()).rejects.toMatchObject(refusal('FORBIDDEN', 'ci, acting for hal, has no role'));
   });
@@ -169,7 +200,10 @@ describe("a pipeline's key", () => {
     expect((await whoIs(robot)).roles).toEqual(['MODELER']);
     for (const [attempt, message] of [
       [() => change('grantRoles(principal: "robot", roles: [APPROVER])'), 'have the role approver'],
-      [() => signIn(varve, 'robot2', { roles: ['ADMINISTRATOR'], actsFor: 'ida' }), 'have the role administrator'],
+      [
+        () => signIn(varve, 'robot2', { roles: ['ADMINISTRATOR'], actsFor: 'ida' }),
+        'have the role administrator',
+      ],
       [() => signIn(varve, 'admin', { actsFor: 'ida' }), 'the administrator'],
       [() => signIn(varve, 'robot'), 'acts for nobody'],
       [() => signIn(varve, 'jon', { actsFor: 'ida' }), 'acts for nobody'],
@@ -190,7 +224,9 @@ test('the last way to administer cannot be removed, and a new admin key recovers
   const kim = await signIn(first, 'kim', { roles: ['ADMINISTRATOR'] });
   await revokeKey(id, kim);
   await expect(revokeKey(kim.keyId, kim)).rejects.toMatchObject(lastWay);
-  await expect(change('revokeRoles(principal: "kim", roles: [ADMINISTRATOR])', kim)).rejects.toMatchObject(lastWay);
+  await expect(change('revokeRoles(principal: "kim", roles: [ADMINISTRATOR])', kim)).rejects.toMatchObject(
+    lastWay,
+  );
   await first.server.close();
 
   await withServer(
@@ -198,7 +234,11 @@ test('the last way to administer cannot be removed, and a new admin key recovers
       const { ledger, newAdminKey } = second.server;
       expect(newAdminKey).toBeNull();
       await expect(second.store()).rejects.toMatchObject(refusal('UNAUTHENTICATED', 'was revoked'));
-      const key = await issueAdminKey(ledger, new DataFolder(second.location.dataDir), await ledger.principal('local:ops'));
+      const key = await issueAdminKey(
+        ledger,
+        new DataFolder(second.location.dataDir),
+        await ledger.principal('local:ops'),
+      );
       expect(await keys('principal: "admin"', new Client(second.url, key!))).toMatchObject([
         { expiresAt: null, issuedBy: { actor: 'local:ops' } },
       ]);
@@ -214,13 +254,23 @@ test('a simulated clock dates rights and keys', () =>
     await ledger.simulate(
       () => parseInstant('2025-01-01T00:00:00Z'),
       async () => {
-        const wanted = { principal: 'lee', label: 'old', grants: [{ role: 'APPROVER', namespaces: null }] } as const;
-        ({ secret } = (await new Administration(ledger).issueKey({ actor: ledger.system, reason: 'Story' }, wanted)).result);
+        const wanted = {
+          principal: 'lee',
+          label: 'old',
+          grants: [{ role: 'APPROVER', namespaces: null }],
+        } as const;
+        ({ secret } = (
+          await new Administration(ledger).issueKey({ actor: ledger.system, reason: 'Story' }, wanted)
+        ).result);
       },
     );
-    const { principals } = await own.graphql('{ principals(at: { asOf: "2025-02-01" }) { items { name hasKey } } }');
+    const { principals } = await own.graphql(
+      '{ principals(at: { asOf: "2025-02-01" }) { items { name hasKey } } }',
+    );
     expect(principals.items).toEqual([{ name: 'lee', hasKey: true }]);
-    await expect(whoIs(new Client(own.url, secret))).rejects.toThrow('The key expired at 2025-04-01T00:00:00Z.');
+    await expect(whoIs(new Client(own.url, secret))).rejects.toThrow(
+      'The key expired at 2025-04-01T00:00:00Z.',
+    );
   }));
 
 test('an address that keeps failing is told so, and valid keys from it still work, even new ones', () =>
@@ -228,7 +278,9 @@ test('an address that keeps failing is told so, and valid keys from it still wor
     const ask = (key: string) =>
       request(own.url).post('/graphql').auth(key, { type: 'bearer' }).send({ query: '{ me { name } }' });
     for (let n = 0; n < 20; n++) await ask(`varve_wrong${n}`).expect(401);
-    await ask('varve_wrong').expect(429, /not known.*20 failed sign-ins/).expect('retry-after', '60');
+    await ask('varve_wrong')
+      .expect(429, /not known.*20 failed sign-ins/)
+      .expect('retry-after', '60');
     await ask(own.key).expect(200);
     await ask((await signIn(own, 'max')).key).expect(200);
   }));

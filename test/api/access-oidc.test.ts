@@ -18,7 +18,8 @@ const env = (more = {}) => ({
   VARVE_OIDC_GROUPS: GROUPS,
   ...more,
 });
-const user = async (claims: object, server: Client = varve) => new Client(server.url, await provider.token(claims));
+const user = async (claims: object, server: Client = varve) =>
+  new Client(server.url, await provider.token(claims));
 const verified = (email: string) => ({ email, email_verified: true });
 
 beforeAll(async () => {
@@ -29,7 +30,11 @@ beforeAll(async () => {
 afterAll(() => Promise.all([varve.stop(), provider.stop()]));
 
 test('groups give roles, namespaces and parties, on every route', async () => {
-  const ann = await user({ sub: 'a', ...verified('Ann@bank.example'), groups: ['treasury', 'risk', 'canteen', 'constructor'] });
+  const ann = await user({
+    sub: 'a',
+    ...verified('Ann@bank.example'),
+    groups: ['treasury', 'risk', 'canteen', 'constructor'],
+  });
   expect(await whoIs(ann)).toEqual({
     name: 'ann@bank.example',
     actsFor: null,
@@ -53,7 +58,11 @@ describe('a token is refused', () => {
     ['with no expiry', async () => provider.token({ ...good, exp: null }), 'exp'],
     ['before its time', () => provider.token({ ...good, nbf: now() + 300 }), 'not valid yet'],
     ['for another audience', () => provider.token(good, 'https://other.example'), 'its audience is not'],
-    ['from another issuer', () => provider.token({ ...good, iss: 'https://other.example' }), 'its issuer is not'],
+    [
+      'from another issuer',
+      () => provider.token({ ...good, iss: 'https://other.example' }),
+      'its issuer is not',
+    ],
     ['with an empty subject', () => provider.token({ ...good, sub: '' }), 'its sub'],
     ['when unsigned', async () => `${encode({ alg: 'none' })}.${(await parts())[1]}.`, 'must be signed'],
     [
@@ -83,7 +92,9 @@ describe('a token is refused', () => {
     ],
     ['when it is no JWT', async () => 'a.b.c', 'not a signed JWT'],
   ])('%s', async (_, make, reason) => {
-    const { status, body } = await new Client(varve.url, await make()).post('/graphql').send({ query: '{ me { name } }' });
+    const { status, body } = await new Client(varve.url, await make())
+      .post('/graphql')
+      .send({ query: '{ me { name } }' });
     expect([status, body.errors[0].message]).toEqual([401, expect.stringContaining(reason)]);
   });
 });
@@ -94,13 +105,14 @@ describe('one person is one principal', () => {
     const bob = await whoIs(byKey);
     expect(await whoIs(await user({ sub: 'b', ...verified('bob@bank.example') }))).toEqual(bob);
     expect(await whoIs(await user({ sub: 'b', ...verified('married@bank.example') }))).toEqual(bob);
-    await expect(whoIs(await user({ sub: 'successor', ...verified('bob@bank.example') }))).rejects.toMatchObject(
-      refusal('FORBIDDEN', "someone else's"),
-    );
+    await expect(
+      whoIs(await user({ sub: 'successor', ...verified('bob@bank.example') })),
+    ).rejects.toMatchObject(refusal('FORBIDDEN', "someone else's"));
   });
 
   test("or by an administrator's link, which can be undone", async () => {
-    const link = (name: string) => varve.graphql(`mutation { linkSignIn(principal: "${name}", subject: "c") { commit } }`);
+    const link = (name: string) =>
+      varve.graphql(`mutation { linkSignIn(principal: "${name}", subject: "c") { commit } }`);
     const byKey = await signIn(varve, 'cat', { roles: ['APPROVER'] });
     await link('cat');
     const byToken = await user({ sub: 'c' });
@@ -123,15 +135,23 @@ describe('one person is one principal', () => {
     ];
     for (const [index, attempt] of attempts.entries()) {
       const claims = { sub: `e${index}`, groups: ['auditors'], ...attempt };
-      expect(await whoIs(await user(claims))).toMatchObject({ name: `oidc:${claims.sub}`, roles: ['VIEWER'] });
+      expect(await whoIs(await user(claims))).toMatchObject({
+        name: `oidc:${claims.sub}`,
+        roles: ['VIEWER'],
+      });
     }
     await signIn(varve, 'ci@bank.example', { actsFor: 'kim' });
-    await expect(whoIs(await user({ sub: 'ci', ...verified('ci@bank.example') }))).rejects.toMatchObject({ code: 'FORBIDDEN' });
+    await expect(whoIs(await user({ sub: 'ci', ...verified('ci@bank.example') }))).rejects.toMatchObject({
+      code: 'FORBIDDEN',
+    });
   });
 });
 
 test('what groups gave is on the record, once a change, and gives nothing to a key', async () => {
-  const [before, after] = [await user({ sub: 'f', groups: ['admins'] }), await user({ sub: 'f', groups: 'auditors' })];
+  const [before, after] = [
+    await user({ sub: 'f', groups: ['admins'] }),
+    await user({ sub: 'f', groups: 'auditors' }),
+  ];
   await Promise.all([whoIs(before), whoIs(before)]);
   const { commit } = await varve.store();
   for (const client of [after, before, after]) await whoIs(client);
@@ -147,7 +167,9 @@ test('what groups gave is on the record, once a change, and gives nothing to a k
 
 test('a stranger with a valid token is refused and leaves no trace', async () => {
   const before = await varve.store();
-  await expect(whoIs(await user({ sub: 'g', groups: ['canteen'] }))).rejects.toMatchObject(refusal('FORBIDDEN', 'subject g'));
+  await expect(whoIs(await user({ sub: 'g', groups: ['canteen'] }))).rejects.toMatchObject(
+    refusal('FORBIDDEN', 'subject g'),
+  );
   expect(await varve.store()).toEqual(before);
 });
 
@@ -157,13 +179,21 @@ test('while the provider is down a token gets 503 and a key works; then other cl
       const hal = await user({ sub: 'h', upn: 'hal', realm: { roles: ['admins'] } }, own);
       provider.state.down = true;
       try {
-        await hal.post('/graphql').send({ query: '{ me { name } }' }).expect(503, /could not be checked/).expect('retry-after', '1');
+        await hal
+          .post('/graphql')
+          .send({ query: '{ me { name } }' })
+          .expect(503, /could not be checked/)
+          .expect('retry-after', '1');
         await own.store();
       } finally {
         provider.state.down = false;
       }
-      await eventually(async () => expect(await whoIs(hal)).toMatchObject({ name: 'hal', roles: ['ADMINISTRATOR'] }));
-      expect((await whoIs(await user({ sub: 'i', upn: 'admin', realm: { roles: ['auditors'] } }, own))).name).toBe('oidc:i');
+      await eventually(async () =>
+        expect(await whoIs(hal)).toMatchObject({ name: 'hal', roles: ['ADMINISTRATOR'] }),
+      );
+      expect(
+        (await whoIs(await user({ sub: 'i', upn: 'admin', realm: { roles: ['auditors'] } }, own))).name,
+      ).toBe('oidc:i');
 
       // An administrator who has signed in is a way to administer, so the last key can go.
       const [{ id }] = (await hal.graphql('{ keys { items { id } } }')).keys.items;
@@ -185,5 +215,7 @@ test.each([
   ['GROUPS', '{ a: { roles: [viewer], namespaces: [x] } }', 'a: only a modeler or a producer'],
   ['GROUPS', '{ a: {} }', 'a: gives no role'],
 ])('VARVE_OIDC_%s=%s stops the start', (name, value, problem) => {
-  expect(() => readSettings(env({ [`VARVE_OIDC_${name}`]: value }))).toThrow(new RegExp(`^VARVE_OIDC_${name}: .*${problem}`));
+  expect(() => readSettings(env({ [`VARVE_OIDC_${name}`]: value }))).toThrow(
+    new RegExp(`^VARVE_OIDC_${name}: .*${problem}`),
+  );
 });

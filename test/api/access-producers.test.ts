@@ -25,11 +25,30 @@ test.each<[string, object]>([
   ['drops', run({ outputs: [foreign({ lifecycleStateChange: { lifecycleStateChange: 'DROP' } })] })],
   [
     'renames',
-    run({ outputs: [{ name: 'a', facets: { lifecycleStateChange: { lifecycleStateChange: 'RENAME', previousIdentifier: theirs } } }] }),
+    run({
+      outputs: [
+        {
+          name: 'a',
+          facets: { lifecycleStateChange: { lifecycleStateChange: 'RENAME', previousIdentifier: theirs } },
+        },
+      ],
+    }),
   ],
-  ['gives an alias to', run({ outputs: [{ name: 'a', facets: { symlinks: { identifiers: [{ ...theirs, type: 'TABLE' }] } } }] })],
-  ['gives an alias to', run({ inputs: [foreign({ symlinks: { identifiers: [{ ...ours, type: 'TABLE' }] } })] })],
-  ['gives an alias to', own.datasetEvent(at, { name: 'a', facets: { symlinks: { identifiers: [{ ...theirs, type: 'TABLE' }] } } })],
+  [
+    'gives an alias to',
+    run({ outputs: [{ name: 'a', facets: { symlinks: { identifiers: [{ ...theirs, type: 'TABLE' }] } } }] }),
+  ],
+  [
+    'gives an alias to',
+    run({ inputs: [foreign({ symlinks: { identifiers: [{ ...ours, type: 'TABLE' }] } })] }),
+  ],
+  [
+    'gives an alias to',
+    own.datasetEvent(at, {
+      name: 'a',
+      facets: { symlinks: { identifiers: [{ ...theirs, type: 'TABLE' }] } },
+    }),
+  ],
   ['describes', run({ inputs: [foreign({ documentation: { description: 'Public' } })] })],
   ['describes', run({ inputs: [foreign({ ownership: { owners: [{ name: 'me' }] } })] })],
   ['gives sources to', lineage({ ...theirs, type: 'DATASET', inputs: [{ ...ours, type: 'DATASET' }] })],
@@ -43,9 +62,15 @@ test.each<[string, object]>([
 
 test('a job may read from anywhere, with the schema that it found, under a parent from anywhere', async () => {
   const parent = { run: { runId: 'scheduled' }, job: { namespace: 'airflow', name: 'dag' } };
-  const columnLineage = { fields: { total: { inputFields: [{ namespace: 'pg://hr', name: 'salaries', field: 'pay' }] } } };
+  const columnLineage = {
+    fields: { total: { inputFields: [{ namespace: 'pg://hr', name: 'salaries', field: 'pay' }] } },
+  };
   await producer.send(
-    run({ inputs: [foreign(schema('pay int'))], outputs: [{ name: 'costs', facets: { columnLineage } }], runFacets: { parent } }),
+    run({
+      inputs: [foreign(schema('pay int'))],
+      outputs: [{ name: 'costs', facets: { columnLineage } }],
+      runFacets: { parent },
+    }),
   );
   expect((await varve.upstream(own.ref('costs', 'total'))).pairs).toEqual(['salaries.pay > costs.total']);
 });
@@ -61,11 +86,17 @@ test('a batch keeps the events that are allowed, and a replay holds to the limit
 
   const [{ id }] = (await varve.graphql('{ rejects(first: 1) { items { id } } }')).rejects.items;
   const replay = async () =>
-    (await varve.graphql(`mutation { replayRejects(ids: [${id}]) { accepted refused { reason } } }`)).replayRejects;
-  expect(await replay()).toEqual({ accepted: [], refused: [{ reason: expect.stringContaining('namespace pg://hr') }] });
+    (await varve.graphql(`mutation { replayRejects(ids: [${id}]) { accepted refused { reason } } }`))
+      .replayRejects;
+  expect(await replay()).toEqual({
+    accepted: [],
+    refused: [{ reason: expect.stringContaining('namespace pg://hr') }],
+  });
   expect(await varve.node(other.ref('stray'), 'name')).toBeNull();
 
-  await varve.graphql('mutation { grantRoles(principal: "ann", roles: [PRODUCER], namespaces: ["pg://*"]) { commit } }');
+  await varve.graphql(
+    'mutation { grantRoles(principal: "ann", roles: [PRODUCER], namespaces: ["pg://*"]) { commit } }',
+  );
   expect(await replay()).toEqual({ accepted: [id], refused: [] });
   const { events: stored } = await varve.graphql('{ events(of: { name: "stray" }) { items { sender } } }');
   expect(stored.items).toEqual([{ sender: 'ann' }]);
@@ -75,7 +106,10 @@ test('what a caller who is no producer sends is not kept, even as a reject', asy
   const viewer = await signIn(varve, 'viewer', { roles: ['VIEWER'] });
   const state = () => varve.graphql('{ rejects { total } store { events } }');
   const before = await state();
-  await viewer.post('/api/v1/lineage').send(run({})).expect(403, /needs the role producer, and viewer is only viewer/);
+  await viewer
+    .post('/api/v1/lineage')
+    .send(run({}))
+    .expect(403, /needs the role producer, and viewer is only viewer/);
   expect(await state()).toEqual(before);
 });
 

@@ -68,7 +68,14 @@ beforeAll(async () => {
         ...name('job'),
         inputs: [name('a')],
         outputs: [name('x')],
-        mappings: [{ from: [field('a', 'amount'), field('a', 'a.b')], to: field('x', 'sum'), rule: 'add', masking: true }],
+        mappings: [
+          {
+            from: [field('a', 'amount'), field('a', 'a.b')],
+            to: field('x', 'sum'),
+            rule: 'add',
+            masking: true,
+          },
+        ],
       },
       { ...name('job'), inputs: [name('b')], outputs: [name('y')], validTo: '2026-09-30' },
     ],
@@ -101,14 +108,19 @@ async function effectOf(draft, day = JUNE) {
 async function flowsOf(draft) {
   return (await changesOf(draft))
     .filter(({ kind }) => kind === 'ADDED')
-    .map(({ validFrom, details }) => [validFrom.slice(5, 10), ...details.map((one) => one.replace(/ \(n\)| in n\b/g, ''))])
+    .map(({ validFrom, details }) => [
+      validFrom.slice(5, 10),
+      ...details.map((one) => one.replace(/ \(n\)| in n\b/g, '')),
+    ])
     .sort();
 }
 
 const ofA = (change) => withNode(EMPTY, dataset('a'), change);
 
 test('an added item leaves the rest of its list as it is, with past and future dates', async () => {
-  expect(await effectOf(ofA((a) => withItem(a, 'owners', 'add', { party: 'r', role: 'owner' })))).toEqual(['ADDED owner a 06-01']);
+  expect(await effectOf(ofA((a) => withItem(a, 'owners', 'add', { party: 'r', role: 'owner' })))).toEqual([
+    'ADDED owner a 06-01',
+  ]);
   expect(await effectOf(ofA((a) => withItem(a, 'terms', 'add', 'v')))).toEqual(['ADDED termLink a 06-01']);
   expect(await effectOf(withSameAs(EMPTY, name('a'), name('twin')))).toEqual(['ADDED alias a 06-01']);
   expect(await effectOf(ofA((a) => withItem(a, 'terms', 'remove', 't')))).toEqual(['ENDED termLink a 06-01']);
@@ -118,7 +130,10 @@ test("a change to one field keeps all that is said of the others, and copies not
   const linked = (text) => ofA((a) => withField(a, text, (one) => withItem(one, 'terms', 'add', 'v')));
   expect(await effectOf(linked('amount'))).toEqual(['ADDED termLink a.amount 06-01']);
   expect(await effectOf(linked('theirs'))).toEqual(['ADDED field a 06-01', 'ADDED termLink a.theirs 06-01']);
-  expect(await effectOf(linked('coming'))).toEqual(['ADDED field a 06-01 12-01', 'ADDED termLink a.coming 06-01']);
+  expect(await effectOf(linked('coming'))).toEqual([
+    'ADDED field a 06-01 12-01',
+    'ADDED termLink a.coming 06-01',
+  ]);
   expect((await changesOf(linked('amount')))[0].node).toEqual({ kind: 'DATASET', name: 'a' });
   expect(await effectOf(ofA((a) => withField(a, 'a.b', (one) => ({ ...one, removed: true }))))).toEqual([
     'ENDED field a 06-01',
@@ -127,8 +142,15 @@ test("a change to one field keeps all that is said of the others, and copies not
 });
 
 test("a day before the model's own start does not move what it says back to that day", async () => {
-  const draft = withSameAs(ofA((a) => withField(a, 'fresh', (one) => one)), name('a'), name('twin'));
-  expect(await effectOf(draft, new EffectiveDay('2026-01-10', 'UTC'))).toEqual(['ADDED alias a 01-10', 'ADDED field a 01-10']);
+  const draft = withSameAs(
+    ofA((a) => withField(a, 'fresh', (one) => one)),
+    name('a'),
+    name('twin'),
+  );
+  expect(await effectOf(draft, new EffectiveDay('2026-01-10', 'UTC'))).toEqual([
+    'ADDED alias a 01-10',
+    'ADDED field a 01-10',
+  ]);
 });
 
 test('a change to a flow keeps its separate parts, its mappings and its later version', async () => {
@@ -137,9 +159,15 @@ test('a change to a flow keeps its separate parts, its mappings and its later ve
     ['06-01', 'a, c → x', 'b, c → y', ...mappings],
     ['10-01', 'a, c → x', ...mappings],
   ]);
-  const mapped = withNode(EMPTY, job, (one) => withItem(one, 'mappings', 'add', copying(field('b', 'k'), field('y', 'k'))));
+  const mapped = withNode(EMPTY, job, (one) =>
+    withItem(one, 'mappings', 'add', copying(field('b', 'k'), field('y', 'k'))),
+  );
   const [[from, ...details], ...later] = await flowsOf(mapped);
-  expect([from, details.sort(), later]).toEqual(['06-01', ['a → x', 'b → y', 'k of b → k of y', ...mappings].sort(), []]);
+  expect([from, details.sort(), later]).toEqual([
+    '06-01',
+    ['a → x', 'b → y', 'k of b → k of y', ...mappings].sort(),
+    [],
+  ]);
 });
 
 test('a disconnected input takes its mappings along, and shows as ended', async () => {
@@ -155,16 +183,22 @@ test('a disconnected input takes its mappings along, and shows as ended', async 
 test('what is put back, or taken off the canvas, leaves no trace', async () => {
   const relinked = withLink(withLink(EMPTY, 'remove', dataset('a'), job), 'add', dataset('a'), job);
   const before = { type: 'file-feed' };
-  const retyped = ofA((a) => withProperties(withProperties(a, { type: 'x', origin: true }, before), { ...before, origin: false }, before));
+  const retyped = ofA((a) =>
+    withProperties(
+      withProperties(a, { type: 'x', origin: true }, before),
+      { ...before, origin: false },
+      before,
+    ),
+  );
   const taken = withoutNode(withLink(EMPTY, 'add', dataset('c'), job), dataset('c'));
-  for (const draft of [relinked, retyped, taken]) expect(editOf(draft, said, JUNE)).toMatchObject({ datasets: [], jobs: [] });
+  for (const draft of [relinked, retyped, taken])
+    expect(editOf(draft, said, JUNE)).toMatchObject({ datasets: [], jobs: [] });
 });
 
 test('a property is cleared, a node is retired, and a mended name is followed', async () => {
-  expect(await effectOf(ofA((a) => withProperties(a, { type: '', retired: true }, { type: 'file-feed' })))).toEqual([
-    'ADDED retired a 06-01',
-    'ENDED type a 06-01',
-  ]);
+  expect(
+    await effectOf(ofA((a) => withProperties(a, { type: '', retired: true }, { type: 'file-feed' }))),
+  ).toEqual(['ADDED retired a 06-01', 'ENDED type a 06-01']);
   const mended = renamed(withLink(EMPTY, 'add', dataset('typo'), job), dataset('typo'), name('c'));
   expect((await flowsOf(mended))[0]).toContain('a, c → x');
 });

@@ -28,7 +28,10 @@ export async function whoIs(client: Client) {
   return { ...me, roles: me.roles.map(({ role, namespaces }) => [role, ...(namespaces ?? [])].join(' ')) };
 }
 
-export const refusal = (code: string, message: string) => ({ code, message: expect.stringContaining(message) });
+export const refusal = (code: string, message: string) => ({
+  code,
+  message: expect.stringContaining(message),
+});
 
 /** Asks again until the check passes. */
 export async function eventually(check: () => Promise<unknown>, tries = 150) {

@@ -11,15 +11,20 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 function unwritable(path: string, error: unknown): VarveError {
-  return new VarveError('BAD_USER_INPUT', `Cannot write ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`);
+  return new VarveError(
+    'BAD_USER_INPUT',
+    `Cannot write ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`,
+  );
 }
 
 /** For use before long work too, so that it is not done in vain. */
 export function checkWritable(path: string, replace: boolean): void {
   try {
     accessSync(dirname(path), constants.W_OK);
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false || /[/\\]$/.test(path)) throw new Error('it is not a file');
-    if (!replace && lstatSync(path, { throwIfNoEntry: false })) throw new Error('it exists already. Give another --out, or --force to replace it');
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false || /[/\\]$/.test(path))
+      throw new Error('it is not a file');
+    if (!replace && lstatSync(path, { throwIfNoEntry: false }))
+      throw new Error('it exists already. Give another --out, or --force to replace it');
   } catch (error) {
     throw unwritable(path, error);
   }

@@ -188,7 +188,12 @@ export async function issue(
     expiresAt: expiresAt === FOREVER ? null : expiresAt,
   };
   const made = await insertKey(edit.draft, holder);
-  await edit.put(holder, ['key', made.id], { ...value, seal: sealOfKey(digestOfKey(made.secret)) }, expiresAt);
+  await edit.put(
+    holder,
+    ['key', made.id],
+    { ...value, seal: sealOfKey(digestOfKey(made.secret)) },
+    expiresAt,
+  );
   return made;
 }
 

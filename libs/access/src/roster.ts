@@ -133,7 +133,13 @@ function foundingClaim({ id, digest, createdAt }: KeyRow, admin: Principal): Cla
     subject: subjectOfPrincipal(admin),
     aspect: 'key',
     key: id,
-    value: { description: 'first start', actsFor: null, expiresAt: null, seal: sealOfKey(digest), commit: null },
+    value: {
+      description: 'first start',
+      actsFor: null,
+      expiresAt: null,
+      seal: sealOfKey(digest),
+      commit: null,
+    },
     from: createdAt,
     to: FOREVER,
   };

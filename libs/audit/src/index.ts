@@ -1,9 +1,8 @@
-export { type Diff, diffOf, type Explained } from './diff.js';
+export { diffOf } from './diff.js';
 export { type Filed, filingsIn, recordFiling, requireFiling } from './filings.js';
 export { resolveRestatement } from './resolve.js';
 export {
   differencesSinceFiled,
-  type FilingStanding,
   type FilingState,
   findFilings,
   reportOf,
@@ -12,7 +11,6 @@ export {
   type Restatement,
   restatementsOf,
   type Sources,
-  standingOf,
   stateOf,
 } from './restatements.js';
 export { sameNodeIn } from './upstream.js';

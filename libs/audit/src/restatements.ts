@@ -29,14 +29,10 @@ export interface Restatement {
   readonly resolution: Resolved | null;
 }
 
-export interface FilingStanding {
-  readonly state: FilingState;
-  /** Between the upstream as filed and as now known. */
-  readonly differences: readonly Difference[];
-  /** Oldest first. */
-  readonly restatements: readonly Restatement[];
-  readonly resolutions: readonly Resolved[];
-}
+/** A report at a past moment. It is a filing's, or has an id that no filing has. */
+export type Pin = Pick<Filed, 'id' | 'report' | 'producedAt' | 'commit' | 'lookback'> & {
+  readonly claim: Pick<Filed['claim'], 'subject'>;
+};
 
 /** What reading a filing needs. */
 export interface Sources {
@@ -45,7 +41,7 @@ export interface Sources {
 }
 
 /** The report when it was produced: as its pinned commit knew it, or as the view that lists the filing does. */
-export async function reportOf(filing: Filed, known: 'AS_FILED' | 'NOW', views: Views): Promise<GraphNode> {
+export async function reportOf(filing: Pin, known: 'AS_FILED' | 'NOW', views: Views): Promise<GraphNode> {
   const asOf = filing.producedAt;
   return reportIn(
     known === 'NOW' ? filing.report.view.at(asOf) : await views({ asOf, commit: filing.commit }),
@@ -53,7 +49,7 @@ export async function reportOf(filing: Filed, known: 'AS_FILED' | 'NOW', views: 
   );
 }
 
-async function reportIn(view: View, { report, claim }: Filed): Promise<GraphNode> {
+async function reportIn(view: View, { report, claim }: Pin): Promise<GraphNode> {
   // A filing made after an alias may be pinned to a commit that knew the report by its other name alone.
   const known = new Set(
     (await view.snapshot.names.byIds([claim.subject, ...report.ids])).map(({ id }) => id),
@@ -66,7 +62,7 @@ async function reportIn(view: View, { report, claim }: Filed): Promise<GraphNode
 class Pictures {
   private readonly byCommit = new Map<number | null, Promise<Picture>>();
 
-  constructor(private readonly filing: Filed) {}
+  constructor(private readonly filing: Pin) {}
 
   /** Null stands for the view that lists the filing, with any proposal. */
   async between(before: number, after: number | null, sources: Sources): Promise<Difference[]> {
@@ -87,24 +83,24 @@ class Pictures {
   }
 }
 
-const picturesOf = memoize((filing: Filed) => new Pictures(filing));
+const picturesOf = memoize((filing: Pin) => new Pictures(filing));
 
 /** Oldest first. */
-export async function resolutionsOf({ id, report, claim }: Filed): Promise<Resolved[]> {
+export async function resolutionsOf({ id, report, claim }: Pin): Promise<Resolved[]> {
   const claims = await report.view.snapshot.claims.about([claim.subject], ['resolution']);
   return claims.filter(({ value }) => value.filing === id).map((one) => ({ ...one.value, claim: one }));
 }
 
-export function differencesAfter(filing: Filed, commit: number, sources: Sources): Promise<Difference[]> {
+export function differencesAfter(filing: Pin, commit: number, sources: Sources): Promise<Difference[]> {
   return picturesOf(filing).between(commit, null, sources);
 }
 
-export function differencesSinceFiled(filing: Filed, sources: Sources): Promise<Difference[]> {
+export function differencesSinceFiled(filing: Pin, sources: Sources): Promise<Difference[]> {
   return differencesAfter(filing, filing.commit, sources);
 }
 
 /** A refiled one stays so, since later changes are for the filing that took its place. */
-export async function stateOf(filing: Filed, sources: Sources): Promise<FilingState> {
+export async function stateOf(filing: Pin, sources: Sources): Promise<FilingState> {
   const last = (await resolutionsOf(filing)).at(-1);
   if (last?.outcome === 'REFILED') return 'REFILED';
   if ((await differencesSinceFiled(filing, sources)).length === 0) return 'AS_FILED';
@@ -117,7 +113,7 @@ export async function stateOf(filing: Filed, sources: Sources): Promise<FilingSt
  * Finds the commits by halving, comparing the upstream itself, so that a change by alias, suppression, handover or
  * naming rule is found like any other. Two commits that cancel out may go unlisted.
  */
-export async function restatementsOf(filing: Filed, sources: Sources): Promise<Restatement[]> {
+export async function restatementsOf(filing: Pin, sources: Sources): Promise<Restatement[]> {
   const { snapshot, moment } = filing.report.view;
   const [pictures, resolutions] = [picturesOf(filing), await resolutionsOf(filing)];
   const search = async (before: number, commits: readonly number[]): Promise<Restatement[]> => {
@@ -141,15 +137,6 @@ export async function restatementsOf(filing: Filed, sources: Sources): Promise<R
     ...found.flat(),
     ...(proposed.length > 0 ? [{ commit: null, differences: proposed, resolution: null }] : []),
   ];
-}
-
-export async function standingOf(filing: Filed, sources: Sources): Promise<FilingStanding> {
-  return {
-    state: await stateOf(filing, sources),
-    differences: await differencesSinceFiled(filing, sources),
-    restatements: await restatementsOf(filing, sources),
-    resolutions: await resolutionsOf(filing),
-  };
 }
 
 export async function findFilings(

@@ -6,7 +6,9 @@ import type { ClaimQuery } from './history.js';
 export type FlowKind = 'executed' | 'stand-in' | 'continuous';
 
 /** A key cannot be erased, so it must tell nothing of a text that can. */
-const shapeOf = memoize((flow: Flow): string => fingerprint(flow.fields ? splitErasable(flow).structure : flow));
+const shapeOf = memoize((flow: Flow): string =>
+  fingerprint(flow.fields ? splitErasable(flow).structure : flow),
+);
 
 export function observedFlow(job: NodeId, kind: FlowKind, flow: Flow): Fact<'flow'> & Source {
   const key = `${kind}:${shapeOf(flow)}`;

@@ -16,7 +16,9 @@ async function tagsFor(node: GraphNode): Promise<object[]> {
     ...tags.map(({ key, value }) => ({ key, value })),
     ...terms.map(({ name }) => ({ key: 'term', value: name, source: 'VARVE' })),
     // A tag cannot tell its path or mark a doubt, so only what is attached here goes out.
-    ...policies.filter(({ through }) => through === 'ATTACHED' || through === 'TERM').map(({ policy }) => ({ key: 'policy', value: policy.name, source: 'VARVE' })),
+    ...policies
+      .filter(({ through }) => through === 'ATTACHED' || through === 'TERM')
+      .map(({ policy }) => ({ key: 'policy', value: policy.name, source: 'VARVE' })),
   ].map((tag) => ({ ...tag, field: node.field ?? undefined }));
 }
 

@@ -20,7 +20,10 @@ export interface FieldCoverage {
   readonly critical: boolean;
 }
 
-export interface Coverage extends Record<'traced' | 'tracedExactly' | 'owned' | 'defined' | 'attested' | 'upstreamOwned', Share> {
+export interface Coverage extends Record<
+  'traced' | 'tracedExactly' | 'owned' | 'defined' | 'attested' | 'upstreamOwned',
+  Share
+> {
   readonly view: View;
   readonly survey: Survey;
   readonly report: GraphNode;
@@ -37,12 +40,17 @@ function shareOf<T>(items: readonly T[], counts: (item: T) => boolean): Share {
 }
 
 export async function coverageOf(report: GraphNode, inspection: Inspection): Promise<Coverage> {
-  if (report.kind !== 'DATASET') throw new VarveError('BAD_USER_INPUT', 'Coverage is of a report or another dataset.');
+  if (report.kind !== 'DATASET')
+    throw new VarveError('BAD_USER_INPUT', 'Coverage is of a report or another dataset.');
   const survey = await surveyOf(report, inspection.lookback);
   const { upstream, traces } = survey;
   const fields = await Promise.all(
     survey.fields.map(async (node): Promise<FieldCoverage> => {
-      const [owned, defined, critical] = await Promise.all([hasOwner(node), isDefined(node), isCritical(node)]);
+      const [owned, defined, critical] = await Promise.all([
+        hasOwner(node),
+        isDefined(node),
+        isCritical(node),
+      ]);
       return { node, tracing: traces.tracingOf(node), owned, defined, critical };
     }),
   );
@@ -55,7 +63,10 @@ export async function coverageOf(report: GraphNode, inspection: Inspection): Pro
     defined: shareOf(fields, ({ defined }) => defined),
     attested: shareOf(fields, () => attestation?.current ?? false),
     upstreamOwned: shareOf(await Promise.all(upstream.nodes.slice(1).map((node) => hasOwner(node))), Boolean),
-    origins: ORIGINS.map((origin) => ({ origin, ...shareOf(upstream.edges, ({ origins }) => origins.includes(origin)) })),
+    origins: ORIGINS.map((origin) => ({
+      origin,
+      ...shareOf(upstream.edges, ({ origins }) => origins.includes(origin)),
+    })),
     findings: await findingsOf(survey, inspection),
     truncated: upstream.truncated || traces.lineage.truncated,
   };

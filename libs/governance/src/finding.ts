@@ -4,7 +4,16 @@ import type { Calendar } from '#time';
 import type { Views } from './attestation.js';
 import type { DefinedPolicy } from './policies.js';
 
-export const FINDING_KINDS = ['INCOMPLETE', 'GAP', 'CHECK_VIOLATED', 'UNOWNED', 'REVIEW_OVERDUE', 'ATTESTATION_STALE', 'RAN_AFTER_RETIREMENT', 'DISAGREEMENT'] as const;
+export const FINDING_KINDS = [
+  'INCOMPLETE',
+  'GAP',
+  'CHECK_VIOLATED',
+  'UNOWNED',
+  'REVIEW_OVERDUE',
+  'ATTESTATION_STALE',
+  'RAN_AFTER_RETIREMENT',
+  'DISAGREEMENT',
+] as const;
 
 /** Something that an examiner would raise. */
 export interface Finding {
@@ -27,7 +36,11 @@ export interface Inspection {
 export function inOrder(findings: readonly Finding[]): Finding[] {
   const rank = ({ kind }: Finding): number => FINDING_KINDS.indexOf(kind);
   const ordered = findings.toSorted(
-    (a, b) => rank(a) - rank(b) || byName(a.node, b.node) || byText(a.message, b.message) || Number(a.uncertain ?? 0) - Number(b.uncertain ?? 0),
+    (a, b) =>
+      rank(a) - rank(b) ||
+      byName(a.node, b.node) ||
+      byText(a.message, b.message) ||
+      Number(a.uncertain ?? 0) - Number(b.uncertain ?? 0),
   );
   return uniqueBy(ordered, ({ node, message }) => node.id + message);
 }

@@ -1,5 +1,17 @@
 import { byName, everywhere, type GraphNode, nodesWithIds, type View } from '#lineage';
-import { byText, didYouMean, fold, getOrCreate, memoize, type RecordedClaim, sortedUnique, subjectOf, type Term, uniqueBy, VarveError } from '#model';
+import {
+  byText,
+  didYouMean,
+  fold,
+  getOrCreate,
+  memoize,
+  type RecordedClaim,
+  sortedUnique,
+  subjectOf,
+  type Term,
+  uniqueBy,
+  VarveError,
+} from '#model';
 
 /** A term as it was defined at one moment. */
 export interface DefinedTerm extends Omit<Term, 'status' | 'critical' | 'synonyms'> {
@@ -28,14 +40,19 @@ export function termWithId(view: View, id: string): Promise<DefinedTerm | null> 
 export async function requireTerm(view: View, id: string): Promise<DefinedTerm> {
   const term = await termWithId(view, id);
   if (term) return term;
-  const hint = didYouMean(id, (await everywhere(view, 'term')).map(({ value }) => value.id));
+  const hint = didYouMean(
+    id,
+    (await everywhere(view, 'term')).map(({ value }) => value.id),
+  );
   throw new VarveError('NOT_FOUND', `No term "${id}" is defined at that moment.${hint}`);
 }
 
 export async function termsOf({ view, ids }: Pick<GraphNode, 'view' | 'ids'>): Promise<DefinedTerm[]> {
   const links = await view.holding(ids, 'termLink');
   if (links.length === 0) return [];
-  const terms = await Promise.all(sortedUnique(links.map(({ value }) => value.term)).map((id) => termWithId(view, id)));
+  const terms = await Promise.all(
+    sortedUnique(links.map(({ value }) => value.term)).map((id) => termWithId(view, id)),
+  );
   return terms.filter((term) => term !== null);
 }
 
@@ -67,31 +84,46 @@ export interface TermSearch {
 }
 
 /** Terms that hold every word of the text: those that have them in a name first, then the rest. */
-export async function searchTerms(view: View, { text, status, critical, parent }: TermSearch): Promise<DefinedTerm[]> {
+export async function searchTerms(
+  view: View,
+  { text, status, critical, parent }: TermSearch,
+): Promise<DefinedTerm[]> {
   const wanted = fold(text ?? '').trim();
   const words = wanted.split(/\s+/);
   const rankOf = ({ id, name, synonyms, definition }: DefinedTerm): number => {
     const names = [id, name, ...synonyms].map(fold);
-    const holdsAll = (texts: string[]): boolean => words.every((word) => texts.some((one) => one.includes(word)));
+    const holdsAll = (texts: string[]): boolean =>
+      words.every((word) => texts.some((one) => one.includes(word)));
     return [names.includes(wanted), holdsAll(names), holdsAll([...names, fold(definition)])].indexOf(true);
   };
   return (await everywhere(view, 'term'))
     .map((claim) => defined(view, claim))
-    .filter((term) => (status ?? term.status) === term.status && (critical ?? term.critical) === term.critical)
+    .filter(
+      (term) => (status ?? term.status) === term.status && (critical ?? term.critical) === term.critical,
+    )
     .filter((term) => parent === undefined || term.parent === parent)
     .map((term) => ({ term, rank: rankOf(term) }))
     .filter(({ rank }) => rank >= 0)
-    .sort((a, b) => a.rank - b.rank || byText(fold(a.term.name), fold(b.term.name)) || byText(a.term.id, b.term.id))
+    .sort(
+      (a, b) =>
+        a.rank - b.rank || byText(fold(a.term.name), fold(b.term.name)) || byText(a.term.id, b.term.id),
+    )
     .map(({ term }) => term);
 }
 
 export async function subjectsAsNodes(view: View, claims: readonly RecordedClaim[]): Promise<GraphNode[]> {
-  const nodes = await nodesWithIds(view, claims.map(({ subject }) => subject));
+  const nodes = await nodesWithIds(
+    view,
+    claims.map(({ subject }) => subject),
+  );
   return uniqueBy(nodes.values(), ({ id }) => id).sort(byName);
 }
 
 export async function usesOf({ view, id }: DefinedTerm): Promise<GraphNode[]> {
-  return subjectsAsNodes(view, (await everywhere(view, 'termLink')).filter(({ value }) => value.term === id));
+  return subjectsAsNodes(
+    view,
+    (await everywhere(view, 'termLink')).filter(({ value }) => value.term === id),
+  );
 }
 
 export async function criticalElements(view: View): Promise<GraphNode[]> {

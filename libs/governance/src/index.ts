@@ -1,7 +1,7 @@
 export { type AppliedPolicy, pathOf, type PathStep, policiesOf, reachOf } from './applied-policies.js';
 export { attest, attestationOf, type Standing, type Views } from './attestation.js';
 export { type AppliedControl, controlsOf } from './controls.js';
-export { type Coverage, coverageOf, type Share } from './coverage.js';
+export { type Coverage, coverageOf } from './coverage.js';
 export type { Finding, Inspection } from './finding.js';
 export { findingsIn, reportsIn } from './findings.js';
 export {
@@ -26,7 +26,7 @@ export { partiesIn, type Party } from './parties.js';
 export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';
 export { allFieldsOf, tracesOf } from './report-fields.js';
 export { answersFor, ownerActedFor } from './authority.js';
-export { CATEGORIES, type Feature } from './features.js';
+export { type Feature } from './features.js';
 export {
   type Difference,
   differencesBetween,

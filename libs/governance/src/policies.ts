@@ -1,5 +1,16 @@
 import { everywhere, type Place, placeOf, type View } from '#lineage';
-import { byText, didYouMean, getOrCreate, memoize, type NodeId, type Policy, type RecordedClaim, subjectOf, uniqueBy, VarveError } from '#model';
+import {
+  byText,
+  didYouMean,
+  getOrCreate,
+  memoize,
+  type NodeId,
+  type Policy,
+  type RecordedClaim,
+  subjectOf,
+  uniqueBy,
+  VarveError,
+} from '#model';
 import { type DefinedTerm, lineOf, termsOf } from './glossary.js';
 
 /** A policy as it was defined at one moment. */
@@ -18,7 +29,10 @@ export async function requirePolicy(view: View, id: string): Promise<DefinedPoli
   const policies = await policiesIn(view);
   const policy = policies.get(id);
   if (policy) return policy;
-  throw new VarveError('NOT_FOUND', `No policy "${id}" is defined at that moment.${didYouMean(id, policies.keys())}`);
+  throw new VarveError(
+    'NOT_FOUND',
+    `No policy "${id}" is defined at that moment.${didYouMean(id, policies.keys())}`,
+  );
 }
 
 interface Link {
@@ -60,7 +74,11 @@ async function attachmentsAt(view: View, place: () => Place, ids: readonly NodeI
 }
 
 /** The policies on a dataset or job and on its fields. `names` are all its ids, the preferred one first. */
-export async function attachmentsOn(view: View, node: NodeId, names: readonly NodeId[]): Promise<Attachment[]> {
+export async function attachmentsOn(
+  view: View,
+  node: NodeId,
+  names: readonly NodeId[],
+): Promise<Attachment[]> {
   // Whatever a model says of a field comes with a claim of the field itself.
   const fields = await view.holding(names, 'field');
   const all = await Promise.all([

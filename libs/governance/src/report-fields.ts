@@ -1,4 +1,13 @@
-import { fieldsOf, type GraphNode, graphNode, isOrigin, type Lineage, lineageOf, lineageOfAll, mappingsOn } from '#lineage';
+import {
+  fieldsOf,
+  type GraphNode,
+  graphNode,
+  isOrigin,
+  type Lineage,
+  lineageOf,
+  lineageOfAll,
+  mappingsOn,
+} from '#lineage';
 import { groupBy, type NodeId, unique } from '#model';
 
 /** A dataset's fields: those of its schema and models, then those that only a mapping into it names. */
@@ -8,8 +17,13 @@ export async function allFieldsOf(dataset: GraphNode, lookback: number): Promise
     fieldsOf(dataset.view, dataset.ids),
     lineageOf(dataset, { direction: 'UPSTREAM', depth: 1, lookback, withFields: true }),
   ]);
-  const mapped = edges.flatMap(mappingsOn).flatMap(({ to }) => to ?? []).sort();
-  return unique([...known.map(({ name }) => name), ...mapped]).map((name) => graphNode(dataset.view, dataset.names, name));
+  const mapped = edges
+    .flatMap(mappingsOn)
+    .flatMap(({ to }) => to ?? [])
+    .sort();
+  return unique([...known.map(({ name }) => name), ...mapped]).map((name) =>
+    graphNode(dataset.view, dataset.names, name),
+  );
 }
 
 /** How far back a field can be followed. */
@@ -21,7 +35,11 @@ export interface Traces {
 }
 
 /** A field is traced when every branch of its trace ends at a declared origin. One walk serves all the fields. */
-export async function tracesOf(dataset: GraphNode, fields: readonly GraphNode[], lookback: number): Promise<Traces> {
+export async function tracesOf(
+  dataset: GraphNode,
+  fields: readonly GraphNode[],
+  lookback: number,
+): Promise<Traces> {
   const lineage = await lineageOfAll(dataset.view, fields, { direction: 'UPSTREAM', lookback });
   const { nodes, edges, gaps, frontier } = lineage;
   const leaving = groupBy(edges, ({ from }) => from);
@@ -38,6 +56,7 @@ export async function tracesOf(dataset: GraphNode, fields: readonly GraphNode[],
   const vague = downstreamOf(edges.filter(({ coarse }) => coarse).map(({ to }) => to));
   return {
     lineage,
-    tracingOf: ({ id }) => (broken.has(id) || !rooted.has(id) ? 'UNTRACED' : vague.has(id) ? 'COARSE' : 'EXACT'),
+    tracingOf: ({ id }) =>
+      broken.has(id) || !rooted.has(id) ? 'UNTRACED' : vague.has(id) ? 'COARSE' : 'EXACT',
   };
 }

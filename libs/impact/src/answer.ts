@@ -27,7 +27,10 @@ export interface Impact extends Required<Heading> {
 }
 
 /** `affected` is in rank order, and parties and their stakes follow that. */
-export function answerOf({ notes = [], limits = [], ...heading }: Heading, affected: readonly Affected[]): Impact {
+export function answerOf(
+  { notes = [], limits = [], ...heading }: Heading,
+  affected: readonly Affected[],
+): Impact {
   const reports = affected.filter(({ isReport }) => isReport);
   const datasets = affected.filter(({ isReport, node }) => !isReport && node.kind === 'DATASET');
   const jobs = affected.filter(({ node }) => node.kind === 'JOB');
@@ -35,16 +38,24 @@ export function answerOf({ notes = [], limits = [], ...heading }: Heading, affec
   const stakes = all.flatMap(({ node, owners, fields }) => [
     ...owners.map(({ party, role }) => ({ party, role, node })),
     ...fields.flatMap((field) =>
-      field.owners.filter(({ inheritedFrom }) => inheritedFrom === null).map(({ party, role }) => ({ party, role, node: field.node })),
+      field.owners
+        .filter(({ inheritedFrom }) => inheritedFrom === null)
+        .map(({ party, role }) => ({ party, role, node: field.node })),
     ),
   ]);
   const touches = all.flatMap(({ node, policies }) => policies.map((policy) => ({ policy, node })));
-  const [byParty, byPolicy] = [groupBy(stakes, ({ party }) => party.id), groupBy(touches, ({ policy }) => policy.id)];
+  const [byParty, byPolicy] = [
+    groupBy(stakes, ({ party }) => party.id),
+    groupBy(touches, ({ policy }) => policy.id),
+  ];
   const isRegulation = ({ kind }: DefinedPolicy): number => Number(kind === 'regulation');
   return {
     ...{ ...heading, notes, limits, reports, datasets, jobs },
     truncated: limits.length > 0,
-    owners: uniqueBy(stakes, ({ party }) => party.id).map(({ party }) => ({ party, stakes: byParty.get(party.id) ?? [] })),
+    owners: uniqueBy(stakes, ({ party }) => party.id).map(({ party }) => ({
+      party,
+      stakes: byParty.get(party.id) ?? [],
+    })),
     unowned: all.filter(({ owners }) => !owners.some(({ role }) => role === OWNER)).map(({ node }) => node),
     policies: uniqueBy(touches, ({ policy }) => policy.id)
       .map(({ policy }) => ({ policy, nodes: byPolicy.get(policy.id)?.map(({ node }) => node) ?? [] }))
@@ -70,6 +81,11 @@ export function pathOf({ node: last, hit }: Effect): Promise<PathStep[]> {
   const steps = [stepOf(hit, last.field ?? hit.field)];
   // Where a whole dataset is hit, the path names the field that it leaves by.
   for (let at: Hit = hit; at.previous; at = at.previous)
-    steps.push(stepOf(at.previous, at.previous.field ?? (isDataset(at.previous.node) ? (at.link?.fromField ?? null) : null)));
+    steps.push(
+      stepOf(
+        at.previous,
+        at.previous.field ?? (isDataset(at.previous.node) ? (at.link?.fromField ?? null) : null),
+      ),
+    );
   return Promise.all(steps.reverse());
 }

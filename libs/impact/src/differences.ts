@@ -20,7 +20,9 @@ export interface Differences {
 
 /** An edge under each name of its source, since an alias that comes or goes makes no other edge. */
 function edgeKeysOf({ edge }: Link): string[] {
-  return unique([edge.from, ...edge.supports.map(({ source }) => source)]).map((source) => source + (edge.via ?? ''));
+  return unique([edge.from, ...edge.supports.map(({ source }) => source)]).map(
+    (source) => source + (edge.via ?? ''),
+  );
 }
 
 function keysOf(link: Link): string[] {
@@ -29,17 +31,28 @@ function keysOf(link: Link): string[] {
 
 function indexOf(links: readonly Link[], keys = keysOf): (link: Link) => Link | undefined {
   const index = new Map(links.flatMap((link) => keys(link).map((key) => [key, link] as const)));
-  return (link) => keys(link).map((key) => index.get(key)).find((found) => found !== undefined);
+  return (link) =>
+    keys(link)
+      .map((key) => index.get(key))
+      .find((found) => found !== undefined);
 }
 
 const ruleOf = ({ how }: Link): string => sortedUnique(how.map(canonicalJson)).join();
 
 /** What differs in how one dataset or job is fed, and in its fields. */
-export async function differencesOf(before: Side, after: Side, name: Namer, isRetired: (node: NodeId) => boolean): Promise<Differences> {
+export async function differencesOf(
+  before: Side,
+  after: Side,
+  name: Namer,
+  isRetired: (node: NodeId) => boolean,
+): Promise<Differences> {
   const { id } = after.node;
   const live = after.links.filter(({ ended }) => !ended);
   const [was, is] = [indexOf(before.links), indexOf(after.links)];
-  const edgeWas = indexOf(before.links.filter(({ ended }) => !ended), edgeKeysOf);
+  const edgeWas = indexOf(
+    before.links.filter(({ ended }) => !ended),
+    edgeKeysOf,
+  );
   const edgeIs = indexOf(live, edgeKeysOf);
   // Field detail on an edge that had none says more of the same edge.
   const lost = before.links.filter((link) => {
@@ -65,7 +78,8 @@ export async function differencesOf(before: Side, after: Side, name: Namer, isRe
     return { ...(way ?? startAt(id, field, cause)), node: id, field, reason: `${title} ${words}.` };
   };
   if (isRetired(id)) {
-    if (retiredAt(before.node) === null) found.starts.push(note(isJob(id) ? 'CHANGES' : 'BREAKS', null, 'is retired'));
+    if (retiredAt(before.node) === null)
+      found.starts.push(note(isJob(id) ? 'CHANGES' : 'BREAKS', null, 'is retired'));
   } else if (unfed && wasOrigin) found.starts.push(note('CHANGES', null, 'is no longer a declared origin'));
   for (const [field, words] of await fieldDifferences(before.node, after.node, live)) {
     if (words === null) found.starts.push(note('BREAKS', field, 'is removed'));
@@ -76,7 +90,12 @@ export async function differencesOf(before: Side, after: Side, name: Namer, isRe
   }
 
   const sourcesOf = (links: readonly Link[]): string =>
-    listOf(links.map(({ edge, fromField }) => name(edge.from, fromField) + (edge.via === null ? '' : ` (via ${name(edge.via)})`)));
+    listOf(
+      links.map(
+        ({ edge, fromField }) =>
+          name(edge.from, fromField) + (edge.via === null ? '' : ` (via ${name(edge.via)})`),
+      ),
+    );
   const changes = [
     ...lost.map((link) => ({ link, kind: 'lost' })),
     ...gained.map((link) => ({ link, kind: 'gained' })),
@@ -87,17 +106,23 @@ export async function differencesOf(before: Side, after: Side, name: Namer, isRe
     const [gone, come, altered] = [of('lost'), of('gained'), of('reworked')];
     const field = isJob(id) ? null : (group[0]?.link.toField ?? null);
     const blurred = gone.length > 0 && gone.every((link) => edgeIs(link)?.coarse);
-    const left = live.filter((link) => feeds(link) && (field === null || (mayWrite(link, field) && !isIndirect(link))));
+    const left = live.filter(
+      (link) => feeds(link) && (field === null || (mayWrite(link, field) && !isIndirect(link))),
+    );
     // A job that still expects a retired input is not mended by its other inputs.
     const starved = new Set(gone.filter(({ edge }) => isRetired(edge.from)).map(writerOf));
     const stranded = !origin && left.length === 0 && gone.some((link) => field === null || !isIndirect(link));
-    const starves = starved.size > 0 && gained.length === 0 && left.every((link) => starved.has(writerOf(link)));
+    const starves =
+      starved.size > 0 && gained.length === 0 && left.every((link) => starved.has(writerOf(link)));
     const words = [
-      gone.length > 0 && (blurred ? `loses the field detail of ${sourcesOf(gone)}` : `loses ${sourcesOf(gone)}`),
+      gone.length > 0 &&
+        (blurred ? `loses the field detail of ${sourcesOf(gone)}` : `loses ${sourcesOf(gone)}`),
       come.length > 0 && `gains ${sourcesOf(come)}`,
       altered.length > 0 && `is worked out differently from ${sourcesOf(altered)}`,
       stranded && 'has no source left',
-    ].filter((part) => part !== false).join(', and ');
+    ]
+      .filter((part) => part !== false)
+      .join(', and ');
     for (const { link } of group) {
       const hit = note(stranded || starves ? 'BREAKS' : 'CHANGES', field, words, link);
       found.starts.push(unfed && stranded && link.coarse ? { ...hit, vague: false } : hit);
@@ -112,7 +137,11 @@ export async function differencesOf(before: Side, after: Side, name: Namer, isRe
 }
 
 /** The fields that are retyped, and with null those that are removed. One that a mapping still writes is there yet. */
-async function fieldDifferences(before: GraphNode, after: GraphNode, live: readonly Link[]): Promise<Map<string, { from: string; to: string } | null>> {
+async function fieldDifferences(
+  before: GraphNode,
+  after: GraphNode,
+  live: readonly Link[],
+): Promise<Map<string, { from: string; to: string } | null>> {
   const [old, now] = await Promise.all([fieldsOf(before.view, before.ids), fieldsOf(after.view, after.ids)]);
   const types = new Map(now.map(({ name, type }) => [name, type]));
   const written = new Set(live.map(({ toField }) => toField));
@@ -120,7 +149,8 @@ async function fieldDifferences(before: GraphNode, after: GraphNode, live: reado
   for (const { name, type: from } of old) {
     const to = types.get(name);
     if (!types.has(name) && !written.has(name)) differences.set(name, null);
-    else if (from !== undefined && to !== undefined && !isSameType(from, to)) differences.set(name, { from, to });
+    else if (from !== undefined && to !== undefined && !isSameType(from, to))
+      differences.set(name, { from, to });
   }
   return differences;
 }
@@ -128,6 +158,9 @@ async function fieldDifferences(before: GraphNode, after: GraphNode, live: reado
 /** For a walk over the changed model: the links that the change ends must not come back through the lookback. */
 export function endedByChange(before: readonly Link[]): (link: Link) => boolean {
   const keyOf = (link: Link): string[] => keysOf(link).map((key) => key + link.edge.to);
-  const held = indexOf(before.filter(({ ended }) => !ended), keyOf);
+  const held = indexOf(
+    before.filter(({ ended }) => !ended),
+    keyOf,
+  );
   return (link) => link.ended && held(link) !== undefined;
 }

@@ -58,12 +58,15 @@ export function onJob(hit: Hit, job: NodeId): Hit {
 
 /** A bit for each thing that makes a hit tell less, the highest for what takes away most. */
 export function gradeOf({ cause, ended, uncertain, indirect }: Hit): number {
-  return Number(cause.severity === 'CHANGES') * 8 + Number(ended) * 4 + Number(uncertain) * 2 + Number(indirect);
+  return (
+    Number(cause.severity === 'CHANGES') * 8 + Number(ended) * 4 + Number(uncertain) * 2 + Number(indirect)
+  );
 }
 
 /** The most telling, and of those the first of the nearest. */
 export function bestOf<H extends Hit>(hits: readonly H[]): H | undefined {
   let [best] = hits;
-  for (const hit of hits) if (best && (gradeOf(hit) - gradeOf(best) || hit.depth - best.depth) < 0) best = hit;
+  for (const hit of hits)
+    if (best && (gradeOf(hit) - gradeOf(best) || hit.depth - best.depth) < 0) best = hit;
   return best;
 }

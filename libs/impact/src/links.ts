@@ -1,5 +1,23 @@
-import { areRelated, type Connection, type Edge, mappingsOn, placeOf, standingOf, Stepper, type View } from '#lineage';
-import { byText, canonicalJson, getOrCreate, groupBy, isJob, type NodeId, type Transformation, uniqueBy } from '#model';
+import {
+  areRelated,
+  type Connection,
+  type Edge,
+  mappingsOn,
+  placeOf,
+  standingOf,
+  Stepper,
+  type View,
+} from '#lineage';
+import {
+  byText,
+  canonicalJson,
+  getOrCreate,
+  groupBy,
+  isJob,
+  type NodeId,
+  type Transformation,
+  uniqueBy,
+} from '#model';
 
 /** One field edge, or a dataset edge of which no field detail is known. */
 export interface Link {
@@ -77,7 +95,9 @@ export class Links {
     // An edge that still holds can have lost a mapping within the lookback.
     const stated = all
       .filter((support) => this.stepper.graph.mayShow(support))
-      .flatMap((support) => mappingsOn({ ...edge, supports: [support] }).map((mapping) => ({ ...support, mapping })));
+      .flatMap((support) =>
+        mappingsOn({ ...edge, supports: [support] }).map((mapping) => ({ ...support, mapping })),
+      );
     return [...groupBy(stated, ({ mapping }) => JSON.stringify([mapping.from, mapping.to]))]
       .sort(([a], [b]) => byText(a, b))
       .flatMap(([, supports]) => {

@@ -21,14 +21,18 @@ export async function misrecordedRuns(snapshot: Snapshot, jobs: readonly NodeId[
   const sizes = await sizesOf(snapshot, await snapshot.spellings(jobs, rules));
   const some = jobs.filter((_, index) => (sizes[index] ?? Infinity) <= MAX_EVENTS);
   const questions = some.map((source) => ({ source }));
-  const events = await acrossSpellings(snapshot, rules, questions, (asked) => snapshot.events.ofSources(asked));
+  const events = await acrossSpellings(snapshot, rules, questions, (asked) =>
+    snapshot.events.ofSources(asked),
+  );
   const stored = await new RunRepository(snapshot.session).allOf(some);
   const runs = some.flatMap((job, index) => {
-    const [due = [], found = []] = [runsFrom(events[index] ?? []), stored[index] ?? []].map(
-      (list) => list.map((run) => ({ runId: run.runId, summary: summaryOf(run) })),
+    const [due = [], found = []] = [runsFrom(events[index] ?? []), stored[index] ?? []].map((list) =>
+      list.map((run) => ({ runId: run.runId, summary: summaryOf(run) })),
     );
     const [dueSet, foundSet] = [due, found].map((list) => new Set(list.map(({ summary }) => summary)));
-    const wrong = [...due, ...found].filter(({ summary }) => !dueSet?.has(summary) || !foundSet?.has(summary));
+    const wrong = [...due, ...found].filter(
+      ({ summary }) => !dueSet?.has(summary) || !foundSet?.has(summary),
+    );
     return [...new Set(wrong.map(({ runId }) => runId))].map((runId) => ({ job, runId }));
   });
   return { done: sizes.length, passedOver: sizes.length - some.length, runs };
@@ -37,7 +41,7 @@ export async function misrecordedRuns(snapshot: Snapshot, jobs: readonly NodeId[
 /** How many events each job has, for as many jobs as make one call's work. */
 async function sizesOf({ session }: Snapshot, spellings: readonly NodeId[][]): Promise<number[]> {
   const sizes: number[] = [];
-  for (let total = 0; total < EVENTS_A_CALL && sizes.length < spellings.length; ) {
+  for (let total = 0; total < EVENTS_A_CALL && sizes.length < spellings.length;) {
     const answers = await askEach<{ source: NodeId }, { size: number }>(
       session.sql,
       { source: 'uuid' },
@@ -57,6 +61,12 @@ function summaryOf({ trace, flow, leads, ...run }: PlacedRun): string {
     [run.runId, run.parentRunId, run.beganAt, run.lastEventAt, run.state, run.continuous],
     [run.countsFrom, run.executionAt, flow && fingerprint(flow)],
     leads && [leads.runCount, leads.extractionFailed, fingerprint(leads.flow)],
-    [...new Set(trace.map(({ at, type, statement }) => [type === 'RUNNING' || type === 'OTHER' ? '' : [at, type], fingerprint(statement)].join()))].sort(),
+    [
+      ...new Set(
+        trace.map(({ at, type, statement }) =>
+          [type === 'RUNNING' || type === 'OTHER' ? '' : [at, type], fingerprint(statement)].join(),
+        ),
+      ),
+    ].sort(),
   ]);
 }

@@ -38,7 +38,11 @@ export class RunRepository {
   }
 
   allOf(jobs: readonly NodeId[]): Promise<PlacedRun[][]> {
-    return this.runs({ job: 'uuid' }, jobs.map((job) => ({ job })), `${RUNS} WHERE r.job = q.job`);
+    return this.runs(
+      { job: 'uuid' },
+      jobs.map((job) => ({ job })),
+      `${RUNS} WHERE r.job = q.job`,
+    );
   }
 
   under(questions: readonly (JobAt & { parentRunId: string })[]): Promise<PlacedRun[][]> {

@@ -12,7 +12,8 @@ import type { Principal } from './principals.js';
 import { commitDigest, listDigest, newSalt, saltedDigest, setDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
 
-export type CommitKind = 'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING' | 'ERASURE' | 'EXPIRY';
+export type CommitKind =
+  'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING' | 'ERASURE' | 'EXPIRY';
 
 export interface CommitDetails {
   readonly model?: string;
@@ -67,7 +68,10 @@ export class Draft extends Snapshot {
   async append<E extends NewEvent>(events: readonly E[]): Promise<Appended<E>[]> {
     const firstId = this.previous.lastEvent + this.appended.length + 1;
     const appended = await appendEvents(this.session, this.commit, firstId, events);
-    const firsts = uniqueBy(appended.filter((one) => one.isFirstToStateIt), (one) => one.statement);
+    const firsts = uniqueBy(
+      appended.filter((one) => one.isFirstToStateIt),
+      (one) => one.statement,
+    );
     await this.newNames.addNodes(firsts.flatMap(({ statement }) => statement.nodes));
     this.appended = this.appended.concat(appended);
     return appended;

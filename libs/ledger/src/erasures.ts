@@ -1,6 +1,14 @@
 // Erasing takes a text and its salt, and leaves the salted digest, so that every digest above it still holds.
 import { randomBytes } from 'node:crypto';
-import { canonicalJson, type ErasableText, fingerprint, mustGet, replaceErasable, sortedUnique, splitErasable } from '#model';
+import {
+  canonicalJson,
+  type ErasableText,
+  fingerprint,
+  mustGet,
+  replaceErasable,
+  sortedUnique,
+  splitErasable,
+} from '#model';
 import { insertRows, type Sql, withRows } from './database/sql.js';
 import { blankEvents } from './event-erasure.js';
 import { saltedDigest, saltOfText } from './seals.js';
@@ -19,13 +27,19 @@ export interface Erased {
 
 export type Erasing =
   | { readonly kind: Exclude<ErasedKind, 'TEXT'>; readonly ids: readonly number[] }
-  | { readonly kind: 'TEXT'; readonly ids: readonly number[]; readonly isErased: (text: ErasableText) => boolean };
+  | {
+      readonly kind: 'TEXT';
+      readonly ids: readonly number[];
+      readonly isErased: (text: ErasableText) => boolean;
+    };
 
 /** As the commit's digest covers it. */
-export const entryOf = ({ kind, target, part, marker }: Erased): string => JSON.stringify([kind, target, part, marker]);
+export const entryOf = ({ kind, target, part, marker }: Erased): string =>
+  JSON.stringify([kind, target, part, marker]);
 
 /** Whether a text is what stands for an erased one. */
-export const isMarker = (text: string): boolean => /^(\(erased [0-9a-f]{8}-\d+\)|erased-[0-9a-f]{8}-\d+)$/.test(text);
+export const isMarker = (text: string): boolean =>
+  /^(\(erased [0-9a-f]{8}-\d+\)|erased-[0-9a-f]{8}-\d+)$/.test(text);
 
 const IDS = 'ANY($1::bigint[])';
 
@@ -45,7 +59,10 @@ const KINDS = {
     blank: by(`UPDATE proposals SET reason = NULL, decision = NULL, content = NULL, salt = NULL,
       state = CASE state WHEN 'OPEN' THEN 'WITHDRAWN' ELSE state END WHERE id = ${IDS}`),
   },
-  REJECT: { standing: `id FROM rejects WHERE id = ${IDS}`, blank: by(`DELETE FROM rejects WHERE id = ${IDS}`) },
+  REJECT: {
+    standing: `id FROM rejects WHERE id = ${IDS}`,
+    blank: by(`DELETE FROM rejects WHERE id = ${IDS}`),
+  },
 };
 
 function by(statement: string): (sql: Sql, ids: readonly number[]) => Promise<unknown> {
@@ -57,7 +74,9 @@ export async function erase(sql: Sql, commit: number, erasing: Erasing): Promise
   if (erasing.ids.length === 0) return [];
   if (erasing.kind === 'TEXT') return eraseTexts(sql, commit, erasing.ids, erasing.isErased);
   const { kind } = erasing;
-  const ids = (await sql.rows<{ id: number }>(`SELECT ${KINDS[kind].standing}`, [erasing.ids])).map(({ id }) => id);
+  const ids = (await sql.rows<{ id: number }>(`SELECT ${KINDS[kind].standing}`, [erasing.ids])).map(
+    ({ id }) => id,
+  );
   const erased = ids.map((target) => ({ kind, target, part: 0, marker: null }));
   await record(sql, commit, erased);
   await KINDS[kind].blank(sql, ids);
@@ -128,6 +147,9 @@ function markersFor(found: readonly ErasableText[]): (text: ErasableText) => str
   const tag = randomBytes(4).toString('hex');
   const texts = sortedUnique(found.map(({ text }) => text));
   const digits = String(texts.length).length;
-  const serials = new Map(texts.map((text, index) => [text, `${tag}-${String(index + 1).padStart(digits, '0')}`]));
-  return ({ key, text }) => (key === 'handle' ? `erased-${mustGet(serials, text)}` : `(erased ${mustGet(serials, text)})`);
+  const serials = new Map(
+    texts.map((text, index) => [text, `${tag}-${String(index + 1).padStart(digits, '0')}`]),
+  );
+  return ({ key, text }) =>
+    key === 'handle' ? `erased-${mustGet(serials, text)}` : `(erased ${mustGet(serials, text)})`;
 }

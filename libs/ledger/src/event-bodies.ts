@@ -52,5 +52,10 @@ export const WITH_BASE_BODY = 'e.base, e.body, (SELECT body FROM events WHERE id
 export function textReader(): (packed: PackedBody) => Buffer {
   const dictionaries = new Map<number | null, Buffer>();
   return ({ base, body, baseBody }) =>
-    unpack(body, baseBody ? getOrCreate(dictionaries, base, () => Buffer.from(unpack(baseBody).subarray(-WINDOW))) : undefined);
+    unpack(
+      body,
+      baseBody
+        ? getOrCreate(dictionaries, base, () => Buffer.from(unpack(baseBody).subarray(-WINDOW)))
+        : undefined,
+    );
 }

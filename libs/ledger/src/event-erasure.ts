@@ -46,13 +46,16 @@ export async function blankEvents(sql: Sql, ids: readonly number[]): Promise<voi
       [some],
     );
     const textOf = textReader();
-    for (const row of rows) digests.push({ id: row.id, digest: bytea(saltedDigest(row.salt, textOf(row).toString())) });
+    for (const row of rows)
+      digests.push({ id: row.id, digest: bytea(saltedDigest(row.salt, textOf(row).toString())) });
   }
   await withRows(
     sql,
     { id: 'bigint', digest: 'bytea' },
     digests,
-    (q) => `UPDATE events e SET body = NULL, base = NULL, salt = NULL, fingerprint = NULL, erased_digest = q.digest
+    (
+      q,
+    ) => `UPDATE events e SET body = NULL, base = NULL, salt = NULL, fingerprint = NULL, erased_digest = q.digest
             FROM ${q} WHERE e.id = q.id`,
   );
 }

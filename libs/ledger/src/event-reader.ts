@@ -121,7 +121,11 @@ export class EventReader {
   }
 
   /** Sources in the order of their ids, each with about how many events it has. */
-  sourcesAfter(source: NodeId | null, limit: number, among?: readonly NodeId[]): Promise<{ source: NodeId; events: number }[]> {
+  sourcesAfter(
+    source: NodeId | null,
+    limit: number,
+    among?: readonly NodeId[],
+  ): Promise<{ source: NodeId; events: number }[]> {
     return this.session.sql.rows(
       `SELECT source, count(*) AS events FROM events WHERE source > $1 ${among ? 'AND source = ANY($3::uuid[])' : ''}
        GROUP BY source ORDER BY source LIMIT $2`,

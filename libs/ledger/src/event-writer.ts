@@ -59,7 +59,10 @@ export async function appendEvents<E extends NewEvent>(
     fresh.map((event) => stored(event.statement)),
     (content) => content.id,
   );
-  await registerMentions(sql, statements.filter((content) => contents.isNew(content)));
+  await registerMentions(
+    sql,
+    statements.filter((content) => contents.isNew(content)),
+  );
 
   const bases = await latestBases(sql, fresh);
   const appended: Appended<E>[] = [];

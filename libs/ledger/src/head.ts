@@ -21,7 +21,9 @@ export const SELECT_LATEST = `SELECT (extract(epoch FROM clock_timestamp()) * 10
     (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE') AS erasure
   FROM (SELECT) AS one LEFT JOIN (${SELECT_HEAD} ORDER BY number DESC LIMIT 1) AS head ON true`;
 
-export type LatestRow = { readonly clock: Instant; readonly erasure: number } & (Head | { readonly number: null });
+export type LatestRow = { readonly clock: Instant; readonly erasure: number } & (
+  Head | { readonly number: null }
+);
 
 export function latestOf([row]: readonly LatestRow[]): { head: Head; clock: Instant; erasure: number } {
   if (!row) throw new Error('The database did not tell its time');

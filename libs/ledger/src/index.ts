@@ -1,6 +1,6 @@
 export type { PastClaim } from './claim-reader.js';
 export { publishedParts } from './commit-parts.js';
-export { type Backdating, ChangeReader } from './changes.js';
+export { ChangeReader } from './changes.js';
 export type { Commit } from './commit-log.js';
 export type { Session } from './contents.js';
 export {

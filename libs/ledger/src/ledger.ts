@@ -100,7 +100,9 @@ export class Ledger {
   inspect<T>(work: (snapshot: Snapshot, head: Head) => Promise<T>): Promise<T> {
     return this.database.withConnection(async (connection) => {
       const { head } = latestOf(
-        await connection.script<LatestRow>(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SELECT_LATEST}`),
+        await connection.script<LatestRow>(
+          `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SELECT_LATEST}`,
+        ),
       );
       const { contents, rules } = new Caches();
       const session = { sql: connection, contents: new Contents(connection, contents) };

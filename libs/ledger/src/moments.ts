@@ -36,7 +36,10 @@ export class Moments {
     return { head, now: Math.max(clock, head.at) };
   });
 
-  constructor(private readonly database: Database, private readonly noticeErasure: (commit: number) => void) {}
+  constructor(
+    private readonly database: Database,
+    private readonly noticeErasure: (commit: number) => void,
+  ) {}
 
   async resolve({ asOf, knownAt, commit }: At): Promise<Moment> {
     if (knownAt != null && commit != null) {

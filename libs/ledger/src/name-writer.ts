@@ -44,7 +44,12 @@ export class NameWriter {
     await this.add('spellings', { node: 'uuid', spelling: 'uuid' }, spellings, `node || ' ' || spelling`);
   }
 
-  private async add<Row>(table: string, columns: Columns<Row>, rows: readonly Row[], entry = 'id'): Promise<void> {
+  private async add<Row>(
+    table: string,
+    columns: Columns<Row>,
+    rows: readonly Row[],
+    entry = 'id',
+  ): Promise<void> {
     const added = await insertRows<Record<string, unknown>, { entry: string }>(
       this.sql,
       table,

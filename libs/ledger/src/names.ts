@@ -1,12 +1,4 @@
-import {
-  fold,
-  type NamedField,
-  type NamedNode,
-  type NodeId,
-  toleratedSlips,
-  unique,
-  uniqueBy,
-} from '#model';
+import { fold, type NamedField, type NamedNode, type NodeId, toleratedSlips, unique, uniqueBy } from '#model';
 import { fromColumn, type Sql, toColumn } from './database/sql.js';
 import type { Overlay } from './overlay.js';
 

@@ -36,7 +36,11 @@ export function lineageOf(of: GraphNode, question: LineageQuestion): Promise<Lin
 }
 
 /** The union of the walks from several nodes, which are either all fields or none. */
-export async function lineageOfAll(view: View, of: readonly GraphNode[], question: LineageQuestion): Promise<Lineage> {
+export async function lineageOfAll(
+  view: View,
+  of: readonly GraphNode[],
+  question: LineageQuestion,
+): Promise<Lineage> {
   const roots = of.map(placeOfNode);
   const found: Findings = {
     places: new Map(roots.map((root) => [root.id, root])),

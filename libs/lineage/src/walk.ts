@@ -149,4 +149,3 @@ function explainsValue({ field }: Edge): boolean {
     true
   );
 }
-

@@ -12,7 +12,9 @@ import { facetsOfEvents, spellingsOf } from './events.js';
 export async function facetKeysOf(node: GraphNode): Promise<Set<string> | null> {
   const { view } = node;
   const spellings = await spellingsOf(node);
-  const naming = (await view.snapshot.events.statementsNaming(spellings)).map(({ statement }) => statement.subject);
+  const naming = (await view.snapshot.events.statementsNaming(spellings)).map(
+    ({ statement }) => statement.subject,
+  );
   const sources = node.kind === 'JOB' ? spellings : unique(naming);
   const events = (await view.snapshot.events.lastOfEachStatement(sources, view.asOf)).flatMap((own) =>
     latestWord(own.filter(({ statement }) => statement.nodes.some(({ id }) => spellings.includes(id)))),
@@ -26,13 +28,16 @@ export async function facetKeysOf(node: GraphNode): Promise<Set<string> | null> 
           .filter((dataset) => spellings.includes(nodeId('DATASET', dataset)))
           .flatMap((dataset) => [dataset.facets, dataset.runFacets]),
   );
-  return new Set(facets.flatMap(Object.entries<unknown>).flatMap(([key, facet]) => (isDeleted(facet) ? [] : [key])));
+  return new Set(
+    facets.flatMap(Object.entries<unknown>).flatMap(([key, facet]) => (isDeleted(facet) ? [] : [key])),
+  );
 }
 
 /** The events of one source's last completed run, or of its last run if none has completed, and its last declaration. */
 function latestWord(events: readonly StoredEvent[]): StoredEvent[] {
   const ordered = events.toSorted(inEventOrder);
   const byRun = groupBy(ordered, ({ runId }) => runId);
-  const last = ordered.findLast(({ type }) => type === 'COMPLETE') ?? ordered.findLast(({ runId }) => runId !== null);
+  const last =
+    ordered.findLast(({ type }) => type === 'COMPLETE') ?? ordered.findLast(({ runId }) => runId !== null);
   return [...((last && byRun.get(last.runId)) ?? []), ...(byRun.get(null) ?? []).slice(-1)];
 }

@@ -2,7 +2,15 @@ import { type Command, Option } from 'commander';
 import { count } from '#model';
 import { withApi } from '../connect.js';
 import { describeImpact, type Impact, IMPACT_FIELDS } from '../impact-answer.js';
-import { atOf, type NodeOptions, refOf, storeCommand, wholeNumber, withAt, withNameFilters } from '../options.js';
+import {
+  atOf,
+  type NodeOptions,
+  refOf,
+  storeCommand,
+  wholeNumber,
+  withAt,
+  withNameFilters,
+} from '../options.js';
 import { note, printResult } from '../output.js';
 import { inFile, readSource } from './apply.js';
 
@@ -24,15 +32,26 @@ const WHAT_IF = `query ($change: WhatIfChange!, $at: At, $lookback: Int) {
 const CHANGES = ['drop', 'rename', 'retype', 'retire', 'model'] as const;
 
 export function addImpact(program: Command): void {
-  const command = storeCommand(program, 'impact [name]', 'show what depends on a dataset, field or job, or what a change would break');
+  const command = storeCommand(
+    program,
+    'impact [name]',
+    'show what depends on a dataset, field or job, or what a change would break',
+  );
   const change = (flags: string, description: string): Option => {
     const option = new Option(flags, description).helpGroup('What if:');
     return option.conflicts(CHANGES.filter((other) => other !== option.attributeName()));
   };
   withAt(withNameFilters(command).option('--field <field>', 'one field of the dataset'))
-    .option('--lookback <days>', 'count the edges that held within this many days (default: 100)', wholeNumber(0, 36_500))
+    .option(
+      '--lookback <days>',
+      'count the edges that held within this many days (default: 100)',
+      wholeNumber(0, 36_500),
+    )
     .addOption(
-      new Option('--fail-on <what>', 'exit 1 if such a thing is affected, or the answer is incomplete').choices(['report', 'critical', 'any']),
+      new Option(
+        '--fail-on <what>',
+        'exit 1 if such a thing is affected, or the answer is incomplete',
+      ).choices(['report', 'critical', 'any']),
     )
     .addOption(change('--drop', 'the field is dropped'))
     .addOption(change('--rename <name>', 'the field is renamed'))
@@ -61,7 +80,8 @@ export function addImpact(program: Command): void {
 }
 
 function misuseOf(name: string | undefined, options: Options): string | null {
-  const given = (keys: readonly (keyof Options)[]): string | undefined => keys.find((key) => options[key] !== undefined);
+  const given = (keys: readonly (keyof Options)[]): string | undefined =>
+    keys.find((key) => options[key] !== undefined);
   if (name !== undefined) {
     if (options.model !== undefined) return '--model takes no name';
     const change = given(['drop', 'rename', 'retype']);
@@ -72,8 +92,14 @@ function misuseOf(name: string | undefined, options: Options): string | null {
   return given(['model', 'proposal']) ? null : 'give a name, --model or --proposal';
 }
 
-async function questionOf(name: string | undefined, options: Options): Promise<{ query: string; variables: object }> {
-  const whatIf = (change: object, rest: object = {}): { query: string; variables: object } => ({ query: WHAT_IF, variables: { change, ...rest } });
+async function questionOf(
+  name: string | undefined,
+  options: Options,
+): Promise<{ query: string; variables: object }> {
+  const whatIf = (change: object, rest: object = {}): { query: string; variables: object } => ({
+    query: WHAT_IF,
+    variables: { change, ...rest },
+  });
   if (options.model !== undefined) return whatIf({ model: await readSource(options.model) });
   if (name === undefined)
     return whatIf({ proposal: String(options.proposal) }, { at: atOf({ ...options, proposal: undefined }) });
@@ -85,9 +111,16 @@ async function questionOf(name: string | undefined, options: Options): Promise<{
   return { query: IMPACT, variables: { of } };
 }
 
-function failureOf({ reports, datasets, jobs, truncated }: Impact, failOn: NonNullable<Options['failOn']>): string | null {
+function failureOf(
+  { reports, datasets, jobs, truncated }: Impact,
+  failOn: NonNullable<Options['failOn']>,
+): string | null {
   const all = [...reports, ...datasets, ...jobs];
-  const { length } = { report: reports, any: all, critical: all.filter(({ criticality }) => criticality === 'CRITICAL') }[failOn];
+  const { length } = {
+    report: reports,
+    any: all,
+    critical: all.filter(({ criticality }) => criticality === 'CRITICAL'),
+  }[failOn];
   const noun = { report: 'report', any: 'node', critical: 'critical node' }[failOn];
   if (length > 0) return `${count(length, noun)} ${length === 1 ? 'is' : 'are'} affected`;
   return truncated ? 'the answer is incomplete, so it cannot show that nothing is affected' : null;

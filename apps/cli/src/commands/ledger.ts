@@ -89,7 +89,12 @@ export function addLedgerCommands(program: Command): void {
         commits.length === 0
           ? 'nothing differs'
           : `${count(claimsWritten, 'claim')} written and ${claimsClosed} closed in ${count(commits.length, 'commit')}`;
-      printResult(options, rebuild, () => [`Read the events of ${count(sources, 'source')}: ${outcome}.`, ...(erasedEvents > 0 ? [`Of ${count(erasedEvents, 'erased event')}, the ids, times and edges were read.`] : [])]);
+      printResult(options, rebuild, () => [
+        `Read the events of ${count(sources, 'source')}: ${outcome}.`,
+        ...(erasedEvents > 0
+          ? [`Of ${count(erasedEvents, 'erased event')}, the ids, times and edges were read.`]
+          : []),
+      ]);
     }),
   );
 }

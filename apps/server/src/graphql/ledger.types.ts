@@ -79,7 +79,9 @@ export class StoreType {
 @ObjectType('RebuildResult')
 export class RebuildResultType {
   @Field(() => Int, { description: 'The jobs and datasets whose events were read.' }) sources!: number;
-  @Field(() => Float, { description: 'Events whose bodies are gone. Their ids, times and edges were read all the same.' })
+  @Field(() => Float, {
+    description: 'Events whose bodies are gone. Their ids, times and edges were read all the same.',
+  })
   erasedEvents!: number;
   @Field(() => Int) claimsWritten!: number;
   @Field(() => Int) claimsClosed!: number;

@@ -12,7 +12,10 @@ import { EVIDENCE_PATHS } from './routes.js';
 const MAX_BODY_BYTES = 2 ** 20;
 
 /** As a number, or as the text that GraphQL gives for an ID. */
-const id = z.preprocess((given) => (typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given), z.int().min(0));
+const id = z.preprocess(
+  (given) => (typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given),
+  z.int().min(0),
+);
 const lookback = z.int().min(0).max(36_500);
 
 function textThat(read: (text: string) => unknown): z.ZodString {
@@ -27,15 +30,26 @@ function textThat(read: (text: string) => unknown): z.ZodString {
 
 const ofFiling = z.strictObject({ filing: id });
 const ofReport = z.strictObject({
-  report: z.strictObject({ namespace: z.string().nullish(), name: z.string().min(1) }, 'give { name, namespace } here, or else a filing'),
-  at: z.strictObject({ asOf: z.string().nullish(), knownAt: z.string().nullish(), commit: id.nullish() }).nullish(),
+  report: z.strictObject(
+    { namespace: z.string().nullish(), name: z.string().min(1) },
+    'give { name, namespace } here, or else a filing',
+  ),
+  at: z
+    .strictObject({ asOf: z.string().nullish(), knownAt: z.string().nullish(), commit: id.nullish() })
+    .nullish(),
   lookback: lookback.nullish(),
 });
 const ofRecheck = z.strictObject({
   size: z.int().min(1),
   question: z.strictObject({
     ...{ report: z.strictObject({ namespace: z.string(), name: z.string() }), filing: id.nullable() },
-    ...{ asOf: textThat(parseInstant), commit: id, lookback, nowCommit: id, timeZone: textThat((zone) => new Calendar(zone)) },
+    ...{
+      asOf: textThat(parseInstant),
+      commit: id,
+      lookback,
+      nowCommit: id,
+      timeZone: textThat((zone) => new Calendar(zone)),
+    },
   }),
 });
 
@@ -65,7 +79,9 @@ export function addEvidenceRoutes(app: Express, { ledger, signer, settings: { ca
 }
 
 /** Work for a client that has left is dropped, and is no fault. */
-function whileWanted(work: (body: unknown, response: Response, abandoned: AbortSignal) => Promise<void>): (request: Request, response: Response) => Promise<void> {
+function whileWanted(
+  work: (body: unknown, response: Response, abandoned: AbortSignal) => Promise<void>,
+): (request: Request, response: Response) => Promise<void> {
   return async (request, response) => {
     const leaving = new AbortController();
     response.on('close', () => leaving.abort());
@@ -80,13 +96,20 @@ function whileWanted(work: (body: unknown, response: Response, abandoned: AbortS
 function subjectOf(body: unknown, calendar: Calendar): Subject {
   if (typeof body === 'object' && body !== null && 'filing' in body) return checked(ofFiling, body);
   const { report, at, lookback: days } = checked(ofReport, body);
-  const instant = (key: 'asOf' | 'knownAt'): number | null => readInstant(`at.${key}`, at?.[key], (text) => calendar.moment(text));
-  return { report, at: { asOf: instant('asOf'), knownAt: instant('knownAt'), commit: at?.commit }, lookback: days ?? 0 };
+  const instant = (key: 'asOf' | 'knownAt'): number | null =>
+    readInstant(`at.${key}`, at?.[key], (text) => calendar.moment(text));
+  return {
+    report,
+    at: { asOf: instant('asOf'), knownAt: instant('knownAt'), commit: at?.commit },
+    lookback: days ?? 0,
+  };
 }
 
 function checked<T>(shape: z.ZodType<T>, body: unknown): T {
   const { data, error } = shape.safeParse(body);
   if (!error) return data;
-  const problems = error.issues.slice(0, 10).map(({ path, message }) => `${path.join('.') || 'The body'}: ${message.slice(0, 200)}`);
+  const problems = error.issues
+    .slice(0, 10)
+    .map(({ path, message }) => `${path.join('.') || 'The body'}: ${message.slice(0, 200)}`);
   throw new VarveError('BAD_USER_INPUT', problems.join('\n'));
 }

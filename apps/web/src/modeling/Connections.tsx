@@ -8,15 +8,24 @@ import type { Link, ShownNode } from './picture.js';
 const NEIGHBOURS_OFFERED = 8;
 
 /** One side of a node. This is how it is connected without a mouse. */
-export function Connections({ node, side }: { readonly node: ShownNode; readonly side: 'from' | 'to' }): ReactNode {
+export function Connections({
+  node,
+  side,
+}: {
+  readonly node: ShownNode;
+  readonly side: 'from' | 'to';
+}): ReactNode {
   const { picture, known, change, connect, select } = useEditor();
   const [picked, setPicked] = useState('');
   const title = side === 'from' ? 'Comes from' : 'Goes to';
-  const isOwn = (link: Pick<Link, 'from' | 'to'>): boolean => keyOf(link[side === 'from' ? 'to' : 'from']) === node.key;
+  const isOwn = (link: Pick<Link, 'from' | 'to'>): boolean =>
+    keyOf(link[side === 'from' ? 'to' : 'from']) === node.key;
   const links = picture.links.filter((link) => isOwn(link) && link.from.kind !== link.to.kind);
   const linked = new Set(links.map((link) => keyOf(link[side])));
   const candidates = picture.nodes.filter(({ key }) => key !== node.key && !linked.has(key));
-  const elsewhere = (known.get(node.key)?.data?.links ?? []).filter((link) => isOwn(link) && !linked.has(keyOf(link[side])));
+  const elsewhere = (known.get(node.key)?.data?.links ?? []).filter(
+    (link) => isOwn(link) && !linked.has(keyOf(link[side])),
+  );
   const connectPicked = (): void => {
     const other = candidates.find(({ key }) => key === picked)?.place;
     if (other && side === 'from') connect(other, node.place);
@@ -43,14 +52,22 @@ export function Connections({ node, side }: { readonly node: ShownNode; readonly
           return state === 'ended' ? (
             <li key={keyOf(other)}>
               <s>{other.name}</s>
-              <button type="button" className="button small" aria-label={`Keep ${other.name}`} onClick={() => connect(from, to)}>
+              <button
+                type="button"
+                className="button small"
+                aria-label={`Keep ${other.name}`}
+                onClick={() => connect(from, to)}
+              >
                 Keep
               </button>
             </li>
           ) : (
             <li key={keyOf(other)}>
               {open(other)}
-              <Remove what={`the connection to ${other.name}`} onClick={() => change((draft) => withLink(draft, 'remove', from, to))} />
+              <Remove
+                what={`the connection to ${other.name}`}
+                onClick={() => change((draft) => withLink(draft, 'remove', from, to))}
+              />
             </li>
           );
         })}
@@ -61,10 +78,17 @@ export function Connections({ node, side }: { readonly node: ShownNode; readonly
           </li>
         ))}
       </ul>
-      {elsewhere.length > NEIGHBOURS_OFFERED && <small>Other sources give {elsewhere.length - NEIGHBOURS_OFFERED} more.</small>}
+      {elsewhere.length > NEIGHBOURS_OFFERED && (
+        <small>Other sources give {elsewhere.length - NEIGHBOURS_OFFERED} more.</small>
+      )}
       {candidates.length > 0 ? (
         <Form className="editor-line" onSubmit={connectPicked}>
-          <select aria-label={title} required value={picked} onChange={({ target }) => setPicked(target.value)}>
+          <select
+            aria-label={title}
+            required
+            value={picked}
+            onChange={({ target }) => setPicked(target.value)}
+          >
             <option value="">Pick from the canvas…</option>
             {candidates.map(({ key, place }) => (
               <option key={key} value={key}>
@@ -95,7 +119,11 @@ export function OtherNames({ node }: { readonly node: ShownNode }): ReactNode {
             </span>
             <Remove
               what={`the other name ${other.name}`}
-              onClick={() => change((draft) => withNode(draft, node.place, (one) => withItem(one, 'sameAs', 'remove', nameOf(other))))}
+              onClick={() =>
+                change((draft) =>
+                  withNode(draft, node.place, (one) => withItem(one, 'sameAs', 'remove', nameOf(other))),
+                )
+              }
             />
           </li>
         ))}

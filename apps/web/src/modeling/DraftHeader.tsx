@@ -20,7 +20,9 @@ export function DraftHeader({ models: { known } }: { readonly models: Models }):
       <Form className="editor-head" onSubmit={() => setAsked(draft.validFrom ? 'preview' : 'date')}>
         <Text
           label="Model"
-          hint={!model ? 'Pick one, or name a new one' : known.has(model) ? 'An existing model' : 'A new model'}
+          hint={
+            !model ? 'Pick one, or name a new one' : known.has(model) ? 'An existing model' : 'A new model'
+          }
           placeholder="finance/feeds"
           required
           maxLength={200}
@@ -46,7 +48,13 @@ export function DraftHeader({ models: { known } }: { readonly models: Models }):
             </button>
           </small>
         </div>
-        <Text label="Reason" hint="For the approver, and for the record" required value={draft.reason} onChange={(reason) => set({ reason })} />
+        <Text
+          label="Reason"
+          hint="For the approver, and for the record"
+          required
+          value={draft.reason}
+          onChange={(reason) => set({ reason })}
+        />
         <button className="button primary" disabled={!hasChanges}>
           Preview
         </button>

@@ -23,7 +23,11 @@ function Drafting(): ReactNode {
   };
   const actions = identityOf(draft) !== identityOf(EMPTY_DRAFT) && (
     <>
-      {isSaved ? <small>Your draft is kept in this browser.</small> : <Badge tone="bad">This browser cannot keep your draft. Submit it before you leave.</Badge>}
+      {isSaved ? (
+        <small>Your draft is kept in this browser.</small>
+      ) : (
+        <Badge tone="bad">This browser cannot keep your draft. Submit it before you leave.</Badge>
+      )}
       <button type="button" className="button small danger" onClick={() => setDiscarding(true)}>
         Discard the draft
       </button>
@@ -31,7 +35,9 @@ function Drafting(): ReactNode {
   );
   return (
     <Page title={TITLE} actions={actions} full>
-      <Loaded query={useModels()}>{(models) => <Workbench models={models} draft={draft} change={change} />}</Loaded>
+      <Loaded query={useModels()}>
+        {(models) => <Workbench models={models} draft={draft} change={change} />}
+      </Loaded>
       {isDiscarding && (
         <Dialog title="Discard the draft?" onClose={() => setDiscarding(false)}>
           <p>What you have not submitted is lost. The record and your proposals stay as they are.</p>

@@ -21,7 +21,9 @@ function NameForm({ kind, initial, example, action, onNamed, children }: NamePro
   const [name, setName] = useState(initial?.name ?? '');
   const [namespace, setNamespace] = useState(initial?.namespace ?? '');
   const place = { kind, namespace: namespace.trim(), name: name.trim() };
-  const isTaken = picture.nodes.some(({ key }) => key === keyOf(place) && key !== (initial && keyOf(initial)));
+  const isTaken = picture.nodes.some(
+    ({ key }) => key === keyOf(place) && key !== (initial && keyOf(initial)),
+  );
   return (
     <Form onSubmit={() => !isTaken && onNamed(place)}>
       <Text label="Name" required placeholder={example?.[1]} value={name} onChange={setName} />
@@ -48,13 +50,21 @@ export interface Addition {
   readonly between?: readonly [Place, Place];
 }
 
-export function AddDialog({ type: asked, between, onClose }: Addition & { readonly onClose: () => void }): ReactNode {
+export function AddDialog({
+  type: asked,
+  between,
+  onClose,
+}: Addition & { readonly onClose: () => void }): ReactNode {
   const { change, select } = useEditor();
   const [{ kind, type, title, example }, setType] = useState(asked);
   const [origin, setOrigin] = useState(false);
   const add = (place: Place): void => {
     change((draft) => {
-      const added = withNode(draft, place, (node) => ({ ...node, isTyped: true, set: { type, ...(origin && { origin }) } }));
+      const added = withNode(draft, place, (node) => ({
+        ...node,
+        isTyped: true,
+        set: { type, ...(origin && { origin }) },
+      }));
       return between ? withLink(withLink(added, 'add', between[0], place), 'add', place, between[1]) : added;
     });
     select(place);
@@ -68,7 +78,10 @@ export function AddDialog({ type: asked, between, onClose }: Addition & { readon
           <span>
             From <bdi>{between[0].name}</bdi> to <bdi>{between[1].name}</bdi>, by way of a
           </span>
-          <select value={type} onChange={({ target }) => setType(NODE_TYPES.find((one) => one.type === target.value) ?? asked)}>
+          <select
+            value={type}
+            onChange={({ target }) => setType(NODE_TYPES.find((one) => one.type === target.value) ?? asked)}
+          >
             {NODE_TYPES.filter((one) => one.kind === kind).map((one) => (
               <option key={one.type} value={one.type}>
                 {one.title}
@@ -79,14 +92,25 @@ export function AddDialog({ type: asked, between, onClose }: Addition & { readon
       )}
       <NameForm kind={kind} example={example} action="Add" onNamed={add}>
         {kind === 'DATASET' && !between && type !== 'report' && (
-          <Tick label="Data starts here" hint="It is an origin, so having no source is no gap." checked={origin} onChange={setOrigin} />
+          <Tick
+            label="Data starts here"
+            hint="It is an origin, so having no source is no gap."
+            checked={origin}
+            onChange={setOrigin}
+          />
         )}
       </NameForm>
     </Dialog>
   );
 }
 
-export function RenameDialog({ place, onClose }: { readonly place: Place; readonly onClose: () => void }): ReactNode {
+export function RenameDialog({
+  place,
+  onClose,
+}: {
+  readonly place: Place;
+  readonly onClose: () => void;
+}): ReactNode {
   const { change, select } = useEditor();
   const rename = (next: Place): void => {
     change((draft) => renamed(draft, place, next));

@@ -54,7 +54,11 @@ function Matches(): ReactNode {
                   {node && includes(node.sameAs, nameOf(to)) ? (
                     <Badge tone="good">Accepted in this draft</Badge>
                   ) : (
-                    <button type="button" className="button small" onClick={() => change((draft) => withSameAs(draft, from, to))}>
+                    <button
+                      type="button"
+                      className="button small"
+                      onClick={() => change((draft) => withSameAs(draft, from, to))}
+                    >
                       They are the same dataset
                     </button>
                   )}
@@ -63,7 +67,11 @@ function Matches(): ReactNode {
             })}
             {matches.length > size && (
               <li>
-                <button type="button" className="button small" onClick={() => setSize(size + MATCHES_AT_ONCE)}>
+                <button
+                  type="button"
+                  className="button small"
+                  onClick={() => setSize(size + MATCHES_AT_ONCE)}
+                >
                   Show more
                 </button>
               </li>
@@ -78,14 +86,19 @@ function Matches(): ReactNode {
 /** The side panel while no node is picked. */
 export function Overview(): ReactNode {
   const { draft, change } = useEditor();
-  const defined = (['parties', 'terms'] as const).flatMap((list) => draft[list].map(({ id, name }) => ({ list, id, name })));
+  const defined = (['parties', 'terms'] as const).flatMap((list) =>
+    draft[list].map(({ id, name }) => ({ list, id, name })),
+  );
   return (
     <>
       <header className="editor-section">
         <h2>Your draft</h2>
         <ol className="editor-steps">
           <li>Add what emits no events, and bring in what is on record.</li>
-          <li>Drag from the dot on the right of one to the dot on the left of the next. Or pick one, and connect it here.</li>
+          <li>
+            Drag from the dot on the right of one to the dot on the left of the next. Or pick one, and connect
+            it here.
+          </li>
           <li>Pick each to give its fields, mappings and owners.</li>
           <li>Preview. Nothing is sent until you submit.</li>
         </ol>
@@ -97,7 +110,12 @@ export function Overview(): ReactNode {
               <li key={`${list} ${id}`}>
                 <bdi>{name}</bdi>
                 <small>{id}</small>
-                <Remove what={name} onClick={() => change((one) => ({ ...one, [list]: one[list].filter((other) => other.id !== id) }))} />
+                <Remove
+                  what={name}
+                  onClick={() =>
+                    change((one) => ({ ...one, [list]: one[list].filter((other) => other.id !== id) }))
+                  }
+                />
               </li>
             ))}
           </ul>

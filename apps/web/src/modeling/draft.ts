@@ -84,7 +84,11 @@ export function withItem<Target extends Changes, List extends keyof Items>(
 }
 
 /** A property that is put back to what the model says is no change. */
-export function withProperties<Target extends Changes>(target: Target, set: Properties, said: Properties): Target {
+export function withProperties<Target extends Changes>(
+  target: Target,
+  set: Properties,
+  said: Properties,
+): Target {
   const asSaid = (key: string, value: unknown): boolean =>
     key in set && identityOf(value || null) === identityOf(said[key as keyof Properties] || null);
   const entries = Object.entries({ ...target.set, ...set }).filter(([key, value]) => !asSaid(key, value));
@@ -99,7 +103,11 @@ export function withNode(draft: Draft, place: Place, change = (node: DraftNode):
 }
 
 /** A change to null forgets what the draft said of the field. */
-export function withField(node: DraftNode, name: string, change: (field: DraftField) => DraftField | null): DraftNode {
+export function withField(
+  node: DraftNode,
+  name: string,
+  change: (field: DraftField) => DraftField | null,
+): DraftNode {
   const field = node.fields.find((one) => one.name === name) ?? { name, set: {} };
   const fields = node.fields.includes(field) ? node.fields : [...node.fields, field];
   return { ...node, fields: fields.flatMap((one) => (one === field ? (change(field) ?? []) : one)) };
@@ -107,7 +115,8 @@ export function withField(node: DraftNode, name: string, change: (field: DraftFi
 
 /** One end is a job, and the other a dataset. */
 export function withLink(draft: Draft, way: keyof Delta<unknown>, from: Place, to: Place): Draft {
-  const [job, side, dataset] = to.kind === 'JOB' ? [to, 'inputs' as const, from] : [from, 'outputs' as const, to];
+  const [job, side, dataset] =
+    to.kind === 'JOB' ? [to, 'inputs' as const, from] : [from, 'outputs' as const, to];
   return withNode(withNode(draft, dataset), job, (node) => withItem(node, side, way, nameOf(dataset)));
 }
 
@@ -130,15 +139,19 @@ function redirected(node: DraftNode, from: Place, to: Name | null): DraftNode {
   if (from.kind === 'JOB') return node;
   const moved = <Named extends Name>(one: Named): Named[] =>
     one.namespace !== from.namespace || one.name !== from.name ? [one] : to ? [{ ...one, ...to }] : [];
-  const each = <Item>(delta: Delta<Item> | undefined, move: (item: Item) => Item[]): Delta<Item> | undefined =>
-    delta && { ...delta, add: delta.add.flatMap(move) };
+  const each = <Item>(
+    delta: Delta<Item> | undefined,
+    move: (item: Item) => Item[],
+  ): Delta<Item> | undefined => delta && { ...delta, add: delta.add.flatMap(move) };
   return {
     ...node,
     sameAs: each(node.sameAs, moved),
     inputs: each(node.inputs, moved),
     outputs: each(node.outputs, moved),
     mappings: each(node.mappings, (mapping) =>
-      moved(mapping.from).flatMap((source) => moved(mapping.to).map((end) => ({ ...mapping, from: source, to: end }))),
+      moved(mapping.from).flatMap((source) =>
+        moved(mapping.to).map((end) => ({ ...mapping, from: source, to: end })),
+      ),
     ),
   };
 }

@@ -56,14 +56,25 @@ function jobEntries(node: DraftNode, before: SaidNode, day: EffectiveDay): JobIn
   if (![node.inputs, node.outputs, node.mappings].some(isUsed)) return [own, ...others];
   const flowEntries = flowsOf(node, before, day).map(({ item: { inputs, outputs, mappings }, ...dates }) => ({
     ...{ ...nameOf(node.place), ...dates, inputs: [...inputs], outputs: [...outputs] },
-    mappings: mappings.map(({ from, rule, ...rest }) => ({ ...rest, from: [from], rule: rule.trim() ? rule : null })),
+    mappings: mappings.map(({ from, rule, ...rest }) => ({
+      ...rest,
+      from: [from],
+      rule: rule.trim() ? rule : null,
+    })),
   }));
   // Once one entry gives a flow, the server asks each of the job's entries for all three lists.
-  return [...[own, ...others].map((entry) => ({ ...entry, inputs: [], outputs: [], mappings: [] })), ...flowEntries];
+  return [
+    ...[own, ...others].map((entry) => ({ ...entry, inputs: [], outputs: [], mappings: [] })),
+    ...flowEntries,
+  ];
 }
 
 /** An edit's terms and policies take no dates of their own, so each dated one has an entry in `others`. */
-function nodeEntries(node: DraftNode, before: SaidNode, day: EffectiveDay): { own: JobInput; others: JobInput[] } {
+function nodeEntries(
+  node: DraftNode,
+  before: SaidNode,
+  day: EffectiveDay,
+): { own: JobInput; others: JobInput[] } {
   const name = nameOf(node.place);
   const lists = (['terms', 'policies'] as const).filter((list) => isUsed(node[list]));
   const { retired, control, ...plain } = node.set;
@@ -72,23 +83,34 @@ function nodeEntries(node: DraftNode, before: SaidNode, day: EffectiveDay): { ow
       ...name,
       ...cleared(plain),
       ...(retired !== undefined && { retired: retired ? day.day : null }),
-      ...(control !== undefined && { control: control && { ...control, evidence: control.evidence || null } }),
+      ...(control !== undefined && {
+        control: control && { ...control, evidence: control.evidence || null },
+      }),
       ...(isUsed(node.owners) && { owners: timedList(before.owners, node.owners, day).map(flat) }),
       ...Object.fromEntries(lists.map((list) => [list, []])),
     },
     others: lists.flatMap((list) =>
-      timedList(before[list], node[list], day).map(({ item, ...dates }) => ({ ...name, ...dates, [list]: [item] })),
+      timedList(before[list], node[list], day).map(({ item, ...dates }) => ({
+        ...name,
+        ...dates,
+        [list]: [item],
+      })),
     ),
   };
 }
 
 function fieldsOf(node: DraftNode, before: SaidNode, day: EffectiveDay): FieldInput[] {
-  const names = new Set([...before.fields.map(({ item }) => item.name), ...node.fields.map(({ name }) => name)]);
+  const names = new Set([
+    ...before.fields.map(({ item }) => item.name),
+    ...node.fields.map(({ name }) => name),
+  ]);
   return [...names].flatMap((name) => {
     const change = node.fields.find((field) => field.name === name);
     if (change?.removed) return [];
     const said = before.fields.filter(({ item }) => item.name === name);
-    const versions = change ? day.covered(said, { name, ...NO_GOVERNANCE, exceptions: [] }) : day.onward(said);
+    const versions = change
+      ? day.covered(said, { name, ...NO_GOVERNANCE, exceptions: [] })
+      : day.onward(said);
     return versions.flatMap(({ item: { type, description, critical, exceptions, ...lists }, ...dates }) => {
       const field = { name, ...cleared({ type, description, ...change?.set, critical: undefined }) };
       const own = { ...field, ...dates, critical: change?.set.critical ?? critical };
@@ -106,16 +128,22 @@ function governed(
   day: EffectiveDay,
 ): FieldInput[] {
   const links = (['terms', 'policies'] as const).flatMap((list) =>
-    timedList(before[list], change?.[list], day).map(({ item, validFrom = own.validFrom, validTo = own.validTo }) => ({
-      ...{ ...field, validFrom, validTo },
-      [list]: [item],
-    })),
+    timedList(before[list], change?.[list], day).map(
+      ({ item, validFrom = own.validFrom, validTo = own.validTo }) => ({
+        ...{ ...field, validFrom, validTo },
+        [list]: [item],
+      }),
+    ),
   );
   const owners = timedList(before.owners, change?.owners, day).map(flat);
   return [{ ...own, owners, exceptions: before.exceptions }, ...links];
 }
 
-function timedList<Item>(said: readonly Timed<Item>[], delta: Delta<Item> | undefined, day: EffectiveDay): Timed<Item>[] {
+function timedList<Item>(
+  said: readonly Timed<Item>[],
+  delta: Delta<Item> | undefined,
+  day: EffectiveDay,
+): Timed<Item>[] {
   const touched = [...(delta?.add ?? []), ...(delta?.remove ?? [])];
   const kept = day.onward(said).filter(({ item }) => !includes(touched, item));
   return [...kept, ...(delta?.add ?? []).map((item) => ({ item }))];
@@ -128,6 +156,9 @@ function flat<Item extends object>({ item, ...dates }: Timed<Item>): Item & Date
 /** The server clears a property for null, and refuses an empty text. */
 function cleared(properties: Properties): object {
   return Object.fromEntries(
-    Object.entries(properties).map(([key, value]) => [key, typeof value === 'string' && !value.trim() ? null : value]),
+    Object.entries(properties).map(([key, value]) => [
+      key,
+      typeof value === 'string' && !value.trim() ? null : value,
+    ]),
   );
 }

@@ -9,12 +9,32 @@ export interface NodeType {
 
 export const NODE_TYPES: readonly NodeType[] = [
   { title: 'Feed', kind: 'DATASET', type: 'file-feed', example: ['sftp://vendor.example', 'eod/rates.csv'] },
-  { title: 'Mainframe dataset', kind: 'DATASET', type: 'mainframe-dataset', example: ['zos://plex1', 'PROD.GL.RATES'] },
-  { title: 'Spreadsheet', kind: 'DATASET', type: 'spreadsheet', example: ['sharepoint://finance', 'Adjustments.xlsx'] },
+  {
+    title: 'Mainframe dataset',
+    kind: 'DATASET',
+    type: 'mainframe-dataset',
+    example: ['zos://plex1', 'PROD.GL.RATES'],
+  },
+  {
+    title: 'Spreadsheet',
+    kind: 'DATASET',
+    type: 'spreadsheet',
+    example: ['sharepoint://finance', 'Adjustments.xlsx'],
+  },
   { title: 'Report', kind: 'DATASET', type: 'report', example: ['reports://regulatory', 'own-funds'] },
-  { title: 'File transfer', kind: 'JOB', type: 'file-transfer', example: ['mft://gateway', 'rates-transfer'] },
+  {
+    title: 'File transfer',
+    kind: 'JOB',
+    type: 'file-transfer',
+    example: ['mft://gateway', 'rates-transfer'],
+  },
   { title: 'Mainframe job', kind: 'JOB', type: 'mainframe-job', example: ['zos://plex1', 'GLRATE01'] },
-  { title: 'Manual step', kind: 'JOB', type: 'manual-process', example: ['manual://finance', 'monthly-adjustment'] },
+  {
+    title: 'Manual step',
+    kind: 'JOB',
+    type: 'manual-process',
+    example: ['manual://finance', 'monthly-adjustment'],
+  },
 ];
 
 export function typeTitle(kind: Place['kind'], type: string | null | undefined): string {

@@ -57,16 +57,30 @@ async function fetchKnown(of: Place, at: At, signal: AbortSignal): Promise<Known
   const { nodes, edges } = (await request(AROUND, { of, at }, signal)).lineage;
   const places = new Map(nodes.map((one) => [one.id, placeOf(one)]));
   const links = edges
-    .flatMap(({ from, to, via }) => (via == null ? [[from, to]] : [[from, via], [via, to]]))
+    .flatMap(({ from, to, via }) =>
+      via == null
+        ? [[from, to]]
+        : [
+            [from, via],
+            [via, to],
+          ],
+    )
     .flatMap((ids) => {
       const [from, to] = ids.map((id) => places.get(id));
       return from && to && from.kind !== to.kind ? { from, to } : [];
     });
-  return { ...node, links: distinct(links), types: new Map(nodes.map((one) => [keyOf(placeOf(one)), one.type])) };
+  return {
+    ...node,
+    links: distinct(links),
+    types: new Map(nodes.map((one) => [keyOf(placeOf(one)), one.type])),
+  };
 }
 
 /** By key. The data is null for a node that is not on record then. */
-export function useKnown(places: readonly Place[], at: At): ReadonlyMap<string, UseQueryResult<Known | null> | undefined> {
+export function useKnown(
+  places: readonly Place[],
+  at: At,
+): ReadonlyMap<string, UseQueryResult<Known | null> | undefined> {
   const results = useQueries({
     queries: places.map((place) => ({
       queryKey: ['known', keyOf(place), at],

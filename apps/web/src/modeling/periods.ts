@@ -45,7 +45,10 @@ export class EffectiveDay {
     const onward = this.onward(entries);
     if (onward.some((entry) => this.isIn(entry))) return onward;
     const next = Math.min(...onward.map((entry) => this.start(entry)));
-    return [{ item: blank, validTo: next === Infinity ? undefined : new Date(next).toISOString() }, ...onward];
+    return [
+      { item: blank, validTo: next === Infinity ? undefined : new Date(next).toISOString() },
+      ...onward,
+    ];
   }
 
   private start({ validFrom }: Dated): number {

@@ -82,7 +82,12 @@ function on<Item>(day: EffectiveDay, entries: readonly Timed<Item>[]): Item[] {
   return entries.filter((entry) => day.isIn(entry)).map(({ item }) => item);
 }
 
-function described(said: Properties, lists: Governance, changes: Changes | undefined, day: EffectiveDay): Described {
+function described(
+  said: Properties,
+  lists: Governance,
+  changes: Changes | undefined,
+  day: EffectiveDay,
+): Described {
   return {
     said,
     properties: { ...said, ...changes?.set },

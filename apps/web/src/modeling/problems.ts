@@ -15,14 +15,20 @@ export function explain(
   edit: ModelEdit,
   { path, message }: { readonly path: string; readonly message: string },
 ): { place: Place | null; text: string } {
-  const [, section = '', index, rest = path] = /^(datasets|jobs|parties|terms)\[(\d+)]\.?(.*)/.exec(path) ?? [];
-  const entry = section ? edit[section as 'datasets' | 'jobs' | 'parties' | 'terms']?.[Number(index)] : undefined;
+  const [, section = '', index, rest = path] =
+    /^(datasets|jobs|parties|terms)\[(\d+)]\.?(.*)/.exec(path) ?? [];
+  const entry = section
+    ? edit[section as 'datasets' | 'jobs' | 'parties' | 'terms']?.[Number(index)]
+    : undefined;
   const [, position, inField = rest] = /^fields\[(\d+)]\.?(.*)/.exec(rest) ?? [];
   const field = entry && 'fields' in entry ? entry.fields?.[Number(position)] : undefined;
   const part = inField.replace(/\[\d+]/g, '');
   const where = [entry?.name, field?.name, LABELS.get(part) ?? part].filter(Boolean).join(' › ');
   return {
-    place: entry && 'namespace' in entry ? { kind: section === 'jobs' ? 'JOB' : 'DATASET', ...nameOf(entry) } : null,
+    place:
+      entry && 'namespace' in entry
+        ? { kind: section === 'jobs' ? 'JOB' : 'DATASET', ...nameOf(entry) }
+        : null,
     text: where ? `${where}: ${message}` : message,
   };
 }

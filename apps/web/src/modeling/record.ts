@@ -49,7 +49,11 @@ export interface Models {
 }
 
 export async function fetchModels(me: SessionQuery['me']): Promise<Models> {
-  const [models, open, { reviewRequired }] = await Promise.all([allPages(MODELS, {}), allPages(OPEN, {}), request(REVIEW, {})]);
+  const [models, open, { reviewRequired }] = await Promise.all([
+    allPages(MODELS, {}),
+    allPages(OPEN, {}),
+    request(REVIEW, {}),
+  ]);
   const isReviewed = reviewRequired && me.credential != null;
   const known = new Map<string, object>(models.map(({ name, keptIn }) => [name, { keptIn }]));
   for (const { id, model, author } of isReviewed ? open : []) {

@@ -55,7 +55,13 @@ interface Entry extends GovernedEntry, Pick<Properties, 'system' | 'origin' | 'c
   readonly sameAs?: Listed<'dataset'>;
   readonly inputs?: readonly string[];
   readonly outputs?: readonly string[];
-  readonly mappings?: readonly { from: string[]; to: string; rule?: string; direct?: false; masking?: true }[];
+  readonly mappings?: readonly {
+    from: string[];
+    to: string;
+    rule?: string;
+    direct?: false;
+    masking?: true;
+  }[];
 }
 
 interface ModelFile extends Dated {
@@ -66,7 +72,9 @@ interface ModelFile extends Dated {
 export const NO_GOVERNANCE: Governance = { owners: [], terms: [], policies: [] };
 
 export function saidOf(said: Said, place: Place): SaidNode {
-  return said.get(keyOf(place)) ?? { place, ...NO_GOVERNANCE, properties: [], sameAs: [], fields: [], flows: [] };
+  return (
+    said.get(keyOf(place)) ?? { place, ...NO_GOVERNANCE, properties: [], sameAs: [], fields: [], flows: [] }
+  );
 }
 
 export function readSaid(json: string): Said {
@@ -83,7 +91,10 @@ export function readSaid(json: string): Said {
       const place = { kind, ...nameOf(entry) };
       const [earlier, period] = [saidOf(said, place), within(whole, entry)];
       const { owners, terms, policies } = governanceIn(entry, period);
-      const aliases = listed(entry.sameAs, 'dataset', period).map((one) => ({ ...one, item: named(one.item) }));
+      const aliases = listed(entry.sameAs, 'dataset', period).map((one) => ({
+        ...one,
+        item: named(one.item),
+      }));
       said.set(keyOf(place), {
         place,
         properties: [...earlier.properties, ...propertiesIn(entry, period)],
@@ -105,7 +116,10 @@ function propertiesIn(entry: Entry, period: Dated): Timed<Properties>[] {
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => ({ item: { [key]: value }, ...period }));
   if (retired === undefined) return given;
-  return [...given, { item: { retired: true }, ...(typeof retired === 'string' ? { validFrom: retired } : retired) }];
+  return [
+    ...given,
+    { item: { retired: true }, ...(typeof retired === 'string' ? { validFrom: retired } : retired) },
+  ];
 }
 
 function listed<Key extends string>(items: Listed<Key> | undefined, key: Key, outer: Dated): Timed<string>[] {
@@ -128,10 +142,16 @@ function governanceIn({ owners = [], terms, policies }: GovernedEntry, outer: Da
 function fieldIn(entry: GovernedEntry, period: Dated): Timed<SaidField> {
   const { name, type, description, critical } = entry;
   const exceptions = (entry.exceptions ?? []).map((one) => ({ ...one, ...within(period, one) }));
-  return { item: { name, type, description, critical, exceptions, ...governanceIn(entry, period) }, ...period };
+  return {
+    item: { name, type, description, critical, exceptions, ...governanceIn(entry, period) },
+    ...period,
+  };
 }
 
-function flowsIn({ inputs = [], outputs = [], mappings = [] }: Entry, named: (handle: string) => Name): Flow[] {
+function flowsIn(
+  { inputs = [], outputs = [], mappings = [] }: Entry,
+  named: (handle: string) => Name,
+): Flow[] {
   if (inputs.length + outputs.length === 0) return [];
   const fieldAt = (reference: string): FieldName => {
     const dot = reference.indexOf('.');

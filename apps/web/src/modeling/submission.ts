@@ -46,7 +46,11 @@ export interface Preview {
 export async function preview(draft: Draft, { me, store }: SessionQuery): Promise<Preview> {
   const models = await fetchModels(me);
   const model = draft.model.trim();
-  const edit = editOf(draft, await fetchSaid(models, model), new EffectiveDay(draft.validFrom, store.timeZone));
+  const edit = editOf(
+    draft,
+    await fetchSaid(models, model),
+    new EffectiveDay(draft.validFrom, store.timeZone),
+  );
   const asked = { edit, isReviewed: models.isReviewed, proposal: models.known.get(model)?.proposal };
   const attempt = async (correct: boolean): Promise<Preview> => {
     try {
@@ -56,7 +60,12 @@ export async function preview(draft: Draft, { me, store }: SessionQuery): Promis
       if (!(error instanceof ApiError)) throw error;
       if (error.code === 'CORRECTION_REQUIRED' && !correct) return attempt(true);
       if (error.code !== 'INVALID_MODEL') throw error;
-      return { ...asked, result: null, errors: error.details.problems as Preview['errors'], isCorrection: false };
+      return {
+        ...asked,
+        result: null,
+        errors: error.details.problems as Preview['errors'],
+        isCorrection: false,
+      };
     }
   };
   return attempt(false);

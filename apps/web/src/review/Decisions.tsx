@@ -93,7 +93,12 @@ interface DialogProps {
   readonly onClose: () => void;
 }
 
-function DecisionDialog({ decision: { verb, explain, comment, send }, read, latest, onClose }: DialogProps): ReactNode {
+function DecisionDialog({
+  decision: { verb, explain, comment, send },
+  read,
+  latest,
+  onClose,
+}: DialogProps): ReactNode {
   const [reason, setReason] = useState('');
   const { mutate, error, isPending } = useMutation({
     mutationFn: (correct: boolean) => send(read, reason.trim(), correct),
@@ -108,8 +113,8 @@ function DecisionDialog({ decision: { verb, explain, comment, send }, read, late
       {wasEdited ? (
         <div className="stack" role="alert">
           <Caution>
-            {latest.author} edited this proposal while you were reading it, so nothing was merged. The page now
-            shows revision {latest.revision}.
+            {latest.author} edited this proposal while you were reading it, so nothing was merged. The page
+            now shows revision {latest.revision}.
           </Caution>
           <button type="button" className="button primary" onClick={onClose}>
             Read it again
@@ -127,7 +132,12 @@ function DecisionDialog({ decision: { verb, explain, comment, send }, read, late
           {comment && (
             <label className="field">
               {comment === 'required' ? 'Reason' : 'Comment (optional)'}
-              <textarea rows={3} required={comment === 'required'} value={reason} onChange={({ target }) => setReason(target.value)} />
+              <textarea
+                rows={3}
+                required={comment === 'required'}
+                value={reason}
+                onChange={({ target }) => setReason(target.value)}
+              />
             </label>
           )}
           {isCorrection ? <Caution>{wipesIn(error)}</Caution> : <Problem error={error} />}
@@ -153,7 +163,11 @@ export function Decisions({ proposal }: { readonly proposal: Proposal }): ReactN
   const isMine = isOpen && isModeler && proposal.author === (me.actsFor ?? me.name);
   const mayDecide = proposal.whyNotMe == null;
   const button = (decision: Decision, style = ''): ReactNode => (
-    <button type="button" className={`button ${style}`} onClick={() => setOpened({ decision, read: proposal })}>
+    <button
+      type="button"
+      className={`button ${style}`}
+      onClick={() => setOpened({ decision, read: proposal })}
+    >
       {decision.verb}
     </button>
   );

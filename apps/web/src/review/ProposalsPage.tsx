@@ -104,7 +104,10 @@ export default function ProposalsPage(): ReactNode {
         </Card>
       )}
       <Card title="Proposals" actions={filters}>
-        <Proposals state={state} empty={state ? `No proposal is ${state.toLowerCase()}.` : 'Nothing has been proposed yet.'} />
+        <Proposals
+          state={state}
+          empty={state ? `No proposal is ${state.toLowerCase()}.` : 'Nothing has been proposed yet.'}
+        />
       </Card>
     </Page>
   );

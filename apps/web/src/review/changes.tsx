@@ -48,7 +48,8 @@ const SUBJECTS_AT_ONCE = 100;
 function Change({ kind, summary, details, validFrom, validTo }: ModelChangeFragment): ReactNode {
   const dates = useDates();
   const [verb, tone] = KINDS[kind];
-  const period = validFrom != null && validTo == null ? `from ${dates.day(validFrom)}` : dates.period(validFrom, validTo);
+  const period =
+    validFrom != null && validTo == null ? `from ${dates.day(validFrom)}` : dates.period(validFrom, validTo);
   return (
     <li>
       <Badge tone={tone}>{verb}</Badge>
@@ -84,7 +85,8 @@ export function ChangeList({ changes }: { readonly changes: readonly ModelChange
         {[...bySubject].slice(0, size).map(([key, own]) => (
           <li key={key}>
             <h3>
-              <bdi>{own[0]?.subjectName ?? 'Definitions and rules'}</bdi> <small>{own[0]?.node?.namespace}</small>
+              <bdi>{own[0]?.subjectName ?? 'Definitions and rules'}</bdi>{' '}
+              <small>{own[0]?.node?.namespace}</small>
             </h3>
             <ul className="model-changes">
               {own.map((change, index) => (
@@ -103,7 +105,13 @@ export function ChangeList({ changes }: { readonly changes: readonly ModelChange
   );
 }
 
-export function Caution({ children, action }: { readonly children: ReactNode; readonly action?: ReactNode }): ReactNode {
+export function Caution({
+  children,
+  action,
+}: {
+  readonly children: ReactNode;
+  readonly action?: ReactNode;
+}): ReactNode {
   return (
     <div className="notice warn">
       <TriangleAlert aria-hidden />

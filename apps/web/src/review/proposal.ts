@@ -51,19 +51,24 @@ export function canMerge({ state, conflicts }: Proposal): boolean {
 /** The record without and with a proposal. One that cannot be merged still applies to the commit that it was made on. */
 export function sidesOf(proposal: Proposal, head: string): { before: At; after: At } {
   const { id, commit, base } = proposal;
-  if (commit) return { before: { commit: String(Number(commit.number) - 1) }, after: { commit: commit.number } };
+  if (commit)
+    return { before: { commit: String(Number(commit.number) - 1) }, after: { commit: commit.number } };
   const before = { commit: canMerge(proposal) ? head : base };
   return { before, after: { ...before, proposal: id } };
 }
 
 /** Now, and each instant at which a change starts, with how many of the changes show then. */
-export function instantsOf(changes: readonly ModelChangeFragment[], now: string): { asOf: string; shown: number }[] {
+export function instantsOf(
+  changes: readonly ModelChangeFragment[],
+  now: string,
+): { asOf: string; shown: number }[] {
   const starts = new Set(changes.flatMap(({ validFrom }) => validFrom ?? []));
   return [now, ...[...starts].sort()].map((asOf) => {
     const time = Date.parse(asOf);
     const holding = changes.filter(
       ({ validFrom, validTo }) =>
-        (validFrom == null || Date.parse(validFrom) <= time) && (validTo == null || time < Date.parse(validTo)),
+        (validFrom == null || Date.parse(validFrom) <= time) &&
+        (validTo == null || time < Date.parse(validTo)),
     );
     return { asOf, shown: holding.length };
   });

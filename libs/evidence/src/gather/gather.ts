@@ -1,17 +1,37 @@
-import { type Filed, reportOf, requireFiling, type Restatement, restatementsOf, sameNodeIn, type Sources, stateOf } from '#audit';
+import {
+  type Filed,
+  reportOf,
+  requireFiling,
+  type Restatement,
+  restatementsOf,
+  sameNodeIn,
+  type Sources,
+  stateOf,
+} from '#audit';
 import { partiesIn, type Views } from '#governance';
 import type { At, Ledger } from '#ledger';
 import { type GraphNode, requireNode, View } from '#lineage';
 import { chunks, getOrCreate, VarveError } from '#model';
 import { Calendar, formatInstant, parseInstant } from '#time';
-import { type CommitRecord, type Correction, type Dossier, DOSSIER_VERSION, type FilingRecord, type Question } from '../dossier.js';
+import {
+  type CommitRecord,
+  type Correction,
+  type Dossier,
+  DOSSIER_VERSION,
+  type FilingRecord,
+  type Question,
+} from '../dossier.js';
 import { accountOf, commitsOf } from './account.js';
 import { noticesOf } from './notices.js';
 import { ascending, changeRecord, commitRecord, partyRecord } from './records.js';
 
 export type Subject =
   | { readonly filing: number }
-  | { readonly report: { readonly namespace?: string | null; readonly name: string }; readonly at: At; readonly lookback: number };
+  | {
+      readonly report: { readonly namespace?: string | null; readonly name: string };
+      readonly at: At;
+      readonly lookback: number;
+    };
 
 interface Pinned {
   readonly filing: Filed | null;
@@ -22,23 +42,43 @@ interface Pinned {
 }
 
 /** "Now" is the latest commit unless given. Its views are of commits alone, so no proposal can show in it. */
-export async function dossierOf(ledger: Ledger, subject: Subject, calendar: Calendar, nowCommit?: number): Promise<Dossier> {
+export async function dossierOf(
+  ledger: Ledger,
+  subject: Subject,
+  calendar: Calendar,
+  nowCommit?: number,
+): Promise<Dossier> {
   const moments = ledger.moments();
   const opened = new Map<string, Promise<View>>();
-  const views: Views = (at) => getOrCreate(opened, [at.asOf, at.knownAt, at.commit].join(), async () => View.open(ledger, await moments.resolve(at)));
+  const views: Views = (at) =>
+    getOrCreate(opened, [at.asOf, at.knownAt, at.commit].join(), async () =>
+      View.open(ledger, await moments.resolve(at)),
+    );
   const sources = { views, calendar };
   const { filing, then, now, lookback, restatements } = await pinned(subject, nowCommit, sources);
 
   const asKnownThen = await accountOf(then, { ...sources, lookback });
-  const asKnownNow = now.view.snapshot.commit === asKnownThen.commit ? asKnownThen : await accountOf(now, { ...sources, lookback });
+  const asKnownNow =
+    now.view.snapshot.commit === asKnownThen.commit
+      ? asKnownThen
+      : await accountOf(now, { ...sources, lookback });
   const corrections = restatements.flatMap(correctionRecord);
   const reliedOn = new Set([
     ...[asKnownThen, asKnownNow].flatMap(commitsOf),
     ...corrections.flatMap(({ commit, resolution }) => [commit, resolution?.commit ?? []].flat()),
     ...(filing ? [filing.id] : []),
   ]);
-  const commits = await commitRecords(ledger, ascending([...reliedOn, asKnownThen.commit, asKnownNow.commit]));
-  const content = { filing: filing && (await filingRecord(filing, sources)), corrections, asKnownThen, asKnownNow, commits };
+  const commits = await commitRecords(
+    ledger,
+    ascending([...reliedOn, asKnownThen.commit, asKnownNow.commit]),
+  );
+  const content = {
+    filing: filing && (await filingRecord(filing, sources)),
+    corrections,
+    asKnownThen,
+    asKnownNow,
+    commits,
+  };
   return {
     format: 'varve-dossier',
     version: DOSSIER_VERSION,
@@ -51,13 +91,21 @@ export async function dossierOf(ledger: Ledger, subject: Subject, calendar: Cale
       nowCommit: asKnownNow.commit,
       timeZone: calendar.zone,
     },
-    notices: noticesOf(content, commits.filter(({ number }) => reliedOn.has(number)), (await ledger.status()).simulated),
+    notices: noticesOf(
+      content,
+      commits.filter(({ number }) => reliedOn.has(number)),
+      (await ledger.status()).simulated,
+    ),
     ...content,
   };
 }
 
-export function askAgain(ledger: Ledger, { filing, report, asOf, commit, lookback, nowCommit, timeZone }: Question): Promise<Dossier> {
-  const subject = filing === null ? { report, at: { asOf: parseInstant(asOf), commit }, lookback } : { filing };
+export function askAgain(
+  ledger: Ledger,
+  { filing, report, asOf, commit, lookback, nowCommit, timeZone }: Question,
+): Promise<Dossier> {
+  const subject =
+    filing === null ? { report, at: { asOf: parseInstant(asOf), commit }, lookback } : { filing };
   return dossierOf(ledger, subject, new Calendar(timeZone), nowCommit);
 }
 
@@ -67,22 +115,43 @@ async function pinned(subject: Subject, nowCommit: number | undefined, sources: 
   if ('filing' in subject) {
     const filing = await requireFiling(await views({ commit: present }), subject.filing);
     const [then, now] = [await reportOf(filing, 'AS_FILED', views), await reportOf(filing, 'NOW', views)];
-    return { filing, then, now, lookback: filing.lookback, restatements: await restatementsOf(filing, sources) };
+    return {
+      filing,
+      then,
+      now,
+      lookback: filing.lookback,
+      restatements: await restatementsOf(filing, sources),
+    };
   }
   const { report, at, lookback } = subject;
   const then = await requireNode(await views(at), { ...report, kind: 'DATASET' });
   const { asOf, snapshot } = then.view;
-  if (nowCommit !== undefined && nowCommit < snapshot.commit) throw new VarveError('BAD_USER_INPUT', 'nowCommit is before commit.');
+  if (nowCommit !== undefined && nowCommit < snapshot.commit)
+    throw new VarveError('BAD_USER_INPUT', 'nowCommit is before commit.');
   // `knownAt` may have waited for a commit that was not there a moment ago.
-  const now = (await sameNodeIn(await views({ asOf, commit: Math.max(present, snapshot.commit) }), then)) ?? then;
+  const now =
+    (await sameNodeIn(await views({ asOf, commit: Math.max(present, snapshot.commit) }), then)) ?? then;
   // A moment is pinned as a filing is. No filing has the id 0, so nothing resolves its corrections.
-  const pin = { id: 0, report: now, producedAt: asOf, commit: snapshot.commit, lookback, claim: { subject: then.id } } as Filed;
+  const pin = {
+    id: 0,
+    report: now,
+    producedAt: asOf,
+    commit: snapshot.commit,
+    lookback,
+    claim: { subject: then.id },
+  };
   return { filing: null, then, now, lookback, restatements: await restatementsOf(pin, sources) };
 }
 
 function correctionRecord({ commit, differences, resolution }: Restatement): Correction[] {
-  const resolved = resolution && { outcome: resolution.outcome, refiledAs: resolution.refiledAs ?? null, commit: resolution.claim.commit };
-  return commit === null ? [] : [{ commit, differences: differences.map(changeRecord), resolution: resolved }];
+  const resolved = resolution && {
+    outcome: resolution.outcome,
+    refiledAs: resolution.refiledAs ?? null,
+    commit: resolution.claim.commit,
+  };
+  return commit === null
+    ? []
+    : [{ commit, differences: differences.map(changeRecord), resolution: resolved }];
 }
 
 async function filingRecord(filing: Filed, sources: Sources): Promise<FilingRecord> {
@@ -101,6 +170,7 @@ async function filingRecord(filing: Filed, sources: Sources): Promise<FilingReco
 
 async function commitRecords(ledger: Ledger, numbers: readonly number[]): Promise<CommitRecord[]> {
   const records: CommitRecord[] = [];
-  for (const part of chunks(numbers, 1000)) records.push(...(await ledger.commits.byNumbers(part)).reverse().map(commitRecord));
+  for (const part of chunks(numbers, 1000))
+    records.push(...(await ledger.commits.byNumbers(part)).reverse().map(commitRecord));
   return records;
 }

@@ -12,10 +12,15 @@ export function noticesOf(
   const withReview = (review: CommitRecord['review'], ending: string): string | false => {
     const numbers = reliedOn.filter((commit) => commit.review === review).map(({ number }) => number);
     const more = numbers.length > LISTED ? ` and ${numbers.length - LISTED} more` : '';
-    return numbers.length > 0 && `This pack rests on ${count(numbers.length, 'commit')} ${ending}: ${numbers.slice(0, LISTED).join(', ')}${more}.`;
+    return (
+      numbers.length > 0 &&
+      `This pack rests on ${count(numbers.length, 'commit')} ${ending}: ${numbers.slice(0, LISTED).join(', ')}${more}.`
+    );
   };
   const messages: Record<Notice['kind'], string | false | undefined> = {
-    SIMULATED: simulated && 'This store is a demonstration. Its commits were dated by a simulated clock, so it is evidence of nothing.',
+    SIMULATED:
+      simulated &&
+      'This store is a demonstration. Its commits were dated by a simulated clock, so it is evidence of nothing.',
     RECONSTRUCTED:
       filing?.reconstructed &&
       `This filing is pinned to commit ${asKnownThen.commit}, which was made after it was filed. It does not show what was known when it was filed.`,
@@ -25,5 +30,7 @@ export function noticesOf(
     BYPASSED_REVIEW: withReview('BYPASSED', 'for which an administrator bypassed review'),
     UNREVIEWED: withReview('UNREVIEWED', 'that no second person approved'),
   };
-  return Object.entries(messages).flatMap(([kind, message]) => (message ? [{ kind: kind as Notice['kind'], message }] : []));
+  return Object.entries(messages).flatMap(([kind, message]) =>
+    message ? [{ kind: kind as Notice['kind'], message }] : [],
+  );
 }

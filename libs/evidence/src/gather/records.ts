@@ -5,7 +5,12 @@ import { unique } from '#model';
 import { formatInstant } from '#time';
 import type { Change, CommitRecord, PartyRecord, Place } from '../dossier.js';
 
-export const placeRecord = ({ id, namespace, name, field }: GraphNode): Place => ({ id, namespace, name, field });
+export const placeRecord = ({ id, namespace, name, field }: GraphNode): Place => ({
+  id,
+  namespace,
+  name,
+  field,
+});
 
 export const partyRecord = ({ id, name }: PartyRecord): PartyRecord => ({ id, name });
 

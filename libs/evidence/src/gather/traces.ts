@@ -1,5 +1,14 @@
 import { byName, type Edge, type GraphNode, isOrigin, type Lineage } from '#lineage';
-import { byText, count, getOrCreate, groupBy, mustGet, sortedUnique, type Transformation, VarveError } from '#model';
+import {
+  byText,
+  count,
+  getOrCreate,
+  groupBy,
+  mustGet,
+  sortedUnique,
+  type Transformation,
+  VarveError,
+} from '#model';
 import type { StepRecord } from '../dossier.js';
 import { placeRecord } from './records.js';
 
@@ -12,7 +21,10 @@ export interface Traced {
 }
 
 /** Each line's part of the one walk that served them all, as far as it has field detail. */
-export async function tracesOfLines(lines: readonly GraphNode[], { nodes, edges, gaps }: Lineage): Promise<Traced> {
+export async function tracesOfLines(
+  lines: readonly GraphNode[],
+  { nodes, edges, gaps }: Lineage,
+): Promise<Traced> {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const ordered = edges
     .filter(({ to }) => mustGet(byId, to).kind === 'FIELD')
@@ -31,7 +43,10 @@ export async function tracesOfLines(lines: readonly GraphNode[], { nodes, edges,
     }
     total += trace.length;
     if (total > MAX_TRACE_STEPS)
-      throw new VarveError('TOO_LARGE', `The traces of this report's lines have over ${count(MAX_TRACE_STEPS, 'step')}, the most that a pack holds.`);
+      throw new VarveError(
+        'TOO_LARGE',
+        `The traces of this report's lines have over ${count(MAX_TRACE_STEPS, 'step')}, the most that a pack holds.`,
+      );
     return trace;
   });
 
@@ -52,6 +67,8 @@ export async function tracesOfLines(lines: readonly GraphNode[], { nodes, edges,
 }
 
 function ruleOf({ direct, subtype, masking, description }: Transformation): string {
-  const kind = [direct ? 'direct' : 'indirect', subtype?.toLowerCase() ?? [], masking ? 'masked' : []].flat().join(', ');
+  const kind = [direct ? 'direct' : 'indirect', subtype?.toLowerCase() ?? [], masking ? 'masked' : []]
+    .flat()
+    .join(', ');
   return description === undefined ? kind : `${description} (${kind})`;
 }

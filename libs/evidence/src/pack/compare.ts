@@ -14,14 +14,17 @@ const MARKER = /\(erased(?: [0-9a-f]{8}-\d+)?\)|erased-[0-9a-f]{8}-\d+/;
 /** Of the entries of a list that have no equal, so many are tried against each other. */
 const MAX_PAIRED = 200;
 
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
 
 /** Where two dossiers differ. */
 export function discrepancies(kept: unknown, fresh: unknown, where = ''): Discrepancy[] {
   if (isDeepStrictEqual(kept, fresh)) return [];
   if (Array.isArray(kept) && Array.isArray(fresh)) return inLists(kept, fresh, where);
   if (isRecord(kept) && isRecord(fresh))
-    return Object.keys({ ...kept, ...fresh }).flatMap((key) => discrepancies(kept[key], fresh[key], where ? `${where}.${key}` : key));
+    return Object.keys({ ...kept, ...fresh }).flatMap((key) =>
+      discrepancies(kept[key], fresh[key], where ? `${where}.${key}` : key),
+    );
   const erased = typeof kept === 'string' && typeof fresh === 'string' && isErasureOf(kept, fresh);
   return [{ where, inPack: shown(kept), onServer: shown(fresh), erased }];
 }
@@ -33,14 +36,27 @@ function inLists(kept: readonly unknown[], fresh: readonly unknown[], where: str
     return list.filter((entry) => !shared.has(JSON.stringify(entry)));
   };
   const [gone, come] = [without(kept, fresh), without(fresh, kept)];
-  if (gone.length + come.length === 0) return [{ where, inPack: 'a list', onServer: 'its entries in another order or number', erased: false }];
+  if (gone.length + come.length === 0)
+    return [{ where, inPack: 'a list', onServer: 'its entries in another order or number', erased: false }];
   const found = gone.flatMap((entry) => {
     const candidates = come.slice(0, MAX_PAIRED);
-    const alike = candidates.findIndex((other) => labelOf(other) === labelOf(entry) && discrepancies(entry, other).every(({ erased }) => erased));
+    const alike = candidates.findIndex(
+      (other) =>
+        labelOf(other) === labelOf(entry) && discrepancies(entry, other).every(({ erased }) => erased),
+    );
     const index = alike !== -1 ? alike : candidates.findIndex((other) => labelOf(other) === labelOf(entry));
-    return discrepancies(entry, index === -1 ? undefined : come.splice(index, 1)[0], `${where}[${labelOf(entry) ?? kept.indexOf(entry)}]`);
+    return discrepancies(
+      entry,
+      index === -1 ? undefined : come.splice(index, 1)[0],
+      `${where}[${labelOf(entry) ?? kept.indexOf(entry)}]`,
+    );
   });
-  return [...found, ...come.flatMap((entry) => discrepancies(undefined, entry, `${where}[${labelOf(entry) ?? fresh.indexOf(entry)}]`))];
+  return [
+    ...found,
+    ...come.flatMap((entry) =>
+      discrepancies(undefined, entry, `${where}[${labelOf(entry) ?? fresh.indexOf(entry)}]`),
+    ),
+  ];
 }
 
 /** What names an entry and is never erased. */

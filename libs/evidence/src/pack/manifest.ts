@@ -26,8 +26,14 @@ export function manifestText(manifest: Manifest): string {
 
 /** ASCII letters, digits and hyphens alone, so that it is safe in a header, a shell and any file system. */
 export function fileNameOf({ report, filing, asOf, commit, nowCommit }: Question): string {
-  const words = report.name.normalize('NFKD').replace(/\p{M}/gu, '').match(/[a-z\d]+/gi) ?? ['report'];
+  const words = report.name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .match(/[a-z\d]+/gi) ?? ['report'];
   const name = words.join('-').slice(-60).replace(/^-/, '');
-  const what = filing !== null ? `filing-${filing}` : asOf.slice(0, 10) + (commit === nowCommit ? '' : `-commit-${commit}`);
+  const what =
+    filing !== null
+      ? `filing-${filing}`
+      : asOf.slice(0, 10) + (commit === nowCommit ? '' : `-commit-${commit}`);
   return `evidence-${name}-${what}-at-${nowCommit}.zip`;
 }

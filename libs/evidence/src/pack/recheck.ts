@@ -25,16 +25,39 @@ export interface Comparison {
   readonly erasures: readonly number[];
 }
 
-export function compareWithServer(pack: OpenedPack, { checkpoint, consistency, dossier, erasures }: Recheck): Comparison {
+export function compareWithServer(
+  pack: OpenedPack,
+  { checkpoint, consistency, dossier, erasures }: Recheck,
+): Comparison {
   const tree = openCheckpoint(checkpoint.note, parseVerifierKey(checkpoint.publicKey));
-  const found = { size: tree.size, sameKey: checkpoint.publicKey === pack.key.text, differences: [], erasures: [] };
+  const found = {
+    size: tree.size,
+    sameKey: checkpoint.publicKey === pack.key.text,
+    differences: [],
+    erasures: [],
+  };
   if (!consistency || !dossier)
-    return { ...found, faults: [`The ledger ends at commit ${tree.size}, and the pack's checkpoint is of commit ${pack.checkpoint.size}. It has been cut, or is another ledger.`] };
+    return {
+      ...found,
+      faults: [
+        `The ledger ends at commit ${tree.size}, and the pack's checkpoint is of commit ${pack.checkpoint.size}. It has been cut, or is another ledger.`,
+      ],
+    };
   if (!provesConsistency(pack.checkpoint, tree, consistency))
-    return { ...found, faults: [`The ledger does not extend the pack's checkpoint of commit ${pack.checkpoint.size}. It has been rewritten, or is another ledger.`] };
+    return {
+      ...found,
+      faults: [
+        `The ledger does not extend the pack's checkpoint of commit ${pack.checkpoint.size}. It has been rewritten, or is another ledger.`,
+      ],
+    };
 
-  const recorded = erasures.filter((proof) => proof.commit.kind === 'ERASURE' && provesInclusion(tree, proof)).map(({ commit }) => commit.number);
-  const differences = discrepancies(pack.dossier, dossier).map((one) => ({ ...one, erased: one.erased && recorded.length > 0 }));
+  const recorded = erasures
+    .filter((proof) => proof.commit.kind === 'ERASURE' && provesInclusion(tree, proof))
+    .map(({ commit }) => commit.number);
+  const differences = discrepancies(pack.dossier, dossier).map((one) => ({
+    ...one,
+    erased: one.erased && recorded.length > 0,
+  }));
   const unexplained = differences.filter(({ erased }) => !erased).length;
   const fault = `The same question now has another answer, in ${count(unexplained, 'place')} that no recorded erasure explains. "varve verify" checks the store itself.`;
   return { ...found, differences, erasures: recorded, faults: unexplained > 0 ? [fault] : [] };

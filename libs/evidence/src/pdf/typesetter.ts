@@ -46,7 +46,8 @@ const LEADING = 1.32;
 const HIDDEN = /(?![\u200C\u200D\p{Variation_Selector}])[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 const SHAPING_ONLY = /[\u200C\u200D\p{Variation_Selector}]/u;
 /** The shaper reverses any text in these scripts, their digits too. */
-const REVERSED = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Samaritan}\p{sc=Mandaic}]/u;
+const REVERSED =
+  /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Samaritan}\p{sc=Mandaic}]/u;
 /** A character with its marks. Their number is bounded, so that a cluster always fits a line. */
 const CLUSTER = /.[\p{M}\u200C\u200D]{0,6}/gsu;
 const NAME_SEPARATOR = /[._/:\\]$/;
@@ -79,12 +80,16 @@ export class Typesetter {
 
   /** At most so many lines, of which the last ends in an ellipsis where there was more. */
   abridged(text: string, style: Style, width: number, most: number): Line[] {
-    const start = Array.from(text).slice(0, 200 * most).join('');
+    const start = Array.from(text)
+      .slice(0, 200 * most)
+      .join('');
     const whole = this.lines(start, style, width);
     if (whole.length <= most && start === text) return whole;
     const ellipsis = this.piecesOf('…', style);
     const kept = this.lines(start, style, width - widthOf(ellipsis)).slice(0, most);
-    return kept.map((line, index) => (index < kept.length - 1 ? line : lineOf([...line.pieces, ...ellipsis], style)));
+    return kept.map((line, index) =>
+      index < kept.length - 1 ? line : lineOf([...line.pieces, ...ellipsis], style),
+    );
   }
 
   /** Returns where the next line would start. */
@@ -93,7 +98,9 @@ export class Typesetter {
       let left = x;
       this.document.fillColor(style.colour ?? INK);
       for (const { text, face, width } of joined(pieces)) {
-        this.document.font(face, style.size).text(text, left, y + style.size, { lineBreak: false, baseline: 'alphabetic' });
+        this.document
+          .font(face, style.size)
+          .text(text, left, y + style.size, { lineBreak: false, baseline: 'alphabetic' });
         left += width;
       }
       y += height;
@@ -105,12 +112,18 @@ export class Typesetter {
     return getOrCreate(this.faces, (bold ? 'b' : 'r') + text, () => {
       const needed = Array.from(text).filter((char) => !SHAPING_ONLY.test(char));
       const faces: Face[] = bold ? ['bold', 'regular', 'fallback'] : ['regular', 'fallback'];
-      return faces.find((face) => needed.every((char) => this.fonts[face]().hasGlyphForCodePoint(char.codePointAt(0) ?? 0))) ?? 'none';
+      return (
+        faces.find((face) =>
+          needed.every((char) => this.fonts[face]().hasGlyphForCodePoint(char.codePointAt(0) ?? 0)),
+        ) ?? 'none'
+      );
     });
   }
 
   private legible(text: string, style: Style): string {
-    return text.replace(CLUSTER, (cluster) => (HIDDEN.test(cluster) || this.faceOf(cluster, style) === 'none' ? codePointsOf(cluster) : cluster));
+    return text.replace(CLUSTER, (cluster) =>
+      HIDDEN.test(cluster) || this.faceOf(cluster, style) === 'none' ? codePointsOf(cluster) : cluster,
+    );
   }
 
   private piecesOf(text: string, style: Style): Piece[] {
@@ -121,10 +134,14 @@ export class Typesetter {
       const found = this.faceOf(cluster, style);
       const [face, level] = [found === 'none' ? 'fallback' : found, levels?.[index] ?? 0];
       // Only what the shaper will put in the right direction by itself is given to it together.
-      const joins = cluster !== ' ' && REVERSED.test(cluster) === (level % 2 === 1) || (level % 2 === 1 && cluster.startsWith('\u0640'));
+      const joins =
+        (cluster !== ' ' && REVERSED.test(cluster) === (level % 2 === 1)) ||
+        (level % 2 === 1 && cluster.startsWith('\u0640'));
       const shown = level % 2 === 1 ? (bidi.getMirroredCharacter(cluster) ?? cluster) : cluster;
       const last = pieces.at(-1);
-      const endsWord = breaks.has(index + cluster.length) || (NAME_SEPARATOR.test(cluster) && /\p{L}/u.test(text.charAt(index + 1)));
+      const endsWord =
+        breaks.has(index + cluster.length) ||
+        (NAME_SEPARATOR.test(cluster) && /\p{L}/u.test(text.charAt(index + 1)));
       if (last?.joins && joins && !last.breaks && last.face === face && last.level === level) {
         last.text += shown;
         last.breaks = endsWord;
@@ -175,11 +192,13 @@ export class Typesetter {
   }
 }
 
-export const heightOf = (lines: readonly Line[]): number => lines.reduce((sum, { height }) => sum + height, 0);
+export const heightOf = (lines: readonly Line[]): number =>
+  lines.reduce((sum, { height }) => sum + height, 0);
 
 const widthOf = (pieces: readonly Piece[]): number => pieces.reduce((sum, { width }) => sum + width, 0);
 
-const trimmed = (pieces: readonly Piece[]): Piece[] => pieces.slice(0, pieces.findLastIndex(({ text }) => text !== ' ') + 1);
+const trimmed = (pieces: readonly Piece[]): Piece[] =>
+  pieces.slice(0, pieces.findLastIndex(({ text }) => text !== ' ') + 1);
 
 function lineOf(pieces: readonly Piece[], style: Style): Line {
   return { pieces, style, width: widthOf(pieces), height: style.size * LEADING };
@@ -206,7 +225,13 @@ function joined(pieces: readonly Piece[]): Piece[] {
   for (const piece of pieces) {
     const last = runs.at(-1);
     const atSpace = piece.text === ' ' || last?.text.endsWith(' ');
-    if (last && atSpace && last.face === piece.face && last.level + piece.level === 0 && !REVERSED.test(last.text + piece.text))
+    if (
+      last &&
+      atSpace &&
+      last.face === piece.face &&
+      last.level + piece.level === 0 &&
+      !REVERSED.test(last.text + piece.text)
+    )
       runs[runs.length - 1] = { ...last, text: last.text + piece.text, width: last.width + piece.width };
     else runs.push(piece);
   }

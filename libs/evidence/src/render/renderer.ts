@@ -18,11 +18,16 @@ export async function render(dossier: Dossier, abandoned: AbortSignal): Promise<
   });
   const overdue = AbortSignal.timeout(TIME_LIMIT_S * 1000);
   try {
-    const [renderings] = (await once(worker, 'message', { signal: AbortSignal.any([abandoned, overdue]) })) as [Renderings];
+    const [renderings] = (await once(worker, 'message', {
+      signal: AbortSignal.any([abandoned, overdue]),
+    })) as [Renderings];
     return renderings;
   } catch (error) {
     if (!overdue.aborted && codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-    throw new VarveError('TOO_LARGE', `This pack takes over ${overdue.aborted ? `${TIME_LIMIT_S} s` : `${MEMORY_LIMIT_MB} MB`} to render.`);
+    throw new VarveError(
+      'TOO_LARGE',
+      `This pack takes over ${overdue.aborted ? `${TIME_LIMIT_S} s` : `${MEMORY_LIMIT_MB} MB`} to render.`,
+    );
   } finally {
     await worker.terminate();
   }

@@ -6,7 +6,10 @@ import { GrantType, MembershipType } from './access.types.js';
 
 @Resolver(() => GrantType)
 export class GrantResolver {
-  @ResolveField(() => CommitType, { nullable: true, description: 'Who gave it, when and why. Null for that of admin.' })
+  @ResolveField(() => CommitType, {
+    nullable: true,
+    description: 'Who gave it, when and why. Null for that of admin.',
+  })
   grantedBy({ commit }: GrantType, _args: unknown, context: RequestContext): Promise<Commit> | null {
     return commit === null ? null : context.commits.load(commit);
   }

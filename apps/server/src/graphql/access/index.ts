@@ -5,4 +5,11 @@ import { MeResolver } from './me.resolver.js';
 import { PrincipalResolver } from './principal.resolver.js';
 import { SignInResolver } from './sign-in.resolver.js';
 
-export const ACCESS_RESOLVERS: Type[] = [MeResolver, PrincipalResolver, GrantResolver, MembershipResolver, KeyResolver, SignInResolver];
+export const ACCESS_RESOLVERS: Type[] = [
+  MeResolver,
+  PrincipalResolver,
+  GrantResolver,
+  MembershipResolver,
+  KeyResolver,
+  SignInResolver,
+];

@@ -45,10 +45,16 @@ export async function presentPrincipals(
       grants: [
         ...builtIn.map((grant) => ({ ...grant, commit: null, byGroups: false })),
         ...valuesOf('grant').map((grant) => ({ ...grant, byGroups: false })),
-        ...valuesOf('groupRights').flatMap(({ grants, commit }) => grants.map((grant) => ({ ...grant, commit, byGroups: true }))),
+        ...valuesOf('groupRights').flatMap(({ grants, commit }) =>
+          grants.map((grant) => ({ ...grant, commit, byGroups: true })),
+        ),
       ],
       memberships: [
-        ...valuesOf('membership').map(({ party, commit }) => ({ party: handleOf(party), commit, byGroups: false })),
+        ...valuesOf('membership').map(({ party, commit }) => ({
+          party: handleOf(party),
+          commit,
+          byGroups: false,
+        })),
         ...valuesOf('groupRights').flatMap(({ parties, commit }) =>
           parties.map((party) => ({ party: handleOf(party), commit, byGroups: true })),
         ),

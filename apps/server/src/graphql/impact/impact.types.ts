@@ -27,10 +27,13 @@ class EffectType {
   @Field(() => NodeType) node!: NodeType;
   @Field(() => SeverityEnum) severity!: string;
   @Field({ description: 'Why, in a sentence.' }) reason!: string;
-  @Field({ description: 'Its best path crosses a coarse, provisional or inferred edge.' }) uncertain!: boolean;
+  @Field({ description: 'Its best path crosses a coarse, provisional or inferred edge.' })
+  uncertain!: boolean;
   @Field({ description: 'Its best path passes a filter or a join.' }) indirect!: boolean;
   @Field({ description: 'Every path has an edge that ended within the lookback.' }) ended!: boolean;
-  @Field(() => InstantScalar, { description: 'For a model or a proposal, the first time at which it is so hit. Otherwise asOf.' })
+  @Field(() => InstantScalar, {
+    description: 'For a model or a proposal, the first time at which it is so hit. Otherwise asOf.',
+  })
   effectiveFrom!: Instant;
   @Field(() => CriticalityEnum) criticality!: string;
   @Field(() => [String], { description: 'What gives it that criticality.' }) rankedFor!: string[];
@@ -38,7 +41,10 @@ class EffectType {
 
 @ObjectType('AffectedField', { description: 'A field, or a line of a report.' })
 export class AffectedFieldType extends EffectType {
-  @Field({ description: "For a model or a proposal: a report's line could be followed back to declared origins, and no longer can." })
+  @Field({
+    description:
+      "For a model or a proposal: a report's line could be followed back to declared origins, and no longer can.",
+  })
   becomesUntraced!: boolean;
 }
 
@@ -63,10 +69,13 @@ class OwnerToTellType {
 @ObjectType('TouchedPolicy')
 class TouchedPolicyType {
   @Field(() => PolicyType) policy!: PolicyType;
-  @Field(() => [NodeType], { description: 'The datasets and jobs where it applies to what is hit.' }) nodes!: NodeType[];
+  @Field(() => [NodeType], { description: 'The datasets and jobs where it applies to what is hit.' })
+  nodes!: NodeType[];
 }
 
-@ObjectType('Impact', { description: 'One whole answer, like Lineage. Each list has the most critical first.' })
+@ObjectType('Impact', {
+  description: 'One whole answer, like Lineage. Each list has the most critical first.',
+})
 export class ImpactType {
   @Field({ description: 'The question in words.' }) title!: string;
   @Field(() => Int) lookback!: number;
@@ -75,7 +84,9 @@ export class ImpactType {
   @Field(() => [AffectedType], { description: 'Those that are no reports.' }) datasets!: AffectedType[];
   @Field(() => [AffectedType]) jobs!: AffectedType[];
   @Field(() => [OwnerToTellType]) owners!: OwnerToTellType[];
-  @Field(() => [NodeType], { description: 'The affected datasets and jobs that nobody holds in the role of owner.' })
+  @Field(() => [NodeType], {
+    description: 'The affected datasets and jobs that nobody holds in the role of owner.',
+  })
   unowned!: NodeType[];
   @Field(() => [TouchedPolicyType]) policies!: TouchedPolicyType[];
   @Field({ description: 'More may be affected than is listed.' }) truncated!: boolean;
