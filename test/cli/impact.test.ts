@@ -59,3 +59,18 @@ test("a file's errors name their place, and wrong usage exits 2", async () => {
     stderr: expect.stringContaining('--drop needs --field'),
   });
 });
+
+test('a report that takes none of the values fails the check too, if the job that feeds it breaks', async () => {
+  const { apply: applyOther, dataset: other, job: joining } = freshEstate(varve);
+  await applyOther('m', {
+    datasets: [other('held-up', { type: 'report' })],
+    jobs: [
+      joining('join', ['left.a > joined.a', 'right.b > joined.b']),
+      joining('print', ['joined.a > held-up.a']),
+    ],
+  });
+  expect(await run('right --retire --fail-on report')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('The report held-up may stall'),
+  });
+});

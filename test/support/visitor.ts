@@ -23,8 +23,8 @@ export class Visitor {
       ...this.headers,
       ...headers,
     };
-    const response = await request(origin)
-      [body === undefined ? 'get' : 'post'](pathname + search)
+    const path = pathname + search;
+    const response = await (body === undefined ? request(origin).get(path) : request(origin).post(path))
       .set(Object.fromEntries(Object.entries(all).filter(([, value]) => value)))
       .send(body);
     for (const line of response.get('Set-Cookie') ?? []) {

@@ -86,7 +86,7 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
       [
         styled('bold', commit ? `Restated on ${day(commit.at)}` : 'Would be restated'),
         styled('dim', ` (${describeRecord({ recordedBy: commit })})`),
-        styled('yellow', resolution ? '' : '  not resolved'),
+        styled('yellow', resolution || filing.state !== 'RESTATED' ? '' : '  not resolved'),
       ],
       ...(commit ? [`  ${commit.reason}`] : []),
       ...differences.flatMap((difference) => describeDifference(difference)),

@@ -38,6 +38,7 @@ export interface Impact {
     stakes: readonly { node: Node; role: string }[];
   }[];
   readonly unowned: readonly Node[];
+  readonly stalledReports: readonly Node[];
   readonly policies: readonly { policy: { name: string; kind: string | null }; nodes: readonly Node[] }[];
   readonly truncated: boolean;
   readonly limits: readonly (keyof typeof LIMITS)[];
@@ -52,7 +53,7 @@ export const IMPACT_FIELDS = `${MOMENT_FIELDS} title lookback notes truncated li
   datasets { ${EFFECT} ${PATH} fields { ${EFFECT} } }
   jobs { ${EFFECT} ${PATH} fields { ${EFFECT} } }
   owners { party { id name email } stakes { role node ${NODE} } }
-  unowned ${NODE}
+  unowned ${NODE} stalledReports ${NODE}
   policies { policy { id name kind } nodes ${NODE} }`;
 
 const LIMITS = {
@@ -134,6 +135,9 @@ export function describeImpact(impact: Impact, calendar: Calendar): Line[] {
     styled('dim', `${describeMoment(at, calendar)}, looking back ${count(impact.lookback, 'day')}`),
     '',
     summaryOf(impact),
+    ...impact.stalledReports.map((report) =>
+      styled('yellow', `The report ${titleOf(report)} may stall: a job that feeds it breaks.`),
+    ),
     ...impact.notes,
     ...impact.limits.map((limit) => styled('red', `Incomplete: ${LIMITS[limit]}, so more may be affected.`)),
     ...section('Reports', reports.flatMap(report)),
@@ -172,11 +176,15 @@ function pathLines({ path = [] }: Effect, indent: string): Line[] {
   });
 }
 
-function summaryOf({ reports, datasets, jobs, truncated }: Impact): string {
+function summaryOf({ reports, stalledReports, datasets, jobs, truncated }: Impact): string {
   const lines = reports.reduce((sum, { fields }) => sum + fields.length, 0);
   const others = `${count(datasets.length, reports.length > 0 ? 'other dataset' : 'dataset')} and ${count(jobs.length, 'job')}`;
   if (reports.length > 0)
     return `It reaches ${count(reports.length, 'report')}${lines > 0 ? ` (${count(lines, 'line')})` : ''}, ${others}.`;
-  const none = truncated ? 'was found to be affected' : 'is affected';
+  const none = truncated
+    ? 'was found to be affected'
+    : stalledReports.length > 0
+      ? 'takes the values'
+      : 'is affected';
   return datasets.length + jobs.length > 0 ? `No report ${none}. It reaches ${others}.` : `Nothing ${none}.`;
 }

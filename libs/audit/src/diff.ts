@@ -1,6 +1,6 @@
 import { type Difference, differencesBetween, type Feature, type Picture } from '#governance';
 import type { GraphNode, View } from '#lineage';
-import { getOrCreate } from '#model';
+import { getOrCreate, unique } from '#model';
 import type { Instant } from '#time';
 import type { Sources } from './restatements.js';
 import { upstreamPictureIn } from './upstream.js';
@@ -23,8 +23,8 @@ export interface DiffScope {
 }
 
 /**
- * A difference is a correction where the two commits disagree about an instant that the earlier one could already
- * have known. The rest is the world changing.
+ * A difference is a correction where the two commits disagree about either instant, as far as the earlier one could already
+ * have known it. The rest is the world changing.
  */
 export async function diffOf(
   from: View,
@@ -34,9 +34,9 @@ export async function diffOf(
 ): Promise<Diff> {
   const knowledge = ({ snapshot, moment }: View): number => snapshot.commit + (moment.overlay ? 0.5 : 0);
   const [earlier, later] = knowledge(from) <= knowledge(to) ? [from, to] : [to, from];
-  const pivot = Math.min(earlier.asOf, await supersededAt(earlier, later, sources));
+  const knownUntil = await supersededAt(earlier, later, sources);
   const sameKnowledge = knowledge(from) === knowledge(to) && from.moment.overlay === to.moment.overlay;
-  const [then, corrected] = sameKnowledge ? [earlier, earlier] : [earlier.at(pivot), later.at(pivot)];
+  const pivots = sameKnowledge ? [] : unique([earlier, later].map(({ asOf }) => Math.min(asOf, knownUntil)));
 
   const touched = of ? [] : await touchedBetween([[from, to]]);
   const pictures = new Map<View, Promise<Picture>>();
@@ -55,7 +55,10 @@ export async function diffOf(
     new Set((await compare(a, b)).map(({ key }) => key));
 
   const differences = await compare(from, to);
-  const [corrections, since] = [await keysOf(then, corrected), await keysOf(corrected, later)];
+  const pairs = pivots.map((pivot) => [earlier.at(pivot), later.at(pivot)] as const);
+  const corrections = new Set<string>();
+  for (const pair of pairs) for (const key of await keysOf(...pair)) corrections.add(key);
+  const since = await keysOf(pairs[0]?.[1] ?? later, later);
   return {
     differences: differences.map((difference) => ({
       ...difference,

@@ -118,10 +118,9 @@ function timesOf({ period, ...request }: FilingRequest, now: Instant): Times {
   const filedAt = request.filedAt ?? now;
   const producedAt = request.producedAt ?? filedAt;
   if (period.to <= period.from) throw refuse('The period ends before it starts.');
-  if (filedAt > now) throw refuse('filedAt has not come yet. Record a filing once it is made.');
-  if (producedAt > filedAt)
-    throw refuse('producedAt is after filedAt, and a report is produced before it is filed.');
-  if (producedAt < period.to - DAY) throw refuse("producedAt is before the period's last day.");
+  if (filedAt > now) throw refuse('The time of filing has not come yet. Record a filing once it is made.');
+  if (producedAt > filedAt) throw refuse('A report cannot be produced after it is filed.');
+  if (producedAt < period.to - DAY) throw refuse("A report cannot be produced before the period's last day.");
   const covering = Math.max(0, Math.ceil((producedAt - period.from) / DAY));
   const lookback = request.lookback ?? covering;
   if (lookback < covering)

@@ -109,17 +109,20 @@ export async function stateOf(filing: Pin, sources: Sources): Promise<FilingStat
     : 'RESTATED';
 }
 
+const EACH_COMPARED = 32;
+
 /**
  * Finds the commits by halving, comparing the upstream itself, so that a change by alias, suppression, handover or
- * naming rule is found like any other. Two commits that cancel out may go unlisted.
+ * naming rule is found like any other. In a long run of commits, two that cancel out may go unlisted.
  */
 export async function restatementsOf(filing: Pin, sources: Sources): Promise<Restatement[]> {
   const { snapshot, moment } = filing.report.view;
   const [pictures, resolutions] = [picturesOf(filing), await resolutionsOf(filing)];
   const search = async (before: number, commits: readonly number[]): Promise<Restatement[]> => {
     const commit = commits.at(-1);
-    const differences = commit === undefined ? [] : await pictures.between(before, commit, sources);
-    if (commit === undefined || differences.length === 0) return [];
+    if (commit === undefined) return [];
+    const differences = await pictures.between(before, commit, sources);
+    if (differences.length === 0 && (commits.length === 1 || commits.length > EACH_COMPARED)) return [];
     if (commits.length === 1)
       return [{ commit, differences, resolution: resolutions.find((one) => one.commit >= commit) ?? null }];
     const [earlier, later] = [commits.slice(0, commits.length >> 1), commits.slice(commits.length >> 1)];
@@ -129,7 +132,12 @@ export async function restatementsOf(filing: Pin, sources: Sources): Promise<Res
   const found: Restatement[][] = [];
   let before = filing.commit;
   for (const stop of [...resolutions.map(({ commit }) => commit), snapshot.commit]) {
-    found.push(await search(before, await new ChangeReader(snapshot.session.sql).between(before, stop)));
+    found.push(
+      await search(
+        before,
+        await new ChangeReader(snapshot.session.sql).between(before, stop, filing.producedAt),
+      ),
+    );
     before = stop;
   }
   const proposed = moment.overlay ? await pictures.between(snapshot.commit, null, sources) : [];

@@ -10,8 +10,10 @@ export function wordsWithin(
   lookback: number,
   calendar: Calendar,
 ): (feature: Feature) => string {
-  const describe = ({ from, to }: Period): string[] => [
-    ...(from > asOf - lookback * DAY ? [`since ${calendar.writeStart(from)}`] : []),
+  const describe = ({ from, to }: Period, index: number): string[] => [
+    ...(from > asOf - lookback * DAY
+      ? [`${index > 0 ? 'and again ' : ''}since ${calendar.writeStart(from)}`]
+      : []),
     ...(to <= asOf ? [`until ${calendar.writeEnd(to)}`] : []),
   ];
   return ({ summary, periods = [] }) => [summary, ...periods.flatMap(describe)].join(', ');

@@ -155,6 +155,7 @@ export function featuresOfEdge(edge: Edge, nodeOf: (id: string) => GraphNode): F
   ];
 }
 
+/** In the order of their words, since an erasure can change the order in which they are stored. */
 function describeHow({ how, inferred }: Mapping): string {
   const wordsOf = ({ direct, subtype, masking, description }: Transformation): string[] =>
     [
@@ -163,6 +164,8 @@ function describeHow({ how, inferred }: Mapping): string {
       masking ? 'masked' : [],
       description === undefined ? [] : canonicalJson(description),
     ].flat();
-  const words = [...how.map((one) => wordsOf(one).join(' ')), inferred ? 'inferred' : ''].filter(Boolean);
+  const words = [...how.map((one) => wordsOf(one).join(' ')).sort(), inferred ? 'inferred' : ''].filter(
+    Boolean,
+  );
   return words.length > 0 ? `: ${words.join('; ')}` : '';
 }

@@ -19,6 +19,7 @@ export interface Heading {
 export interface Impact extends Required<Heading> {
   readonly truncated: boolean;
   readonly reports: readonly Affected[];
+  readonly stalledReports: readonly GraphNode[];
   readonly datasets: readonly Affected[];
   readonly jobs: readonly Affected[];
   readonly owners: readonly { party: Party; stakes: readonly { node: GraphNode; role: string }[] }[];
@@ -52,6 +53,7 @@ export function answerOf(
   return {
     ...{ ...heading, notes, limits, reports, datasets, jobs },
     truncated: limits.length > 0,
+    stalledReports: [],
     owners: uniqueBy(stakes, ({ party }) => party.id).map(({ party }) => ({
       party,
       stakes: byParty.get(party.id) ?? [],

@@ -26,11 +26,12 @@ const CHANGES_CLAIMS = `k.written_count + k.closed_count > 0 AND k.kind IN ('INT
 export class ChangeReader {
   constructor(private readonly sql: Sql) {}
 
-  /** The commits that changed the model, after one and up to another, in order. */
-  async between(after: number, upTo: number): Promise<number[]> {
+  /** The commits that changed what was true up to an instant, after one commit and up to another, in order. */
+  async between(after: number, upTo: number, asOf: Instant): Promise<number[]> {
     const rows = await this.sql.rows<{ number: number }>(
-      `SELECT number FROM commits k WHERE ${CHANGES_CLAIMS} AND number > $1 AND number <= $2 ORDER BY number`,
-      [after, upTo],
+      `SELECT k.number FROM commits k, LATERAL (${REACH}) AS reach
+       WHERE ${CHANGES_CLAIMS} AND k.number > $1 AND k.number <= $2 AND reach.instant <= $3 ORDER BY k.number`,
+      [after, upTo, asOf],
     );
     return rows.map(({ number }) => number);
   }

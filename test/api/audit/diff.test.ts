@@ -73,6 +73,15 @@ test('each difference says whether the world changed or the record was corrected
   }
 });
 
+test('a correction that falls between the two instants is one too', async () => {
+  const { apply, dataset, diff } = estate();
+  const { commit } = await apply('m', { datasets: [dataset('a', { type: 'old' })] });
+  await apply('m', { validFrom: '2026-02-01', datasets: [dataset('a', { type: 'new' })] });
+  expect(await diff({ asOf: '2026-01-15', commit }, { asOf: '2026-03-31' }, 'a')).toEqual([
+    'CHANGED NODE a BOTH',
+  ]);
+});
+
 test('news of an instant that the earlier commit could not have known is no correction', async () => {
   const { apply, job, diff } = estate();
   const { commit } = await apply('m', { jobs: [job('j', ['a > r'])] });

@@ -111,7 +111,7 @@ test('a correction of its past restates it, with what changed, who changed it an
 });
 
 test('what happens after it was produced, a repeated run, and a change that is undone leave it as filed', async () => {
-  const { switchOn, switchBack, state, nightly } = await filed();
+  const { switchOn, switchBack, state, nightly, read } = await filed();
   await varve.send(nightly('2026-02-15'), nightly('2025-11-01'));
   await switchOn('2026-04-08', '2026-04-09');
   expect(await state()).toBe('AS_FILED');
@@ -119,6 +119,7 @@ test('what happens after it was produced, a repeated run, and a change that is u
   expect(await state()).toBe('RESTATED');
   await switchBack();
   expect(await state()).toBe('AS_FILED');
+  expect((await read('restatements { commit { number } }')).restatements).toHaveLength(2);
 });
 
 test('a late event, an owner, an alias, a suppression and a rule that held only within the period each restate it', async () => {
@@ -198,7 +199,7 @@ test('a filing that makes no sense is refused, and so is anyone but an owner', a
   for (const [variables, message] of [
     [{ periodTo: '2025-12-01' }, 'ends before it starts'],
     [{ filedAt: '2200-01-01' }, 'has not come yet'],
-    [{ filedAt: '2026-04-01' }, 'producedAt is after filedAt'],
+    [{ filedAt: '2026-04-01' }, 'produced after it is filed'],
     [{ producedAt: '2026-03-01' }, "before the period's last day"],
     [{ lookback: 30 }, 'does not cover the period, which takes 98'],
     [{ periodFrom: 'Q1' }, 'periodFrom: "Q1" is not a date'],

@@ -34,7 +34,7 @@ interface Diff extends Record<Side, Moment> {
 const CAUSES = {
   WORLD: 'world changed',
   CORRECTION: 'record corrected',
-  BOTH: 'record corrected, then world changed',
+  BOTH: 'record corrected, and world changed',
 };
 const CATEGORIES: Readonly<Record<string, string>> = {
   ...{ NODE: 'Datasets and jobs', EDGE: 'Edges', RULE: 'Rules', FIELD: 'Fields' },

@@ -112,7 +112,7 @@ async function questionOf(
 }
 
 function failureOf(
-  { reports, datasets, jobs, truncated }: Impact,
+  { reports, stalledReports, datasets, jobs, truncated }: Impact,
   failOn: NonNullable<Options['failOn']>,
 ): string | null {
   const all = [...reports, ...datasets, ...jobs];
@@ -123,5 +123,7 @@ function failureOf(
   }[failOn];
   const noun = { report: 'report', any: 'node', critical: 'critical node' }[failOn];
   if (length > 0) return `${count(length, noun)} ${length === 1 ? 'is' : 'are'} affected`;
+  if (failOn === 'report' && stalledReports.length > 0)
+    return `${count(stalledReports.length, 'report')} may stall`;
   return truncated ? 'the answer is incomplete, so it cannot show that nothing is affected' : null;
 }

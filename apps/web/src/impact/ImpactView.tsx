@@ -88,6 +88,9 @@ graphql(`
         }
       }
     }
+    stalledReports {
+      ...Place
+    }
     unowned {
       ...Place
     }
@@ -136,16 +139,19 @@ export function WhatIfImpact(question: Scope & { readonly change: WhatIfChange }
   );
 }
 
-function verdictOf({ reports, datasets, jobs, truncated }: ImpactFragment): { tone: string; words: string } {
+function verdictOf({ reports, stalledReports, datasets, jobs, truncated }: ImpactFragment): {
+  tone: string;
+  words: string;
+} {
   const broken = reports.filter(({ severity }) => severity === 'BREAKS').length;
   const hit =
     reports.length === 0
-      ? `No report is ${truncated ? 'known to be ' : ''}affected`
+      ? `No report is ${truncated ? 'known to be ' : stalledReports.length > 0 ? 'directly ' : ''}affected`
       : broken === reports.length
         ? `${count(broken, 'report')} would break`
         : `${count(reports.length, 'report is', 'reports are')} affected${broken > 0 ? `, of which ${broken} would break` : ''}`;
   return {
-    tone: broken > 0 ? 'bad' : reports.length > 0 || truncated ? 'warn' : 'good',
+    tone: broken > 0 ? 'bad' : reports.length + stalledReports.length > 0 || truncated ? 'warn' : 'good',
     words: `${hit}. Also hit: ${count(datasets.length, 'other dataset')} and ${count(jobs.length, 'job')}.`,
   };
 }
@@ -164,6 +170,15 @@ function ImpactView({ impact }: { readonly impact: ImpactFragment }): ReactNode 
           </span>
         </p>
       </div>
+      {impact.stalledReports.map((report) => (
+        <div key={report.id} className="notice warn">
+          <TriangleAlert aria-hidden />
+          <p>
+            <NodeLink node={report} /> takes none of the changed values, but may stall: a job that feeds it
+            breaks.
+          </p>
+        </div>
+      ))}
       {truncated && (
         <div className="notice warn">
           <TriangleAlert aria-hidden />{' '}

@@ -69,7 +69,7 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
           <li key={commit?.number ?? 'proposed'} className="stack">
             <div>
               <strong>{commit?.reason ?? 'The proposal would restate it'}</strong>{' '}
-              {!resolution && <Badge tone="bad">Not resolved</Badge>}
+              {!resolution && state === 'RESTATED' && <Badge tone="bad">Not resolved</Badge>}
               <span className="under">
                 <RecordedBy commit={commit} />
               </span>

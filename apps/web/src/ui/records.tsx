@@ -47,7 +47,7 @@ const SIGNS = { ADDED: '+', REMOVED: '−', CHANGED: '~' };
 const CAUSES: Record<Cause, string> = {
   WORLD: 'World changed',
   CORRECTION: 'Record corrected',
-  BOTH: 'Corrected, then changed',
+  BOTH: 'Corrected, and changed',
 };
 
 export function Differences({

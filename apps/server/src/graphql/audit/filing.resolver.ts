@@ -81,8 +81,11 @@ export class FilingResolver {
     description:
       'Answers all that has changed upstream of a filing. Only a member of an owner of its report can.',
   })
-  async resolveRestatement(@Args() args: ResolveArgs, @Context() context: RequestContext): Promise<Filed> {
-    const filing = await audit.requireFiling(await context.view(), Number(args.filing));
+  async resolveRestatement(
+    @Args() { filing: id, ...args }: ResolveArgs,
+    @Context() context: RequestContext,
+  ): Promise<Filed> {
+    const filing = await audit.requireFiling(await context.view(), Number(id));
     const request = {
       ...args,
       caller: context.principal,

@@ -58,7 +58,7 @@ export class RestatementType {
 const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
   WORLD: 'The world changed.',
   CORRECTION: 'The record of the same instant was corrected.',
-  BOTH: 'The record was corrected, and then the world changed.',
+  BOTH: 'The record was corrected, and by the corrected record the world changed between the two instants.',
 });
 
 @ObjectType('ExplainedDifference')

@@ -11,6 +11,7 @@ import {
   type Impact,
   impactOf,
   pathOf,
+  withStalledReports,
 } from '#impact';
 import { Ledger } from '#ledger';
 import { requireNode } from '#lineage';
@@ -48,10 +49,11 @@ export class ImpactResolver {
     description: 'What a change would break or alter. It writes nothing.',
     ...costly(500),
   })
-  async whatIf(
-    @Args() { change, at, lookback }: WhatIfArgs,
-    @Context() context: RequestContext,
-  ): Promise<Impact> {
+  async whatIf(@Args() args: WhatIfArgs, @Context() context: RequestContext): Promise<Impact> {
+    return withStalledReports(await this.effectsOf(args, context));
+  }
+
+  private async effectsOf({ change, at, lookback }: WhatIfArgs, context: RequestContext): Promise<Impact> {
     const { drop, rename, retype, retire, model, proposal } = change;
     if (Object.values(change).filter((part) => part != null).length !== 1)
       throw new VarveError(

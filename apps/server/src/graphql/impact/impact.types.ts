@@ -88,6 +88,10 @@ export class ImpactType {
     description: 'The affected datasets and jobs that nobody holds in the role of owner.',
   })
   unowned!: NodeType[];
+  @Field(() => [NodeType], {
+    description: 'Other reports, which take none of the changed values but are fed by a job that breaks.',
+  })
+  stalledReports!: NodeType[];
   @Field(() => [TouchedPolicyType]) policies!: TouchedPolicyType[];
   @Field({ description: 'More may be affected than is listed.' }) truncated!: boolean;
   @Field(() => [ImpactLimitEnum]) limits!: string[];
