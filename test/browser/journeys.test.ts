@@ -32,7 +32,13 @@ test("an auditor opens a past filing, compares it with today's knowledge and dow
   ).toMatchObject({ status: 0 });
 
   await page.getByRole('link', { name: 'Open as filed' }).click();
-  await page.getByText(/true on 9 Apr 2026, as known on 10 Apr 2026/).waitFor();
+  await page.getByText(/true on 9 Apr 2026 at 10:00, as known on 10 Apr 2026/).waitFor();
+
+  await page.goto('/app/graph?name=liquidity-coverage&fromAsOf=2026-01-15');
+  await page.getByRole('button', { name: /to 31 Mar 2026, as filed/ }).click();
+  await page.getByText(/true on 9 Apr 2026 at 10:00, as known now/).waitFor();
+  await page.getByRole('button', { name: 'List differences' }).click();
+  await page.getByText('Record corrected').first().waitFor();
 });
 
 test('a report owner asks what dropping a field would break', async () => {

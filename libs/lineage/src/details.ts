@@ -1,6 +1,7 @@
 import {
   byText,
   getOrCreate,
+  groupBy,
   memoize,
   type NodeId,
   type Origin,
@@ -114,7 +115,8 @@ export interface Disagreement {
 
 /** What several models say differently of one node. Owners, terms and policies add up, so they never differ. */
 export async function disagreementsOf({ view, ids }: GraphNode): Promise<Disagreement[]> {
-  const [types, systems, descriptions] = await Promise.all([
+  const [fields, types, systems, descriptions] = await Promise.all([
+    view.holding(ids, 'field'),
     view.holding(ids, 'type'),
     view.holding(ids, 'system'),
     view.holding(ids, 'description'),
@@ -130,6 +132,12 @@ export async function disagreementsOf({ view, ids }: GraphNode): Promise<Disagre
   };
   return [
     ...compare('type', types, ({ value }) => value.type),
+    ...[
+      ...groupBy(
+        fields.filter(({ value }) => value.type !== undefined),
+        ({ value }) => value.name,
+      ),
+    ].flatMap(([name, claims]) => compare(`type for ${name}`, claims, ({ value }) => value.type ?? '')),
     ...compare('system', systems, ({ value }) => value.system),
     ...compare('description', descriptions, ({ value }) => value.description),
   ];

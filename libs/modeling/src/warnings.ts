@@ -11,6 +11,7 @@ import {
   unique,
   withAspect,
 } from '#model';
+import { overlaps } from '#time';
 import type { Compilation } from './compilation.js';
 
 // What is allowed, and probably not what the modeler meant.
@@ -27,6 +28,7 @@ export async function warnOfSurprises(
   warnOfReplacedSpellings(c, after);
   if (withAspect(change.open, 'naming').length > 0) await warnOfDetachedModels(snapshot, c, before, after);
   await warnOfIdleSuppressions(snapshot, c);
+  await warnOfOtherTypes(snapshot, c);
 }
 
 /** An old date that is on record already is no news: files keep them when their `validFrom` moves on. */
@@ -91,5 +93,26 @@ async function warnOfIdleSuppressions(snapshot: Snapshot, c: Compilation): Promi
     )
       continue;
     c.problems.warn(path, 'no source has claimed this edge under these names');
+  }
+}
+
+/** Two models cannot both be right about a field's type, and only one of them can show. */
+async function warnOfOtherTypes(snapshot: Snapshot, c: Compilation): Promise<void> {
+  const typed = withAspect(c.claims, 'field').filter(({ value }) => value.type !== undefined);
+  if (typed.length === 0) return;
+  const recorded = await snapshot.claims.about(unique(typed.map(({ subject }) => subject)), ['field']);
+  const others = groupBy(
+    recorded.filter(({ source, value }) => source !== c.model && value.type !== undefined),
+    ({ key }) => key,
+  );
+  for (const claim of typed) {
+    const other = others
+      .get(claim.key)
+      ?.find((one) => one.value.type !== claim.value.type && overlaps(one, claim));
+    if (!other) continue;
+    c.problems.warn(
+      claim.path,
+      `the model ${other.source} gives ${claim.value.name} the type ${other.value.type ?? ''}; the two will show as a disagreement`,
+    );
   }
 }

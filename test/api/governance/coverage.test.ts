@@ -123,6 +123,22 @@ test('models that disagree, and a run after a retirement, are findings', async (
   expect(await findings()).toEqual(['RAN_AFTER_RETIREMENT j', 'DISAGREEMENT a']);
 });
 
+test("two models that differ on a field's type get a warning, and a finding", async () => {
+  const { apply, owned, dataset, job, findings, id } = estate();
+  await apply('m', {
+    ...owned,
+    datasets: [dataset('a', { origin: true, fields: [{ name: 'x', type: 'int' }] })],
+    jobs: [job('j', ['a > report'])],
+  });
+  const { warnings } = await apply('other', {
+    datasets: [dataset('a', { fields: [{ name: 'x', type: 'text' }] })],
+  });
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringContaining(`${id('m')} gives x the type int`),
+  ]);
+  expect(await findings()).toEqual(['DISAGREEMENT a']);
+});
+
 test('a report with no known lines does not pass in silence, and a job is no report', async () => {
   const { apply, owned, policy, id, dataset, job, findings, ref } = estate();
   await apply('m', {

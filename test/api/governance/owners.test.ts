@@ -93,6 +93,10 @@ describe('a handover', () => {
       'custodian Ann NAMESPACE',
     ]);
     expect((await owners('later'))[0]).toBe('owner Ann');
+    expect((await varve.history({ namespace, name: 'a' })).map(({ aspect }) => aspect)).toEqual([
+      'owner',
+      'handover',
+    ]);
     expect(await node('j', 'controls { performer { name } }')).toEqual({
       controls: [{ performer: { name: 'Bob' } }],
     });

@@ -105,7 +105,7 @@ function Lineage({ of, field }: { readonly of: NodeRef; readonly field: string |
         isTracing={traced !== undefined}
         earlier={dayBefore(lastChange?.at ?? graph?.at.asOf ?? new Date().toISOString())}
       />
-      {view.from && <CompareBar view={view} moment={graph?.diff?.from} />}
+      {view.from && <CompareBar view={view} sides={graph?.diff} />}
       {field !== null && graph && (
         <div className="row graph-bar" role="status">
           <p>

@@ -8,7 +8,8 @@ import { graphql } from '../generated/index.js';
 import { useDates } from '../time/dates.js';
 import { Loaded } from '../ui/Loaded.js';
 import { count } from '../ui/marks.js';
-import { useAt, useQueryString } from '../url/params.js';
+import { type Params, TODAY, useAt, useQueryString } from '../url/params.js';
+import { NO_COMPARISON } from './view.js';
 import type { Moment } from './fetch.js';
 import { type Graph, grouped } from './graph.js';
 
@@ -29,6 +30,7 @@ const TIMELINE = graphql(`
         id
         filedAt
         periodTo
+        reconstructed
         lookback
         pinned {
           asOf
@@ -53,6 +55,17 @@ export function useTimeline(
 ): UseQueryResult<GraphTimelineQuery> {
   const { knownAt, commit, proposal } = useAt();
   return useGraphql(TIMELINE, { of, direction, at: { knownAt, commit, proposal } }, { enabled });
+}
+
+/** While comparing, a filing is set against today's knowledge. Pinning both sides would hide its corrections. */
+function filingParams(asOf: string, commit: string): Params {
+  const search = new URLSearchParams(location.search);
+  const isComparing = Object.keys(NO_COMPARISON).some((key) => search.has(key));
+  return {
+    ...TODAY,
+    asOf,
+    ...(isComparing ? { ...NO_COMPARISON, fromAsOf: asOf, fromCommit: commit } : { commit }),
+  };
 }
 
 /** Instants have microseconds, which a `Date` would drop. */
@@ -194,24 +207,24 @@ function Track({
           );
         })}
         {[...grouped(filed, ({ pinned }) => slotOf(pinned.asOf)).values()].reverse().flatMap((own) =>
-          own.map(({ id, report, filedAt, periodTo, pinned: { asOf, commit }, lookback }, index) => {
-            const label = `${report.name} to ${dates.lastDay(periodTo)}, as filed on ${dates.day(filedAt)}`;
-            return (
-              <button
-                key={id}
-                type="button"
-                className="filing"
-                style={{ ...place(Date.parse(asOf)), marginLeft: 18 * Math.min(index, 2) }}
-                aria-label={label}
-                title={label}
-                onClick={() =>
-                  change({ asOf, commit, knownAt: null, proposal: null, lookback: String(lookback) })
-                }
-              >
-                <FileCheck aria-hidden />
-              </button>
-            );
-          }),
+          own.map(
+            ({ id, report, filedAt, periodTo, reconstructed, pinned: { asOf, commit }, lookback }, index) => {
+              const label = `${report.name} to ${dates.lastDay(periodTo)}, as filed on ${dates.day(filedAt)}${reconstructed ? ', reconstructed' : ''}`;
+              return (
+                <button
+                  key={id}
+                  type="button"
+                  className="filing"
+                  style={{ ...place(Date.parse(asOf)), marginLeft: 18 * Math.min(index, 2) }}
+                  aria-label={label}
+                  title={label}
+                  onClick={() => change({ ...filingParams(asOf, commit), lookback: String(lookback) })}
+                >
+                  <FileCheck aria-hidden />
+                </button>
+              );
+            },
+          ),
         )}
       </div>
     </>

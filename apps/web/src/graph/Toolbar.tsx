@@ -106,14 +106,16 @@ export function Toolbar({ view, isTracing, earlier }: Props): ReactNode {
 /** `moment` is what the server made of the address, once it has answered. */
 export function CompareBar({
   view: { from },
-  moment,
+  sides,
 }: {
   readonly view: View;
-  readonly moment: Moment | undefined;
+  readonly sides: Readonly<Record<'from' | 'to', Moment>> | undefined;
 }): ReactNode {
   const [, change] = useQueryString();
   const dates = useDates();
-  const knownAt = from?.knownAt ?? (from?.commit == null ? undefined : moment?.knownAt);
+  const knownAt = from?.knownAt ?? (from?.commit == null ? undefined : sides?.from.knownAt);
+  const isBackwards =
+    sides && (sides.from.asOf > sides.to.asOf || Number(sides.from.commit) > Number(sides.to.commit));
   return (
     <div className="row graph-bar" role="group" aria-label="Moment to compare with">
       <strong>Changes since</strong>
@@ -132,6 +134,11 @@ export function CompareBar({
       <button type="button" className="button small" onClick={() => change(selecting({}))}>
         List differences
       </button>
+      {isBackwards && (
+        <strong role="status">
+          This runs backwards: “added” is what the earlier moment has, and the later one lacks.
+        </strong>
+      )}
     </div>
   );
 }

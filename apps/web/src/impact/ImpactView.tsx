@@ -139,6 +139,22 @@ export function WhatIfImpact(question: Scope & { readonly change: WhatIfChange }
   );
 }
 
+/** Only what would break, for the top of a page that has the whole answer further down. */
+export function Breakage(question: { readonly change: WhatIfChange }): ReactNode {
+  const broken =
+    useGraphql(WHAT_IF, question).data?.whatIf.reports.filter(({ severity }) => severity === 'BREAKS') ?? [];
+  if (broken.length === 0) return null;
+  return (
+    <div className="notice bad" role="status">
+      <TriangleAlert aria-hidden />
+      <p>
+        <strong>Merging this breaks {broken.map(({ node }) => node.name).join(', ')}.</strong> The lines are
+        under Impact, below.
+      </p>
+    </div>
+  );
+}
+
 function verdictOf({ reports, stalledReports, datasets, jobs, truncated }: ImpactFragment): {
   tone: string;
   words: string;
@@ -146,7 +162,7 @@ function verdictOf({ reports, stalledReports, datasets, jobs, truncated }: Impac
   const broken = reports.filter(({ severity }) => severity === 'BREAKS').length;
   const hit =
     reports.length === 0
-      ? `No report is ${truncated ? 'known to be ' : stalledReports.length > 0 ? 'directly ' : ''}affected`
+      ? `No report’s data is ${truncated ? 'known to be ' : stalledReports.length > 0 ? 'directly ' : ''}affected`
       : broken === reports.length
         ? `${count(broken, 'report')} would break`
         : `${count(reports.length, 'report is', 'reports are')} affected${broken > 0 ? `, of which ${broken} would break` : ''}`;

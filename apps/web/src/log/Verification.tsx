@@ -57,13 +57,15 @@ export function Verification(): ReactNode {
   const verify = useMutation({
     async mutationFn() {
       const { signal } = (running.current = new AbortController());
-      let last: Step | null = null;
+      const faults: Step['faults'] = [];
+      let after: string | null | undefined;
       setStep(null);
       do {
-        const { verify: next }: VerifyQuery = await request(VERIFY, { after: last?.nextCursor }, signal);
-        last = { ...next, faults: [...(last?.faults ?? []), ...next.faults] };
-        setStep(last);
-      } while (last.nextCursor);
+        const { verify: next }: VerifyQuery = await request(VERIFY, { after }, signal);
+        faults.push(...next.faults);
+        setStep({ ...next, faults: [...faults] });
+        after = next.nextCursor;
+      } while (after);
     },
   });
   const keep = useMutation({

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'wouter';
 import { useGraphql } from '../api/hooks.js';
-import { WhatIfImpact } from '../impact/ImpactView.js';
+import { Breakage, WhatIfImpact } from '../impact/ImpactView.js';
 import { useDates } from '../time/dates.js';
 import { Empty, Loaded } from '../ui/Loaded.js';
 import { count, words } from '../ui/marks.js';
@@ -105,6 +105,7 @@ function Shown({ proposal, head }: { readonly proposal: Proposal; readonly head:
       {warnings.map(({ message }, index) => (
         <Caution key={index}>{message}</Caution>
       ))}
+      {canMerge(proposal) && <Breakage change={{ proposal: id }} />}
       <ProposalGraph proposal={proposal} before={before} after={after} />
       <div className="proposal-columns">
         <Card

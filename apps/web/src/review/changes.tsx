@@ -45,9 +45,9 @@ const KINDS: Record<ChangeKind, [string, Tone]> = {
 };
 const SUBJECTS_AT_ONCE = 100;
 
-function Change({ kind, summary, details, validFrom, validTo }: ModelChangeFragment): ReactNode {
+function Change({ kind, aspect, summary, details, validFrom, validTo }: ModelChangeFragment): ReactNode {
   const dates = useDates();
-  const [verb, tone] = KINDS[kind];
+  const [verb, tone] = kind === 'ADDED' && aspect === 'retired' ? (['Retires', 'bad'] as const) : KINDS[kind];
   const period =
     validFrom != null && validTo == null ? `from ${dates.day(validFrom)}` : dates.period(validFrom, validTo);
   return (

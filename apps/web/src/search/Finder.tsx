@@ -149,7 +149,7 @@ export function Finder({ label, sought, onPick, inputRef, shortcut, at }: Props)
       />
       {shortcut && !hasFocus && <kbd aria-hidden>{shortcut}</kbd>}
       <div className="matches" hidden={!isOpen} onMouseDown={(event) => event.preventDefault()}>
-        <ul id={id} role="listbox" aria-label="Matches" aria-busy={!isCurrent}>
+        <ul id={id} role="listbox" aria-label="Matches" aria-busy={isOpen && !isCurrent && !error}>
           {isOpen &&
             matches.map((found, index) => (
               <li

@@ -111,7 +111,8 @@ export function MomentBanner(): ReactNode {
         {error?.message ??
           (asOf && (
             <>
-              It shows what was true on <strong>{dates.day(asOf)}</strong>, as known{' '}
+              It shows what was true on <strong>{dates.day(asOf)}</strong>
+              {at.asOf?.includes('T') && ` at ${dates.minute(at.asOf).slice(-5)}`}, as known{' '}
               <strong>{known ? `on ${dates.day(known)}` : 'now'}</strong>
               {known && moment && ` (commit ${moment.commit})`}
               {at.proposal && `, as if proposal ${at.proposal} were merged`}.
