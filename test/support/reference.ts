@@ -158,7 +158,7 @@ function spellsOf(job: string, reports: Report[], accumulate: boolean): Spell[] 
   const spells: Spell[] = [];
   const hold = (edges: Flow, start: number, end: number, more: Partial<Spell> = {}) => {
     if (start >= end) return;
-    for (const edge of edges.filter(({ column }) => !column)) {
+    for (const edge of edges) {
       spells.push({ edge, job, origin: 'OBSERVED', provisional: false, start, end, ...more });
     }
   };
@@ -207,7 +207,10 @@ export function reference(reports: Report[], accumulating: string[] = []) {
   const spells = groups(reports, ({ job }) => job).flatMap((own) =>
     spellsOf(own[0].job, own, accumulating.includes(own[0].job)),
   );
-  const byEdge = groups(spells, ({ job, edge }) => JSON.stringify([job, edge.from, edge.to]));
+  const byEdge = groups(
+    spells.filter(({ edge }) => !edge.column),
+    ({ job, edge }) => JSON.stringify([job, edge.from, edge.to]),
+  );
 
   const edgesAt = (at: number) =>
     byEdge.flatMap((all) => {
@@ -249,5 +252,13 @@ export function reference(reports: Report[], accumulating: string[] = []) {
       : preferred.filter((one) => one.at === newest).map(({ schema }) => schema);
   };
 
-  return { edgesAt, schemasAt };
+  /** A field edge, which always joins two fields named `x`, adds that field where the schema lacks it. */
+  const fieldsAt = (name: string, at: number) => {
+    const mapped = spells.some(
+      ({ edge, start, end }) => edge.column && [edge.from, edge.to].includes(name) && start <= at && at < end,
+    );
+    return schemasAt(name, at).map((schema) => (mapped ? unique([...schema, 'x']) : schema));
+  };
+
+  return { edgesAt, fieldsAt };
 }

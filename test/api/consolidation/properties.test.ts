@@ -242,8 +242,8 @@ test(
     const property = fc.asyncProperty(delivery, accumulation, async (batches, model) => {
       const namespace = await deliver(batches, model ? [model] : []);
       const reports = [...new Set(batches.flat())];
-      const { edgesAt, schemasAt } = reference(reports, model ? [model.job] : []);
-      const expectedAt = (at: number) => [edgesAt(at), DATASETS.map((name) => schemasAt(name, at))];
+      const { edgesAt, fieldsAt } = reference(reports, model ? [model.job] : []);
+      const expectedAt = (at: number) => [edgesAt(at), DATASETS.map((name) => fieldsAt(name, at))];
       const changes = [...new Set(reports.map(({ at }) => at))].filter(
         (at) => JSON.stringify(expectedAt(at)) !== JSON.stringify(expectedAt(at - 1)),
       );
@@ -260,7 +260,7 @@ test(
         );
         expect({ [instant(at)]: [...new Set(found)].sort() }).toEqual({ [instant(at)]: expected.sort() });
         DATASETS.forEach((name, position) => {
-          expect(schemasAt(name, at)).toContainEqual(answers[position].fields.map((field) => field.name));
+          expect(fieldsAt(name, at)).toContainEqual(answers[position].fields.map((field) => field.name));
         });
       }
     });
