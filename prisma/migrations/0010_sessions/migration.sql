@@ -3,7 +3,7 @@ CREATE TABLE sessions (
   principal integer NOT NULL,
   kind text NOT NULL,
   credential uuid,
-  groups text[],
+  groups text[] NOT NULL,
   started_at timestamptz(6) NOT NULL DEFAULT now(),
   used_at timestamptz(6) NOT NULL DEFAULT now(),
   ended text
