@@ -14,7 +14,7 @@ test("an auditor opens a past filing, compares it with today's knowledge and dow
   await page.getByRole('link', { name: '1 Jan 2026 to 31 Mar 2026' }).click();
 
   const comparison = page.getByRole('region', { name: /compared with today/ });
-  await comparison.locator('text', { hasText: 'evaluated-prices' }).first().waitFor();
+  await comparison.locator('.box[aria-label^="daily/evaluated-prices.psv,"]').waitFor();
   await inspect(page, 'filing');
   expect(await textOf(page)).toMatch(
     /Restated.*An audit found that Harbour had replaced Northgate.*by tomas.havel, approved by mei.tanaka/s,
