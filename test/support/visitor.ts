@@ -23,8 +23,8 @@ export class Visitor {
       ...this.headers,
       ...headers,
     };
-    const path = pathname + search;
-    const response = await (body === undefined ? request(origin).get(path) : request(origin).post(path))
+    const url = pathname + search;
+    const response = await (body === undefined ? request(origin).get(url) : request(origin).post(url))
       .set(Object.fromEntries(Object.entries(all).filter(([, value]) => value)))
       .send(body);
     for (const line of response.get('Set-Cookie') ?? []) {
