@@ -120,7 +120,9 @@ function CommitTable({
         },
         {
           title: 'By',
-          cell: ({ commit: { actor, author } }) => (actor === author ? actor : `${actor} for ${author}`),
+          cell: ({ commit: { actor, author } }) => (
+            <span className="person">{actor === author ? actor : `${actor} for ${author}`}</span>
+          ),
         },
         { title: 'Review', cell: ({ commit }) => <CommitMarks commit={commit} /> },
       ]}
