@@ -63,7 +63,8 @@ test('each difference says whether the world changed or the record was corrected
     jobs: [job('j', ['a > r', 'b > r', 'c > r'])],
     ...rest,
   });
-  const { commit } = await apply('m', typed(['old', 'wrong', 'wrong']));
+  await apply('m', typed(['old', 'wrong', 'wrong']));
+  const { commit } = await apply('m', typed(['new', 'wrong', 'wrong'], { validFrom: '2026-06-01' }));
   await apply('m', typed(['old', 'right', 'right']), { correct: true });
   await apply('m', typed(['new', 'right', 'new'], { validFrom: '2026-06-01' }));
   const expected = ['CHANGED NODE a WORLD', 'CHANGED NODE b CORRECTION', 'CHANGED NODE c BOTH'];

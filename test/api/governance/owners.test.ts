@@ -95,6 +95,7 @@ describe('a handover', () => {
     expect((await owners('later'))[0]).toBe('owner Ann');
     expect((await varve.history({ namespace, name: 'a' })).map(({ aspect }) => aspect)).toEqual([
       'owner',
+      'flow',
       'handover',
     ]);
     expect(await node('j', 'controls { performer { name } }')).toEqual({
