@@ -56,7 +56,7 @@ export async function openLineageEvents(
   const owned = await edgesOwnedBy(
     view,
     nodes.flatMap(({ ids }) => ids),
-    true,
+    { withFields: true },
   );
   const edgesOf = ({ ids }: GraphNode): Edge[] =>
     ids

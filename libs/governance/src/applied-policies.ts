@@ -1,13 +1,14 @@
 import { batched } from '#ledger';
 import {
   areRelated,
-  arrivalBy,
   type Arrival,
+  arrivalBy,
   byName,
   everywhere,
   type GraphNode,
   nodesOfPlaces,
   nodesWithIds,
+  perView,
   type Place,
   placeOf,
   placeOfNode,
@@ -16,7 +17,7 @@ import {
   visitOf,
   wholeOf,
 } from '#lineage';
-import { byText, getOrCreate, groupBy, memoize, type NodeId, type RecordedClaim, uniqueBy } from '#model';
+import { byText, getOrCreate, groupBy, type NodeId, type RecordedClaim, uniqueBy } from '#model';
 import type { DefinedTerm } from './glossary.js';
 import { type Attachment, attachmentsOn, type DefinedPolicy, policiesIn } from './policies.js';
 import { type Reach, Spread } from './spread.js';
@@ -86,7 +87,7 @@ function sourcesOn(view: View, names: ReadonlyMap<NodeId, readonly NodeId[]>): P
 }
 
 /** By lookback. The nodes that one turn of a request asks about share one spread, which later turns use again. */
-const spreadsIn = memoize<View, Map<number, (node: GraphNode) => Promise<Spread>>>(() => new Map());
+const spreadsIn = perView<Map<number, (node: GraphNode) => Promise<Spread>>>(() => new Map());
 
 function spreadOver(node: GraphNode, lookback: number): Promise<Spread> {
   const { view } = node;
@@ -136,9 +137,7 @@ export interface PathStep {
   readonly coarse: boolean;
 }
 
-const nodeLoaderIn = memoize((view: View) =>
-  batched<Place, GraphNode>((places) => nodesOfPlaces(view, places)),
-);
+const nodeLoaderIn = perView((view) => batched<Place, GraphNode>((places) => nodesOfPlaces(view, places)));
 
 /** From where the policy is attached to the node, both included. */
 export async function pathOf({ node, reach }: Pick<AppliedPolicy, 'node' | 'reach'>): Promise<PathStep[]> {

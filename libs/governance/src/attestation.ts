@@ -1,12 +1,11 @@
 import type { Caller } from '#access';
 import type { At, Ledger } from '#ledger';
-import { type GraphNode, isOrigin, lineageOf, nodesNamed, type View } from '#lineage';
+import { type GraphNode, isOrigin, lineageOf, nodesNamed, perView, type View } from '#lineage';
 import {
   type Attestation,
   ATTESTATIONS_SOURCE,
   type Claim,
   getOrCreate,
-  memoize,
   type RecordedClaim,
   VarveError,
 } from '#model';
@@ -99,7 +98,7 @@ export interface Standing {
   readonly current: boolean;
 }
 
-const standingsIn = memoize<View, Map<string, Promise<Standing | null>>>(() => new Map());
+const standingsIn = perView<Map<string, Promise<Standing | null>>>(() => new Map());
 
 /** Of the attestations of moments up to the node's, the latest one's. */
 export function attestationOf(report: GraphNode, views: Views): Promise<Standing | null> {

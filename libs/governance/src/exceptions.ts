@@ -1,5 +1,5 @@
-import { everywhere, type GraphNode, nodesWithIds, type Place, type View } from '#lineage';
-import { groupBy, memoize, mustGet, type RecordedClaim } from '#model';
+import { everywhere, type GraphNode, nodesWithIds, perView, type Place } from '#lineage';
+import { groupBy, mustGet, type RecordedClaim } from '#model';
 import { type DefinedPolicy, policiesIn } from './policies.js';
 import { wasApprovedForAllNames } from './trust.js';
 
@@ -28,7 +28,7 @@ export async function exceptionsOf(node: GraphNode): Promise<PolicyException[]> 
 /** Whether an exception covers a place: its own, its dataset's, or that of a struct that it is in. */
 export type Excepts = (policy: string, place: Pick<Place, 'node' | 'field'>) => boolean;
 
-export const exceptionsIn = memoize(async (view: View): Promise<Excepts> => {
+export const exceptionsIn = perView(async (view): Promise<Excepts> => {
   const claims = await everywhere(view, 'policyException');
   const nodes = await nodesWithIds(
     view,

@@ -1,11 +1,10 @@
 import { batched } from '#ledger';
-import { byName, everywhere, type GraphNode, nodesWithIds, type View } from '#lineage';
+import { byName, everywhere, type GraphNode, nodesWithIds, perView, type View } from '#lineage';
 import {
   byText,
   didYouMean,
   fold,
   getOrCreate,
-  memoize,
   type NodeId,
   type RecordedClaim,
   sortedUnique,
@@ -30,7 +29,7 @@ function defined(view: View, claim: RecordedClaim<'term'>): DefinedTerm {
 }
 
 /** A few terms serve thousands of nodes, so each is looked up once a view. */
-const termsIn = memoize<View, Map<string, Promise<DefinedTerm | null>>>(() => new Map());
+const termsIn = perView<Map<string, Promise<DefinedTerm | null>>>(() => new Map());
 
 export function termWithId(view: View, id: string): Promise<DefinedTerm | null> {
   return getOrCreate(termsIn(view), id, async () => {
@@ -62,7 +61,7 @@ export async function termsOfAll(
   return (ids) => idsOn(ids).flatMap((id) => terms.get(id) ?? []);
 }
 
-const termsOnNodesIn = memoize((view: View) =>
+const termsOnNodesIn = perView((view) =>
   batched<readonly NodeId[], DefinedTerm[]>(async (nodes) => nodes.map(await termsOfAll(view, nodes.flat()))),
 );
 

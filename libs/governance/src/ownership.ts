@@ -6,13 +6,13 @@ import {
   everywhere,
   type GraphNode,
   nodesWithIds,
+  perView,
   type View,
   wholeOf,
 } from '#lineage';
 import {
   byText,
   getOrCreate,
-  memoize,
   type Origin,
   OWNER,
   type RecordedClaim,
@@ -143,7 +143,7 @@ async function ownersOfAll(view: View, questions: readonly Question[]): Promise<
   });
 }
 
-const ownersIn = memoize((view: View) =>
+const ownersIn = perView((view) =>
   batched<Question, Ownership[]>((questions) => ownersOfAll(view, questions)),
 );
 

@@ -1,5 +1,5 @@
-import { everywhere, type View } from '#lineage';
-import { byText, didYouMean, groupBy, memoize, type RecordedClaim, uniqueBy, VarveError } from '#model';
+import { everywhere, perView, type View } from '#lineage';
+import { byText, didYouMean, groupBy, type RecordedClaim, uniqueBy, VarveError } from '#model';
 import type { Instant } from '#time';
 
 export interface Party {
@@ -94,7 +94,7 @@ export class Parties {
   }
 }
 
-export const partiesIn = memoize(async (view: View): Promise<Parties> => {
+export const partiesIn = perView(async (view): Promise<Parties> => {
   const [claims, handovers] = await Promise.all([everywhere(view, 'party'), everywhere(view, 'handover')]);
   const parties = claims.map(
     ({ subject, value: { handle, fullName, kind, email, knownAs = [] } }): Party => ({

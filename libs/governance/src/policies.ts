@@ -1,9 +1,8 @@
-import { everywhere, type Place, placeOf, type View } from '#lineage';
+import { everywhere, perView, type Place, placeOf, type View } from '#lineage';
 import {
   byText,
   didYouMean,
   getOrCreate,
-  memoize,
   mustGet,
   type NodeId,
   type Policy,
@@ -22,7 +21,7 @@ export interface DefinedPolicy extends Policy {
 }
 
 /** By id, in that order. */
-export const policiesIn = memoize(async (view: View): Promise<ReadonlyMap<string, DefinedPolicy>> => {
+export const policiesIn = perView(async (view): Promise<ReadonlyMap<string, DefinedPolicy>> => {
   const claims = (await everywhere(view, 'policy')).toSorted((a, b) => byText(a.value.id, b.value.id));
   return new Map(claims.map((claim) => [claim.value.id, { ...claim.value, view, claim }]));
 });
@@ -60,7 +59,7 @@ function linksBy(
   });
 }
 
-const termLinksIn = memoize<View, Map<string, Promise<Link[]>>>(() => new Map());
+const termLinksIn = perView<Map<string, Promise<Link[]>>>(() => new Map());
 
 /** A term's own policies, and those of the broader terms. */
 export function linksOfTerm(term: DefinedTerm): Promise<Link[]> {

@@ -1,12 +1,12 @@
 import { batched } from '#ledger';
-import type { View } from '#lineage';
-import { getOrCreate, groupBy, memoize, type RecordedClaim, unique } from '#model';
+import { perView, type View } from '#lineage';
+import { getOrCreate, groupBy, type RecordedClaim, unique } from '#model';
 import { covers, merge } from '#time';
 import { partiesIn, type Successor } from './parties.js';
 
 type Duty = 'owner' | 'control' | 'contacts';
 
-const historiesIn = memoize<View, Map<Duty, (subject: string) => Promise<RecordedClaim[]>>>(() => new Map());
+const historiesIn = perView<Map<Duty, (subject: string) => Promise<RecordedClaim[]>>>(() => new Map());
 
 function historyOf(view: View, { subject, aspect }: RecordedClaim<Duty>): Promise<RecordedClaim[]> {
   return getOrCreate(historiesIn(view), aspect, () =>

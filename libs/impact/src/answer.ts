@@ -1,7 +1,7 @@
 import type { DefinedPolicy, Party, PathStep } from '#governance';
 import { batched } from '#ledger';
-import { type GraphNode, nodesOfPlaces, type Place, type View } from '#lineage';
-import { byText, groupBy, isDataset, memoize, OWNER, uniqueBy } from '#model';
+import { type GraphNode, nodesOfPlaces, perView, type Place, type View } from '#lineage';
+import { byText, groupBy, isDataset, OWNER, uniqueBy } from '#model';
 import type { Affected, Effect } from './affected.js';
 import type { Hit } from './hit.js';
 
@@ -65,7 +65,7 @@ export function answerOf(
   };
 }
 
-const nodeLoaderIn = memoize((view: View) =>
+const nodeLoaderIn = perView((view) =>
   batched<Pick<Place, 'node' | 'field'>, GraphNode>((places) => nodesOfPlaces(view, places)),
 );
 

@@ -2,7 +2,7 @@ import type { EventType, NodeId, Statement } from '#model';
 import { FOREVER, type Instant } from '#time';
 import type { Session } from './contents.js';
 import { askEach, type Columns, fromNullableColumn, toColumn } from './database/sql.js';
-import { unpack } from './event-bodies.js';
+import { type PackedBody, textReader, WITH_BASE_BODY } from './event-bodies.js';
 import { ERASED } from './principals.js';
 
 /** An event without its body. */
@@ -169,21 +169,17 @@ export class EventReader {
   }
 
   async bodies(ids: readonly number[]): Promise<EventBody[]> {
-    const rows = await this.session.sql.rows<{
-      id: number;
-      sender: string | null;
-      body: Buffer | null;
-      base: Buffer | null;
-    }>(
-      `SELECT e.id, e.body, (SELECT name FROM principals WHERE id = e.sender) AS sender,
-              (SELECT body FROM events WHERE id = e.base) AS base
+    type Row = Omit<PackedBody, 'body'> & { id: number; sender: string | null; body: Buffer | null };
+    const rows = await this.session.sql.rows<Row>(
+      `SELECT e.id, ${WITH_BASE_BODY}, (SELECT name FROM principals WHERE id = e.sender) AS sender
        FROM events e WHERE e.id = ANY($1::bigint[])`,
       [ids],
     );
-    return rows.map(({ id, sender, body, base }) => ({
+    const textOf = textReader();
+    return rows.map(({ id, sender, body, base, baseBody }) => ({
       id,
       sender: fromNullableColumn(sender) ?? ERASED,
-      text: body && unpack(body, base ? unpack(base) : undefined).toString(),
+      text: body && textOf({ body, base, baseBody }).toString(),
     }));
   }
 
@@ -205,7 +201,10 @@ export class EventReader {
     const valueOf = await this.session.contents.load(answers.flat().map((row) => row.statement));
     return answers.map((rows) =>
       rows.map(({ id, commit, at, type, runId, parentRunId, statement }) => ({
-        ...{ id, commit, at, type },
+        id,
+        commit,
+        at,
+        type,
         runId: fromNullableColumn(runId),
         parentRunId: fromNullableColumn(parentRunId),
         statement: valueOf(statement) as Statement,

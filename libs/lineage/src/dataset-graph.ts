@@ -2,7 +2,7 @@ import type { Linked } from '#ledger';
 import { byText, type Flow, getOrCreate, isJob, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
 import { type Instant, type Period, subtract } from '#time';
 import { Cuts, type Ends } from './cuts.js';
-import { type Edge, edgeKey, isConfirmed, standingOf, type Support } from './edge.js';
+import { type Edge, isConfirmed, standingOf, type Support } from './edge.js';
 import { Neighbours } from './neighbours.js';
 import type { View } from './view.js';
 
@@ -20,6 +20,9 @@ export interface Surroundings {
   /** Whether something other than the node itself wrote it before the view's moment. */
   readonly hadWriter: boolean;
 }
+
+const joined = (lists: readonly (readonly NodeId[])[]): readonly NodeId[] =>
+  lists.length === 1 ? (lists[0] ?? []) : lists.flat();
 
 /** The edges between datasets and jobs on one side of each node. */
 export class DatasetGraph {
@@ -58,28 +61,27 @@ export class DatasetGraph {
     return getOrCreate(this.surroundings, node, () => {
       const { asOf } = this.view;
       const connections = this.connectionsOf(node);
-      const edges = connections.flatMap((connection) => {
+      const edges: (Edge & { connection: Connection })[] = [];
+      for (const connection of connections) {
         const { from, to, via, all, since } = connection;
         const standing = standingOf(all, asOf, since);
-        if (!standing) return [];
+        if (!standing) continue;
         const { period, origins, provisional, ended, supports, recent } = standing;
-        return [
-          {
-            from,
-            to,
-            via,
-            coarse: false,
-            field: null,
-            connection,
-            period,
-            origins,
-            provisional,
-            ended,
-            supports,
-            recent,
-          },
-        ];
-      });
+        edges.push({
+          from,
+          to,
+          via,
+          coarse: false,
+          field: null,
+          connection,
+          period,
+          origins,
+          provisional,
+          ended,
+          supports,
+          recent,
+        });
+      }
       const hadWriter = connections.some(
         ({ from, to, all }) =>
           from !== to && all.some((support) => isConfirmed(support) && support.from <= asOf),
@@ -105,25 +107,31 @@ export class DatasetGraph {
   /** Over all valid time. */
   connectionsOf(node: NodeId): Connection[] {
     const { neighbours } = this;
-    const connections = new Map<string, Connection>();
+    const isUpstream = this.heading === 'UPSTREAM';
+    const byVia = new Map<NodeId | null, Map<NodeId, Connection>>();
+    const connections: Connection[] = [];
     for (const name of neighbours.namesOf(node)) {
       for (const claim of neighbours.flowsOf(name)) {
-        for (const other of this.farEnds(claim.value, name).flat()) {
-          const [source, target] = this.heading === 'UPSTREAM' ? [other, name] : [name, other];
+        for (const other of joined(this.farEnds(claim.value, name))) {
+          const source = isUpstream ? other : name;
+          const target = isUpstream ? name : other;
           const via = isJob(claim.subject) && !isJob(source) && !isJob(target) ? claim.subject : null;
-          const [from, to] = [neighbours.preferred(source), neighbours.preferred(target)];
-          const connection = getOrCreate(connections, edgeKey({ from, to, via }), () => ({
-            from,
-            to,
-            via,
-            all: [],
-            since: this.since,
-          }));
+          // They all share their near end, so the far one and the job tell them apart.
+          const byFarEnd = getOrCreate(byVia, via, () => new Map());
+          let connection = byFarEnd.get(neighbours.preferred(other));
+          if (!connection) {
+            const [from, to] = [neighbours.preferred(source), neighbours.preferred(target)];
+            connection = { from, to, via, all: [], since: this.since };
+            byFarEnd.set(isUpstream ? from : to, connection);
+            connections.push(connection);
+          }
           this.support(connection, { claim, source, target, from: claim.from, to: claim.to });
         }
       }
     }
-    return [...connections].sort(([a], [b]) => byText(a, b)).map(([, connection]) => connection);
+    return connections.sort(
+      (a, b) => byText(a.from, b.from) || byText(a.to, b.to) || byText(a.via ?? '', b.via ?? ''),
+    );
   }
 
   private support(connection: Connection, support: Support): void {

@@ -2,7 +2,6 @@ import {
   byText,
   getOrCreate,
   groupBy,
-  memoize,
   type NodeId,
   type Origin,
   type RecordedClaim,
@@ -14,7 +13,7 @@ import {
 } from '#model';
 import type { Instant } from '#time';
 import type { GraphNode } from './nodes.js';
-import type { View } from './view.js';
+import { perView, type View } from './view.js';
 
 /** Of several sources, a modeler is believed first, then a dataset's writer, then whoever spoke last. */
 function byCredence(a: RecordedClaim, b: RecordedClaim): number {
@@ -39,9 +38,8 @@ export interface FieldDetail extends SchemaField {
 export async function fieldsOf(view: View, ids: readonly NodeId[]): Promise<FieldDetail[]> {
   const [schemas, modeled] = await Promise.all([view.holding(ids, 'schema'), view.holding(ids, 'field')]);
   const schema = best(schemas);
-  const fields = new Map(
-    schema?.value.fields.map((field) => [field.name, { ...field, origins: [schema.origin] }]),
-  );
+  const observed = schema ? [schema.origin] : [];
+  const fields = new Map(schema?.value.fields.map((field) => [field.name, { origins: observed, ...field }]));
   for (const { value, origin } of modeled) {
     const known = fields.get(value.name);
     const description = value.description ?? known?.description;
@@ -57,7 +55,7 @@ export async function fieldsOf(view: View, ids: readonly NodeId[]): Promise<Fiel
 }
 
 /** A wide dataset's fields are merged once a request, not once a field. */
-const schemasIn = memoize<View, Map<NodeId, Promise<Map<string, FieldDetail>>>>(() => new Map());
+const schemasIn = perView<Map<NodeId, Promise<Map<string, FieldDetail>>>>(() => new Map());
 
 async function detailOfField(node: GraphNode, field: string): Promise<FieldDetail | undefined> {
   const fields = await getOrCreate(schemasIn(node.view), node.names[0].id, async () => {

@@ -1,8 +1,8 @@
-import { type Aspect, getOrCreate, memoize, type RecordedClaim } from '#model';
+import { type Aspect, getOrCreate, type RecordedClaim } from '#model';
 import { covers } from '#time';
-import type { View } from './view.js';
+import { perView, type View } from './view.js';
 
-const loadedIn = memoize<View, Map<Aspect, Promise<RecordedClaim[]>>>(() => new Map());
+const loadedIn = perView<Map<Aspect, Promise<RecordedClaim[]>>>(() => new Map());
 
 /** All that models say of one aspect at the view's moment, read once a view. */
 export function everywhere<A extends Aspect>(view: View, aspect: A): Promise<RecordedClaim<A>[]> {

@@ -1,17 +1,17 @@
 import { batched } from '#ledger';
-import { byText, groupBy, memoize, mustGet, type NodeId, unique } from '#model';
+import { byText, groupBy, mustGet, type NodeId, unique } from '#model';
 import { best } from './details.js';
 import { type GraphNode, nodesNamed } from './nodes.js';
-import type { View } from './view.js';
+import { perView } from './view.js';
 
-const jobsIn = memoize((view: View) =>
+const jobsIn = perView((view) =>
   batched<NodeId, GraphNode>(async (ids) => {
     const jobs = new Map((await nodesNamed(view, unique(ids))).map((job) => [job.id, job]));
     return ids.map((id) => mustGet(jobs, id));
   }),
 );
 
-const childrenIn = memoize((view: View) =>
+const childrenIn = perView((view) =>
   batched<NodeId, NodeId[]>(async (ids) => {
     const children = groupBy(await view.snapshot.links.childrenOf(ids, view.asOf), ({ parent }) => parent);
     return ids.map((id) => (children.get(id) ?? []).map(({ child }) => child));

@@ -1,7 +1,7 @@
 export * from './details.js';
 export type { Connection } from './dataset-graph.js';
 export { type Edge, standingOf } from './edge.js';
-export { View } from './view.js';
+export { perView, View } from './view.js';
 export { ancestorsOf, childrenOf, parentOf } from './hierarchy.js';
 export { asSpelled, findNode, nearNames, requireDataset, requireNode, searchNodes } from './find.js';
 export { edgesOwnedBy } from './estate.js';

@@ -1,12 +1,12 @@
 import { batched } from '#ledger';
-import { groupBy, memoize, type Origin, ORIGINS } from '#model';
+import { groupBy, type Origin, ORIGINS } from '#model';
 import { type FieldDetail, fieldsOf } from './details.js';
 import { mappingsOn } from './field-graph.js';
 import { type GraphNode, placeOfNode } from './nodes.js';
 import { Stepper } from './stepper.js';
-import type { View } from './view.js';
+import { perView } from './view.js';
 
-const mappedIn = memoize((view: View) =>
+const mappedIn = perView((view) =>
   batched<GraphNode, { name: string; origin: Origin }[]>(async (datasets) => {
     const places = datasets.map(placeOfNode);
     const sides = [

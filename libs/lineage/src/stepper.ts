@@ -1,10 +1,10 @@
-import { getOrCreate, isJob, memoize, type NodeId } from '#model';
+import { getOrCreate, isJob, type NodeId } from '#model';
 import { DAY } from '#time';
 import { DatasetGraph, type Heading } from './dataset-graph.js';
 import type { Edge } from './edge.js';
 import { FieldGraph, type Stride } from './field-graph.js';
 import { type Place, placeOf } from './place.js';
-import type { View } from './view.js';
+import { perView, type View } from './view.js';
 
 export interface Arrival {
   readonly place: Place;
@@ -19,22 +19,23 @@ export interface Bearing {
   readonly withFields: boolean;
 }
 
-const steppersIn = memoize<View, Map<string, Stepper>>(() => new Map());
+const steppersIn = perView<Map<string, Stepper>>(() => new Map());
 
 /** Tells where one step leads from a dataset, job or field. */
 export class Stepper {
+  readonly graph: DatasetGraph;
   private readonly fields: FieldGraph;
   private loading: Promise<unknown> = Promise.resolve();
 
-  private constructor(readonly graph: DatasetGraph) {
-    this.fields = new FieldGraph(graph);
+  constructor(view: View, { heading, lookback, withFields }: Bearing) {
+    this.graph = new DatasetGraph(view, heading, view.asOf - lookback * DAY, withFields);
+    this.fields = new FieldGraph(this.graph);
   }
 
   /** The walks of one view share what they have loaded. */
-  static in(view: View, { heading, lookback, withFields }: Bearing): Stepper {
-    return getOrCreate(steppersIn(view), [heading, lookback, withFields].join(), () => {
-      return new Stepper(new DatasetGraph(view, heading, view.asOf - lookback * DAY, withFields));
-    });
+  static in(view: View, bearing: Bearing): Stepper {
+    const key = [bearing.heading, bearing.lookback, bearing.withFields].join();
+    return getOrCreate(steppersIn(view), key, () => new Stepper(view, bearing));
   }
 
   /** Loads what `from` needs. One load at a time, since a half-loaded node lacks its aliases. */

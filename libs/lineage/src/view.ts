@@ -10,6 +10,8 @@ export type Held<A extends Aspect> = (subjects: readonly NodeId[]) => RecordedCl
 /** The model at one moment. Questions about single subjects are gathered into one query an aspect. */
 export class View {
   readonly asOf: Instant;
+  /** What `perView` has worked out. */
+  readonly memos = new Map<unknown, unknown>();
   private readonly holdings = new Map<Aspect, Holdings>();
 
   private constructor(
@@ -41,6 +43,14 @@ export class View {
       new Holdings((some) => this.snapshot.claims.holding<Aspect>(some, aspect, this.asOf));
     return getOrCreate(this.holdings, aspect, create).load(subjects) as Promise<Held<A>>;
   }
+}
+
+/**
+ * Works it out once for each view. The view itself keeps the result: from a `WeakMap` it would outlive every minor
+ * collection, and with it all that the request has read.
+ */
+export function perView<R>(compute: (view: View) => R): (view: View) => R {
+  return (view) => getOrCreate(view.memos, compute, () => compute(view)) as R;
 }
 
 /** The claims of one aspect, each subject's read once. */

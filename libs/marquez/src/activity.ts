@@ -2,29 +2,19 @@
 import { inEventOrder } from '#consolidation';
 import { askEach, type StoredEvent } from '#ledger';
 import type { GraphNode, View } from '#lineage';
-import {
-  getOrCreate,
-  greatest,
-  groupBy,
-  least,
-  memoize,
-  mustGet,
-  type NodeId,
-  nodeId,
-  type Statement,
-  unique,
-} from '#model';
+import { greatest, groupBy, least, mustGet, type NodeId, nodeId, type Statement, unique } from '#model';
 import { isDeleted, type SentEvent } from '#openlineage';
 import { facetsOfEvents } from '#runs';
 import { BEGINNING, type Instant } from '#time';
-import { gathered, mapAll } from './answers.js';
+import { gathered, mapAll, oncePerNode } from './answers.js';
 
 /** How many of each job's events are looked at for a node's facets. A run spreads them over a few. */
 const EVENTS_WITH_FACETS = 4;
 
 const spellingsOfName = gathered<NodeId, NodeId[]>((view, ids) => view.snapshot.spellings(ids, view.rules));
 
-export async function spellingsOfAll(view: View, ids: readonly NodeId[]): Promise<NodeId[]> {
+export async function spellingsOfAll(view: View, ids: readonly NodeId[]): Promise<readonly NodeId[]> {
+  if (!view.rules.renameAnything) return ids;
   return (await mapAll(ids, (id) => spellingsOfName(view, id))).flat();
 }
 
@@ -59,7 +49,7 @@ export async function createdAt(view: View, ids: readonly NodeId[]): Promise<Ins
 
 /** A job's last event, or its creation if it has sent none. */
 export async function jobUpdatedAt(view: View, job: NodeId): Promise<Instant> {
-  const times = await mapAll(await spellingsOfName(view, job), (id) => lastEventOf(view, id));
+  const times = await mapAll(await spellingsOfAll(view, [job]), (id) => lastEventOf(view, id));
   const known = times.filter((at) => at !== null);
   return known.length > 0 ? greatest(known) : createdAt(view, [job]);
 }
@@ -81,21 +71,11 @@ const mentionsOfName = gathered<NodeId, Mention[]>(async ({ snapshot: { session 
   );
 });
 
-const mentionsIn = memoize<View, Map<NodeId, Promise<{ spellings: NodeId[]; mentions: Mention[] }>>>(
-  () => new Map(),
-);
-
 /** The ids under which events name a node, and their statements that do. */
-export function mentionsOf({
-  view,
-  id,
-  ids,
-}: GraphNode): Promise<{ spellings: NodeId[]; mentions: Mention[] }> {
-  return getOrCreate(mentionsIn(view), id, async () => {
-    const spellings = await spellingsOfAll(view, ids);
-    return { spellings, mentions: (await mapAll(spellings, (one) => mentionsOfName(view, one))).flat() };
-  });
-}
+export const mentionsOf = oncePerNode(async ({ view, ids }) => {
+  const spellings = await spellingsOfAll(view, ids);
+  return { spellings, mentions: (await mapAll(spellings, (one) => mentionsOfName(view, one))).flat() };
+});
 
 export const eventWithId = gathered<number, StoredEvent>(async ({ snapshot }, ids) => {
   const events = new Map((await snapshot.events.byIds(unique(ids))).map((event) => [event.id, event]));
@@ -126,13 +106,20 @@ export interface LatestFacets {
   readonly sentAt: ReadonlyMap<string, Instant>;
 }
 
-/** The newest of each key, from the last few events of each job that sends facets of the node. */
-export async function facetsAt(node: GraphNode, until: Instant): Promise<LatestFacets> {
+const NO_FACETS: LatestFacets = { facets: {}, sentAt: new Map() };
+
+/** The newest of each key, or of `only` these, from the last few events of each job that sends facets of the node. */
+export async function facetsAt(
+  node: GraphNode,
+  until: Instant,
+  only?: readonly string[],
+): Promise<LatestFacets> {
   const { view } = node;
   const { spellings, mentions } = await mentionsOf(node);
-  const own = new Set(spellings);
-  const keysIn = ({ facets = {} }: Statement): string[] =>
-    Object.entries(facets).flatMap(([id, keys]) => (own.has(id) ? keys : []));
+  const keysIn = ({ facets }: Statement): string[] => spellings.flatMap((id) => facets?.[id] ?? []);
+  const isWanted = (key: string): boolean => only?.includes(key) ?? true;
+  if (!mentions.some(({ statement }) => spellings.some((id) => statement.facets?.[id]?.some(isWanted))))
+    return NO_FACETS;
   const bySource = groupBy(
     mentions.filter(({ statement }) => keysIn(statement).length > 0),
     ({ statement }) => statement.subject,
@@ -142,12 +129,18 @@ export async function facetsAt(node: GraphNode, until: Instant): Promise<LatestF
   );
   const events = (await mapAll(found.flat(), ({ id }) => eventWithId(view, id))).sort(inEventOrder);
   const latest = new Map(
-    events.flatMap((event) => keysIn(event.statement).map((key) => [key, event] as const)),
+    events.flatMap((event) =>
+      keysIn(event.statement)
+        .filter(isWanted)
+        .map((key) => [key, event] as const),
+    ),
   );
   const facets = await mapAll(latest, async ([key, event]) => {
     const { job = null, inputs = [], outputs = [] } = (await bodyOf(view, event)) ?? {};
     const carriers =
-      node.kind === 'JOB' ? [job] : [...inputs, ...outputs].filter((one) => own.has(nodeId('DATASET', one)));
+      node.kind === 'JOB'
+        ? [job]
+        : [...inputs, ...outputs].filter((one) => spellings.includes(nodeId('DATASET', one)));
     return [key, carriers.findLast((one) => one && Object.hasOwn(one.facets, key))?.facets[key]] as const;
   });
   return {

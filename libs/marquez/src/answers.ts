@@ -1,6 +1,6 @@
 import DataLoader from 'dataloader';
-import type { View } from '#lineage';
-import { memoize, type Name, VarveError } from '#model';
+import { type GraphNode, perView, type View } from '#lineage';
+import { getOrCreate, type Name, type NodeId, VarveError } from '#model';
 import { formatInstant, type Instant } from '#time';
 
 const QUESTIONS_A_QUERY = 5000;
@@ -31,11 +31,12 @@ export function checkSize(size: number, limit: number, what: string, remedy: str
 /**
  * Lets each item of a page ask for itself, while the store is asked once for them all. Questions gather while the
  * last are being answered, so that a page whose items have fallen out of step does not take every connection.
+ * An id is asked about only once.
  */
 export function gathered<Question, Answer>(
   answerAll: (view: View, questions: readonly Question[]) => Promise<readonly Answer[]>,
 ): (view: View, question: Question) => Promise<Answer> {
-  const loaderIn = memoize((view: View) => {
+  const loaderIn = perView((view) => {
     let answering: Promise<unknown> = Promise.resolve();
     return new DataLoader<Question, Answer>(
       (questions) => {
@@ -45,12 +46,23 @@ export function gathered<Question, Answer>(
       },
       {
         maxBatchSize: QUESTIONS_A_QUERY,
+        cache: false,
         batchScheduleFn: (ask) => void answering.then(() => setImmediate(ask)),
       },
     );
   });
-  return (view, question) => loaderIn(view).load(question);
+  const answersIn = perView(() => new Map<Question, Promise<Answer>>());
+  return (view, question) => {
+    const ask = (): Promise<Answer> => loaderIn(view).load(question);
+    return typeof question === 'object' ? ask() : getOrCreate(answersIn(view), question, ask);
+  };
 }
 
 export const mapAll = <T, R>(items: Iterable<T>, work: (item: T) => Promise<R>): Promise<R[]> =>
   Promise.all([...items].map((item) => work(item)));
+
+/** Works it out once for each node of a view. */
+export function oncePerNode<R>(work: (node: GraphNode) => Promise<R>): (node: GraphNode) => Promise<R> {
+  const resultsIn = perView<Map<NodeId, Promise<R>>>(() => new Map());
+  return (node) => getOrCreate(resultsIn(node.view), node.id, () => work(node));
+}

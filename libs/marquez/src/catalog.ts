@@ -1,7 +1,7 @@
 // The names that Marquez's API lists, and the nodes that they stand for.
 import { fromColumn, toColumn } from '#ledger';
-import { asSpelled, findNode, type GraphNode, nodesOfPlaces, type View } from '#lineage';
-import { fold, idPrefixOf, memoize, type Name, type NamedNode, type NodeId } from '#model';
+import { asSpelled, findNode, type GraphNode, nodesOfPlaces, perView, type View } from '#lineage';
+import { fold, idPrefixOf, type Name, type NamedNode, type NodeId } from '#model';
 import { gathered, nameOf, notFound, type Page } from './answers.js';
 
 export type Kind = 'DATASET' | 'JOB';
@@ -24,7 +24,7 @@ export const inNamespace = (text: string): string =>
   `hashtextextended(namespace, 0) = hashtextextended(${text}, 0) AND namespace = ${text}`;
 
 /** The spellings that a naming rule has replaced, which are no nodes of their own. */
-export const replacedIn = memoize(async (view: View): Promise<NodeId[]> => {
+export const replacedIn = perView(async (view): Promise<NodeId[]> => {
   if (!view.rules.renameAnything) return [];
   const rows = await view.snapshot.session.sql.rows<NamedNode>(
     'SELECT id, namespace, name FROM nodes WHERE id = ANY(ARRAY(SELECT spelling FROM spellings))',

@@ -11,7 +11,7 @@ import {
 } from '#lineage';
 import { byText, groupBy, isDataset, mustGet, uniqueBy, VarveError } from '#model';
 import { checkSize, mapAll, nameOf, notFound } from './answers.js';
-import { versionOf, writeAt, writeWithVersion } from './dataset-versions.js';
+import { currentWriteOf, versionOf, writeWithVersion } from './dataset-versions.js';
 import { momentOfWrite, transformationOf } from './datasets.js';
 import { MAX_GRAPH_NODES } from './graph.js';
 import { stretchesOf } from './job-versions.js';
@@ -31,7 +31,7 @@ async function viewOfVersion(node: GraphNode, version: string): Promise<View> {
 
 /** A field itself, a dataset's fields, or those of a job's outputs. */
 async function startingFields(view: View, node: GraphNode): Promise<GraphNode[]> {
-  const own = node.kind === 'JOB' ? await edgesOwnedBy(view, [node.id], false) : null;
+  const own = node.kind === 'JOB' ? await edgesOwnedBy(view, [node.id]) : null;
   const ids = own ? (own.get(node.id) ?? []).map(({ to }) => to).filter(isDataset) : [node.names[0].id];
   const fields = await mapAll(await nodesNamed(view, ids), async (dataset) => {
     const names = node.field === null ? (await knownFieldsOf(dataset)).map(({ name }) => name) : [node.field];
@@ -70,7 +70,7 @@ export async function getColumnLineage(
     await mapAll(linked, async (node) => {
       const dataset = wholeOf(node);
       const { namespace, name } = root.names.some(({ id }) => id === dataset.id) ? nameOf(root) : node;
-      const datasetVersion = versionOf(dataset, await writeAt(dataset, view.asOf));
+      const datasetVersion = versionOf(dataset, await currentWriteOf(dataset));
       const id = nodeIdOf({ ...node, namespace, name }) + (version === undefined ? '' : `#${datasetVersion}`);
       return [
         node.id,

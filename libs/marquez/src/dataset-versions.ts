@@ -1,12 +1,11 @@
 // As in Marquez, each run that writes a dataset makes a version of it. None is stored: they are read from the runs.
 import { flowOfStatements } from '#consolidation';
 import { askEach } from '#ledger';
-import type { GraphNode, View } from '#lineage';
+import type { GraphNode } from '#lineage';
 import {
   asUuid,
   byText,
   fingerprint,
-  getOrCreate,
   groupBy,
   idOf,
   isJob,
@@ -18,7 +17,7 @@ import {
 } from '#model';
 import { BEGINNING, type Instant } from '#time';
 import { mentionsOf } from './activity.js';
-import { gathered, mapAll, notFound, type Page, pageOf } from './answers.js';
+import { gathered, mapAll, notFound, oncePerNode, type Page, pageOf } from './answers.js';
 import { hasRunId, RUN_COLUMNS, type RunRow, WROTE_AT } from './run-table.js';
 
 /** Null stands for the dataset as it was before any known run wrote it. */
@@ -40,27 +39,30 @@ const idOfStatement = gathered<Statement, number | undefined>(async ({ snapshot 
   return statements.map((statement) => stored.get(fingerprint(statement))?.id);
 });
 
-const writersIn = memoize<View, Map<NodeId, Promise<Writer[]>>>(() => new Map());
+const writtenBy = memoize((statement: Statement) => outputsOf(flowOfStatements([statement])));
 
-function writersOf(dataset: GraphNode): Promise<Writer[]> {
+const writersOf = oncePerNode(async (dataset): Promise<Writer[]> => {
   const { view, ids } = dataset;
-  return getOrCreate(writersIn(view), dataset.id, async () => {
-    const writing = (await mentionsOf(dataset)).mentions
-      .map(({ statement }) => ({ source: statement.subject, said: view.rules.respell(statement) }))
-      .filter(
-        ({ source, said }) => isJob(source) && ids.some((id) => outputsOf(flowOfStatements([said])).has(id)),
+  const writing = (await mentionsOf(dataset)).mentions
+    .map(({ id, statement }) => ({
+      id,
+      statement,
+      source: statement.subject,
+      said: view.rules.respell(statement),
+    }))
+    .filter(({ source, said }) => isJob(source) && ids.some((id) => writtenBy(said).has(id)));
+  const writers = await mapAll(
+    groupBy(writing, ({ said }) => said.subject),
+    async ([job, own]) => {
+      const known = await mapAll(own, async ({ id, statement, said }) =>
+        said === statement ? id : idOfStatement(view, said),
       );
-    const writers = await mapAll(
-      groupBy(writing, ({ said }) => said.subject),
-      async ([job, own]) => {
-        const known = await mapAll(own, ({ said }) => idOfStatement(view, said));
-        const statements = `{${known.filter((id) => id !== undefined).join()}}`;
-        return uniqueBy(own, ({ source }) => source).map(({ source }) => ({ job, source, statements }));
-      },
-    );
-    return writers.flat();
-  });
-}
+      const statements = `{${known.filter((id) => id !== undefined).join()}}`;
+      return uniqueBy(own, ({ source }) => source).map(({ source }) => ({ job, source, statements }));
+    },
+  );
+  return writers.flat();
+});
 
 // A batch run is found by its COMPLETE, so that the order is that of finishing, whichever began first.
 // `IS TRUE` keeps the planner from the indexes that would read a job's whole history.
@@ -81,7 +83,7 @@ const writesBy = gathered<Writer & { until: Instant; size: number }, RunRow[]>((
   ),
 );
 
-const keyOf = ({ job, runId, beganAt }: RunRow): string => idOf(job, runId, beganAt);
+const keyOf = memoize(({ job, runId, beganAt }: RunRow): string => idOf(job, runId, beganAt));
 
 /** The last to take effect first: at least `size` of them, and all that tie with the last of those. */
 async function writesUntil(dataset: GraphNode, until: Instant, size: number): Promise<RunRow[]> {
@@ -93,16 +95,27 @@ async function writesUntil(dataset: GraphNode, until: Instant, size: number): Pr
   );
 }
 
-/** What a reader found at that instant. A run does not read what it writes itself. */
-export async function writeAt(dataset: GraphNode, at: Instant, reader?: RunRow): Promise<Write> {
-  const writes = await writesUntil(dataset, at, reader ? 2 : 1);
-  return writes.find((write) => !reader || keyOf(write) !== keyOf(reader)) ?? null;
+const latestWritesOf = oncePerNode((dataset) => writesUntil(dataset, dataset.view.asOf, 1));
+
+export async function currentWriteOf(dataset: GraphNode): Promise<Write> {
+  return (await latestWritesOf(dataset))[0] ?? null;
+}
+
+/** What the run found when it began. It does not read what it writes itself. */
+export async function writeReadBy(reader: RunRow, dataset: GraphNode): Promise<Write> {
+  const isOther = (write: RunRow): boolean => keyOf(write) !== keyOf(reader);
+  if (reader.beganAt <= dataset.view.asOf) {
+    // A job's latest run has mostly read the current version, which all its readers share.
+    const current = await currentWriteOf(dataset);
+    if (!current || ((current.wroteAt ?? BEGINNING) <= reader.beganAt && isOther(current))) return current;
+  }
+  return (await writesUntil(dataset, reader.beganAt, 2)).find(isOther) ?? null;
 }
 
 /** A stream goes on writing up to its last event. */
 export async function lastModifiedAt(dataset: GraphNode): Promise<Instant | null> {
   const { asOf } = dataset.view;
-  const times = (await writesUntil(dataset, asOf, 1)).map((write) =>
+  const times = (await latestWritesOf(dataset)).map((write) =>
     write.continuous ? Math.min(write.lastEventAt, asOf) : (write.wroteAt ?? BEGINNING),
   );
   return times.length === 0 ? null : times.reduce((a, b) => Math.max(a, b));

@@ -19,7 +19,7 @@ import {
   lastModifiedAt,
   versionOf,
   type Write,
-  writeAt,
+  currentWriteOf,
   writesOf,
   writeWithVersion,
 } from './dataset-versions.js';
@@ -32,7 +32,7 @@ export async function datasetUpdatedAt(dataset: GraphNode): Promise<Instant> {
 }
 
 /** What a dataset and each of its versions have alike, at the moment of `view`. */
-async function common(dataset: GraphNode, view: View): Promise<{ shape: object; schema: string }> {
+async function shapeOf(dataset: GraphNode, view: View): Promise<object> {
   const { ids, namespace, name } = dataset;
   const [fields, tagged, description] = await Promise.all([
     fieldsOf(view, ids),
@@ -40,8 +40,13 @@ async function common(dataset: GraphNode, view: View): Promise<{ shape: object; 
     descriptionOf({ ...dataset, view }),
   ]);
   const tags = groupBy(best(tagged)?.value.tags ?? [], ({ field }) => field);
-  const shape = {
-    ...{ id: nameOf(dataset), type: 'DB_TABLE', name, physicalName: name, namespace, sourceName: namespace },
+  return {
+    id: nameOf(dataset),
+    type: 'DB_TABLE',
+    name,
+    physicalName: name,
+    namespace,
+    sourceName: namespace,
     fields: fields.map((field) => ({
       name: field.name,
       type: field.type ?? null,
@@ -51,36 +56,31 @@ async function common(dataset: GraphNode, view: View): Promise<{ shape: object; 
     tags: tagNames(tags.get(undefined) ?? []),
     description,
   };
-  return { shape, schema: idOf(dataset.id, ...fields.flatMap((field) => [field.name, field.type ?? null])) };
 }
+
+const LIFECYCLE = 'lifecycleStateChange';
 
 /** A change of state that came before the last write is over. */
 function lifecycleIn({ facets, sentAt }: LatestFacets, write: Write): string | null {
-  const isOver = write !== null && (sentAt.get('lifecycleStateChange') ?? 0) < write.beganAt;
-  return isOver ? null : textIn(facets.lifecycleStateChange, 'lifecycleStateChange');
+  const isOver = write !== null && (sentAt.get(LIFECYCLE) ?? 0) < write.beganAt;
+  return isOver ? null : textIn(facets[LIFECYCLE], LIFECYCLE);
 }
 
-/** A dataset as a graph has it, and what a dataset by itself has besides. */
-export async function describeDataset(dataset: GraphNode): Promise<{ data: object; more: object }> {
+export async function datasetInGraph(dataset: GraphNode): Promise<{ lastLifecycleState: string | null }> {
   const { view } = dataset;
-  const [{ shape }, created, modified, write, said] = await Promise.all([
-    common(dataset, view),
+  const [shape, created, modified, write, said] = await Promise.all([
+    shapeOf(dataset, view),
     createdAt(view, dataset.ids),
     lastModifiedAt(dataset),
-    writeAt(dataset, view.asOf),
-    facetsAt(dataset, view.asOf),
+    currentWriteOf(dataset),
+    facetsAt(dataset, view.asOf, [LIFECYCLE]),
   ]);
-  const lastLifecycleState = lifecycleIn(said, write);
-  const times = {
+  return Object.assign(shape, {
     createdAt: timeOf(created),
     updatedAt: timeOf(modified ?? created),
     lastModifiedAt: timeOf(modified),
-  };
-  const deleted = lastLifecycleState?.toUpperCase() === 'DROP' || retiredAt(dataset) !== null;
-  return {
-    data: { ...shape, ...times, lastLifecycleState },
-    more: { currentVersion: versionOf(dataset, write), facets: said.facets, deleted },
-  };
+    lastLifecycleState: lifecycleIn(said, write),
+  });
 }
 
 const mappingsInto = gathered<GraphNode, { source: NodeId; mapping: Mapping }[]>(async (view, datasets) => {
@@ -124,11 +124,14 @@ async function columnLineageOf(dataset: GraphNode): Promise<object[] | null> {
 }
 
 export async function getDataset(dataset: GraphNode): Promise<object> {
-  const [{ data, more }, columnLineage] = await Promise.all([
-    describeDataset(dataset),
+  const [data, write, { facets }, columnLineage] = await Promise.all([
+    datasetInGraph(dataset),
+    currentWriteOf(dataset),
+    facetsAt(dataset, dataset.view.asOf),
     columnLineageOf(dataset),
   ]);
-  return { ...data, ...more, columnLineage };
+  const deleted = data.lastLifecycleState?.toUpperCase() === 'DROP' || retiredAt(dataset) !== null;
+  return { ...data, currentVersion: versionOf(dataset, write), facets, deleted, columnLineage };
 }
 
 export async function listDatasets(view: View, namespace: string, page: Page): Promise<object> {
@@ -151,8 +154,10 @@ export async function momentOfWrite(dataset: GraphNode, write: Write): Promise<I
 async function asVersion(dataset: GraphNode, write: Write): Promise<object> {
   const { view } = dataset;
   const at = await momentOfWrite(dataset, write);
-  const [{ shape, schema }, said, createdByRun] = await Promise.all([
-    common(dataset, view.at(at)),
+  const then = view.at(at);
+  const [shape, fields, said, createdByRun] = await Promise.all([
+    shapeOf(dataset, then),
+    fieldsOf(then, dataset.ids),
     facetsAt(dataset, at),
     write && asRun(view, write),
   ]);
@@ -161,7 +166,7 @@ async function asVersion(dataset: GraphNode, write: Write): Promise<object> {
     createdAt: timeOf(write?.wroteAt ?? (await createdAt(view, dataset.ids))),
     version: versionOf(dataset, write),
     lifecycleState: lifecycleIn(said, write),
-    currentSchemaVersion: schema,
+    currentSchemaVersion: idOf(dataset.id, ...fields.flatMap((field) => [field.name, field.type ?? null])),
     createdByRun,
     facets: said.facets,
   };

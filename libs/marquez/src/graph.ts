@@ -1,12 +1,14 @@
 import { type GraphNode, placeOf, Stepper, type View } from '#lineage';
-import { byText, groupBy, isDataset, mustGet, type NodeId, unique, VarveError } from '#model';
+import { byText, chunks, groupBy, isDataset, mustGet, type NodeId, unique, VarveError } from '#model';
 import { checkSize, mapAll } from './answers.js';
 import { nodeWithId } from './catalog.js';
-import { describeDataset } from './datasets.js';
-import { describeJob, edgesOf } from './jobs.js';
+import { datasetInGraph } from './datasets.js';
+import { edgesOf, jobInGraph } from './jobs.js';
 import { nodeIdOf, readNodeId } from './node-ids.js';
 
 export const MAX_GRAPH_NODES = 10_000;
+/** So that what is read for a node is garbage soon, which is cheap to collect. */
+const NODES_AT_ONCE = 200;
 
 type Arrow = readonly [from: NodeId, to: NodeId];
 
@@ -31,6 +33,7 @@ async function walk(
   let level = kind === 'JOB' ? [id] : await ownersAround(view, [id]);
   for (let steps = 0; level.length > 0; steps++) {
     for (const owner of level) owners.add(owner);
+    const ends: NodeId[] = [];
     for (const { from, to, via } of (await mapAll(level, (owner) => edgesOf(view, owner))).flat()) {
       const path: Arrow[] =
         via === null
@@ -40,8 +43,9 @@ async function walk(
               [via, to],
             ];
       for (const arrow of path) arrows.set(arrow.join(), arrow);
+      ends.push(...path.flat());
     }
-    const met = unique([...arrows.values()].flat()).filter((node) => !nodes.has(node));
+    const met = unique(ends).filter((node) => !nodes.has(node));
     for (const node of met) nodes.add(node);
     checkSize(nodes.size, MAX_GRAPH_NODES, 'nodes', 'Lower the depth.');
     const next =
@@ -51,12 +55,6 @@ async function walk(
     level = unique(next).filter((owner) => !owners.has(owner));
   }
   return { nodes, arrows: [...arrows.values()] };
-}
-
-async function dataOf(node: GraphNode): Promise<object> {
-  if (node.kind === 'DATASET') return (await describeDataset(node)).data;
-  const { data, latest } = await describeJob(node, 1);
-  return { ...data, currentRunUuid: latest };
 }
 
 export async function getLineage(view: View, nodeId: string, depth: number): Promise<object> {
@@ -71,12 +69,20 @@ export async function getLineage(view: View, nodeId: string, depth: number): Pro
     some
       .map(([from, to]) => ({ origin: mustGet(labels, from), destination: mustGet(labels, to) }))
       .sort((a, b) => byText(a.origin, b.origin) || byText(a.destination, b.destination));
-  const graph = await mapAll(nodes, async (node) => ({
-    id: nodeIdOf(node),
+  const describe = async (node: GraphNode): Promise<{ id: string } & Record<string, unknown>> => ({
+    id: mustGet(labels, node.id),
     type: node.kind,
-    data: await dataOf(node),
+    data: await (node.kind === 'DATASET' ? datasetInGraph(node) : jobInGraph(node)),
     inEdges: edges(into.get(node.id)),
     outEdges: edges(outOf.get(node.id)),
-  }));
+  });
+  const graph = [];
+  // Datasets go first, since the runs of jobs name their versions.
+  for (const kind of ['DATASET', 'JOB'])
+    for (const some of chunks(
+      nodes.filter((node) => node.kind === kind),
+      NODES_AT_ONCE,
+    ))
+      graph.push(...(await mapAll(some, describe)));
   return { graph: graph.sort((a, b) => byText(a.id, b.id)) };
 }

@@ -1,11 +1,9 @@
 // As in Marquez, a job's version is a set of inputs and outputs, and a return to an earlier set is the earlier version.
-import type { GraphNode, View } from '#lineage';
+import type { GraphNode } from '#lineage';
 import {
-  getOrCreate,
   groupBy,
   idOf,
   inputsOf,
-  memoize,
   type NodeId,
   outputsOf,
   type RecordedClaim,
@@ -13,7 +11,7 @@ import {
   unique,
 } from '#model';
 import { covers, FOREVER, type Instant, type Period } from '#time';
-import { gathered } from './answers.js';
+import { gathered, oncePerNode } from './answers.js';
 
 /** A time during which the job's flows stayed the same. */
 export interface Stretch extends Period {
@@ -27,26 +25,22 @@ const flowsOf = gathered<NodeId, RecordedClaim<'flow'>[]>(async ({ snapshot }, j
   return jobs.map((job) => flows.get(job) ?? []);
 });
 
-const stretchesIn = memoize<View, Map<NodeId, Promise<Stretch[]>>>(() => new Map());
-
 /** Oldest first. A stand-in that an execution has replaced is no version. */
-export function stretchesOf({ view, id }: GraphNode): Promise<Stretch[]> {
-  return getOrCreate(stretchesIn(view), id, async () => {
-    const flows = (await flowsOf(view, id)).filter(({ value, to }) => !value.provisional || to > view.asOf);
-    const starting = groupBy(flows, ({ from }) => from);
-    const turns = unique(flows.flatMap(({ from, to }) => [from, to]))
-      .filter((at) => at <= view.asOf)
-      .sort((a, b) => a - b);
-    let live: typeof flows = [];
-    return turns.flatMap((from, index) => {
-      live = [...live.filter(({ to }) => to > from), ...(starting.get(from) ?? [])];
-      const inputs = sortedUnique(live.flatMap(({ value }) => [...inputsOf(value)]));
-      const outputs = sortedUnique(live.flatMap(({ value }) => [...outputsOf(value)]));
-      const version = idOf(id, inputs.join(), outputs.join());
-      return live.length === 0 ? [] : { from, to: turns[index + 1] ?? FOREVER, version, inputs, outputs };
-    });
+export const stretchesOf = oncePerNode(async ({ view, id }): Promise<Stretch[]> => {
+  const flows = (await flowsOf(view, id)).filter(({ value, to }) => !value.provisional || to > view.asOf);
+  const starting = groupBy(flows, ({ from }) => from);
+  const turns = unique(flows.flatMap(({ from, to }) => [from, to]))
+    .filter((at) => at <= view.asOf)
+    .sort((a, b) => a - b);
+  let live: typeof flows = [];
+  return turns.flatMap((from, index) => {
+    live = [...live.filter(({ to }) => to > from), ...(starting.get(from) ?? [])];
+    const inputs = sortedUnique(live.flatMap(({ value }) => [...inputsOf(value)]));
+    const outputs = sortedUnique(live.flatMap(({ value }) => [...outputsOf(value)]));
+    const version = idOf(id, inputs.join(), outputs.join());
+    return live.length === 0 ? [] : { from, to: turns[index + 1] ?? FOREVER, version, inputs, outputs };
   });
-}
+});
 
 export async function jobVersionAt(job: GraphNode, at: Instant): Promise<string | null> {
   return (await stretchesOf(job)).findLast((stretch) => covers(stretch, at))?.version ?? null;

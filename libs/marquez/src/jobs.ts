@@ -1,4 +1,3 @@
-import { fromColumn } from '#ledger';
 import {
   byName,
   descriptionOf,
@@ -16,14 +15,14 @@ import { gathered, mapAll, nameOf, notFound, type Page, pageOf, timeOf } from '.
 import { namesOf, nodeNamed, nodeWithId } from './catalog.js';
 import { jobVersionAt, type Stretch, stretchesOf } from './job-versions.js';
 import { runsOfJob } from './run-table.js';
-import { asRuns, STATES } from './runs.js';
+import { asRuns, type Run, STATES } from './runs.js';
 import { tagNames } from './tags.js';
 
 const LATEST_RUNS = 10;
 
 /** Of a job, or of a dataset that declares its own sources. */
 export const edgesOf = gathered<NodeId, Edge[]>(async (view, owners) => {
-  const edges = await edgesOwnedBy(view, unique(owners), false);
+  const edges = await edgesOwnedBy(view, unique(owners), { shared: true });
   return owners.map((owner) => edges.get(owner) ?? []);
 });
 
@@ -32,36 +31,24 @@ async function datasetNames(view: View, ids: readonly NodeId[]): Promise<Name[]>
   return nodes.sort(byName).map(nameOf);
 }
 
-/** A job as a graph has it, and what a job by itself has besides. */
-export async function describeJob(
-  job: GraphNode,
-  runs: number,
-): Promise<{ data: object; more: object; latest: string | null }> {
+/** What a job has alike in a graph and by itself. */
+async function describeJob(job: GraphNode): Promise<object> {
   const { view, id, name, namespace } = job;
-  const [edges, parent, { facets }, rows, created, updated, description, tags, currentVersion] =
-    await Promise.all([
-      edgesOf(view, id),
-      parentOf(job),
-      facetsAt(job, view.asOf),
-      runsOfJob(view, { job: id, offset: 0, limit: runs }),
-      createdAt(view, job.ids),
-      jobUpdatedAt(view, id),
-      descriptionOf(job),
-      tagsOf(job),
-      jobVersionAt(job, view.asOf),
-    ]);
-  const [inputs, outputs, latestRuns] = await Promise.all([
-    datasetNames(
-      view,
-      edges.map(({ from }) => from),
-    ),
-    datasetNames(
-      view,
-      edges.map(({ to }) => to),
-    ),
-    asRuns(view, rows),
+  const [edges, parent, { facets }, created, updated, description] = await Promise.all([
+    edgesOf(view, id),
+    parentOf(job),
+    facetsAt(job, view.asOf, ['jobType', 'sourceCodeLocation']),
+    createdAt(view, job.ids),
+    jobUpdatedAt(view, id),
+    descriptionOf(job),
   ]);
-  const data = {
+  const [inputs, outputs] = await mapAll(['from', 'to'] as const, (end) =>
+    datasetNames(
+      view,
+      edges.map((edge) => edge[end]),
+    ),
+  );
+  return {
     id: nameOf(job),
     type: textIn(facets.jobType, 'processingType')?.toUpperCase() === 'STREAMING' ? 'STREAM' : 'BATCH',
     name,
@@ -70,17 +57,41 @@ export async function describeJob(
     parentJobUuid: parent?.id ?? null,
     createdAt: timeOf(created),
     updatedAt: timeOf(updated),
-    ...{ namespace, inputs, outputs, description },
+    namespace,
+    inputs,
+    outputs,
+    description,
     location: textIn(facets.sourceCodeLocation, 'url'),
-    latestRun: latestRuns[0] ?? null,
   };
-  const more = { latestRuns, facets, currentVersion, labels: [], tags: tagNames(tags) };
-  return { data, more, latest: rows[0] ? fromColumn(rows[0].runId) : null };
+}
+
+async function latestRunsOf({ view, id }: GraphNode, limit: number): Promise<Run[]> {
+  return asRuns(view, await runsOfJob(view, { job: id, offset: 0, limit }));
+}
+
+export async function jobInGraph(job: GraphNode): Promise<object> {
+  const [data, [latestRun = null]] = await Promise.all([describeJob(job), latestRunsOf(job, 1)]);
+  return Object.assign(data, { latestRun, currentRunUuid: latestRun?.id ?? null });
 }
 
 export async function getJob(job: GraphNode): Promise<object> {
-  const { data, more } = await describeJob(job, LATEST_RUNS);
-  return { ...data, ...more };
+  const { asOf } = job.view;
+  const [data, latestRuns, { facets }, currentVersion, tags] = await Promise.all([
+    describeJob(job),
+    latestRunsOf(job, LATEST_RUNS),
+    facetsAt(job, asOf),
+    jobVersionAt(job, asOf),
+    tagsOf(job),
+  ]);
+  return {
+    ...data,
+    latestRun: latestRuns[0] ?? null,
+    latestRuns,
+    facets,
+    currentVersion,
+    labels: [],
+    tags: tagNames(tags),
+  };
 }
 
 /** The most recently updated first. With states, only the jobs whose latest run is in one of them. */

@@ -7,11 +7,13 @@ import { MILLISECOND } from '#time';
 import { bodyOf } from './activity.js';
 import { checkSize, mapAll, nameOf, type Page, timeOf } from './answers.js';
 import { namesOf, nodeWithId, requireNamespace } from './catalog.js';
-import { versionOf, type Write, writeAt } from './dataset-versions.js';
+import { versionOf, type Write, writeReadBy } from './dataset-versions.js';
 import { jobVersionAt } from './job-versions.js';
 import { countRuns, recordOf, type RunRow, runsOfJob, runsOfJobs, runWithId } from './run-table.js';
 
 const MAX_UPSTREAM_RUNS = 5000;
+
+export type Run = { readonly id: string } & Readonly<Record<string, unknown>>;
 
 export const STATES: Record<RunState, string> = {
   RUNNING: 'RUNNING',
@@ -22,7 +24,7 @@ export const STATES: Record<RunState, string> = {
 
 async function readBy(view: View, row: RunRow, input: NamedNode): Promise<{ version: string; write: Write }> {
   const dataset = await nodeWithId(view, input.id);
-  const write = await writeAt(dataset, row.beganAt, row);
+  const write = await writeReadBy(row, dataset);
   return { version: versionOf(dataset, write), write };
 }
 
@@ -32,7 +34,7 @@ const versionOfJob = (row: RunRow, { job }: RunRecord): Promise<string | null> =
     row.continuous ? Math.min(row.lastEventAt, job.view.asOf) : (row.wroteAt ?? row.lastEventAt),
   );
 
-export async function asRun(view: View, row: RunRow): Promise<object> {
+export async function asRun(view: View, row: RunRow): Promise<Run> {
   const run = await recordOf(view, row);
   const { startedAt, nominal, parent } = run;
   const endedAt = run.state === 'RUNNING' ? null : run.endedAt;
@@ -73,7 +75,7 @@ export async function asRun(view: View, row: RunRow): Promise<object> {
   };
 }
 
-export const asRuns = (view: View, rows: readonly RunRow[]): Promise<object[]> =>
+export const asRuns = (view: View, rows: readonly RunRow[]): Promise<Run[]> =>
   mapAll(rows, (row) => asRun(view, row));
 
 export async function listRunsOfJob({ view, id }: GraphNode, page: Page): Promise<object> {

@@ -45,7 +45,7 @@ const COMMON = 200;
 export async function stitch(view: View): Promise<Stitching> {
   const owned = new Map<NodeId, Edge[]>();
   for (const owners of chunks(await view.snapshot.links.flowOwners(view.asOf), 2000)) {
-    for (const [owner, edges] of await edgesOwnedBy(view, owners, false)) owned.set(owner, edges);
+    for (const [owner, edges] of await edgesOwnedBy(view, owners)) owned.set(owner, edges);
   }
   const edges = [...owned.values()].flat();
   const ids = unique([...owned.keys(), ...edges.flatMap(({ from, to }) => [from, to])]);

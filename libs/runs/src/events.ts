@@ -1,6 +1,6 @@
 import { batched, type EventBody, type StoredEvent } from '#ledger';
-import type { GraphNode, View } from '#lineage';
-import { memoize, mustGet, type NodeId, unique } from '#model';
+import { type GraphNode, perView, type View } from '#lineage';
+import { mustGet, type NodeId, unique } from '#model';
 import { facetsSentIn, type SentEvent } from '#openlineage';
 
 /** The ids under which events name a dataset or job. */
@@ -23,7 +23,7 @@ export async function eventsOf(
 }
 
 /** Many runs are often read at once, and a query for each would take every connection. */
-const bodiesIn = memoize(({ snapshot }: View) =>
+const bodiesIn = perView(({ snapshot }) =>
   batched<number, EventBody>(async (ids) => {
     const bodies = new Map((await snapshot.events.bodies(unique(ids))).map((body) => [body.id, body]));
     return ids.map((id) => mustGet(bodies, id));

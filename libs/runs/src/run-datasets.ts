@@ -1,6 +1,7 @@
 import type { StoredEvent } from '#ledger';
 import { schemaVersion } from '#lineage';
 import {
+  getOrCreate,
   groupBy,
   type NamedNode,
   namedNode,
@@ -58,7 +59,12 @@ export function datasetsOf(
   rules: Rules,
   run: Omit<Writer, 'outputs'>,
 ): RunDataset[] {
-  const spelled = (given: SentNode): NamedNode => rules.spell(namedNode('DATASET', given));
+  // The events of a run name much the same datasets, and an id costs a hash.
+  const spellings = new Map<string, NamedNode>();
+  const spelled = (given: SentNode): NamedNode =>
+    getOrCreate(spellings, JSON.stringify([given.namespace, given.name]), () =>
+      rules.spell(namedNode('DATASET', given)),
+    );
   const statements = unique(told.map(({ event }) => rules.respell(event.statement)).reverse());
   const mentions = told.map(({ sent }) => groupBy(sent?.[side] ?? [], (given) => spelled(given).id));
   const names = uniqueBy(
@@ -78,7 +84,9 @@ export function datasetsOf(
     // One event can list a dataset once for each check, and a later event's checks replace them all.
     const checked = byEvent.findLast((same) => same.some(carriesAssertions)) ?? [];
     return {
-      ...{ id, namespace, name },
+      id,
+      namespace,
+      name,
       sentAs: unique(own.map((one) => one.name)),
       schemaVersion: schemas.get(id) ?? null,
       dataVersion: versions.at(side === 'inputs' ? 0 : -1) ?? null,

@@ -97,8 +97,19 @@ function recordOf(
   const outputs = datasetsOf('outputs', told, rules, { job: jobFacets, continuous });
   const parent = parentIn(facets);
   return {
-    ...{ job, runId, parentRunId, state, beganAt, lastEventAt, flow, continuous },
-    ...{ events, position, facets, inputs, outputs },
+    job,
+    runId,
+    parentRunId,
+    state,
+    beganAt,
+    lastEventAt,
+    flow,
+    continuous,
+    events,
+    position,
+    facets,
+    inputs,
+    outputs,
     startedAt: events.find(({ type }) => type === 'START')?.at ?? null,
     endedAt: events.findLast(({ type }) => ['COMPLETE', 'FAIL', 'ABORT'].includes(type))?.at ?? null,
     error: errorIn(facets),

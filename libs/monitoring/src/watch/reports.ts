@@ -1,6 +1,6 @@
 import { reportsIn } from '#governance';
-import { byName, childrenOf, type GraphNode, lineageOfAll, type View } from '#lineage';
-import { memoize, type NodeId } from '#model';
+import { byName, childrenOf, type GraphNode, lineageOfAll, perView, type View } from '#lineage';
+import type { NodeId } from '#model';
 
 export interface Reach {
   readonly reports: readonly NodeId[];
@@ -10,7 +10,7 @@ export interface Reach {
 
 const MAX_REPORTS = 200;
 
-const reportIdsIn = memoize(async (view: View) => new Set((await reportsIn(view)).map(({ id }) => id)));
+const reportIdsIn = perView(async (view) => new Set((await reportsIn(view)).map(({ id }) => id)));
 
 /** The reports among these nodes and downstream of them. A workflow has no edges of its own, so its tasks' count. */
 export async function reportsFedBy(view: View, nodes: readonly GraphNode[]): Promise<Reach> {
