@@ -27,7 +27,7 @@ export const HOUR = 3_600_000;
 export const YEAR = 365 * 24 * HOUR;
 export const HISTORY = { from: Date.UTC(2020, 0, 1), to: Date.UTC(2025, 0, 1) };
 
-const LAYERS = 10;
+export const LAYERS = 10;
 const TABLES_READ = 3;
 /** A job reads only this far to each side in the layer before, so an upstream is as large in any estate. */
 const REACH = 7;
@@ -48,9 +48,21 @@ export class Estate {
 
   /** The last layer's tables, in a seeded order. Each has about 1,000 datasets and jobs upstream. */
   roots(): Dataset[] {
+    return this.lastJobs().map(outputOf);
+  }
+
+  /** The jobs that write the roots. */
+  lastJobs(): number[] {
     const first = (LAYERS - 1) * this.width;
-    const tables = range(this.size.jobs - first).map((index) => outputOf(first + index));
-    return shuffled(seeded(this.size.seed), tables);
+    const jobs = range(this.size.jobs - first).map((index) => first + index);
+    return shuffled(seeded(this.size.seed), jobs);
+  }
+
+  /** A job and all that fed it in the first round, the nearest first. */
+  upstreamOf(job: number): JobVersion[] {
+    const jobs = new Set([job]);
+    for (const reader of jobs) for (const writer of this.writersFor(reader, 0)) jobs.add(writer);
+    return [...jobs].map((one) => this.versionOf(one, 0));
   }
 
   /** Every job runs once a round. Rounds go on past the history, hourly and with no more changes. */
@@ -69,17 +81,17 @@ export class Estate {
       if (random() < CHANGES_A_YEAR.inputs * yearsARound) rewirings++;
       if (random() < CHANGES_A_YEAR.schema * yearsARound) addedColumns++;
     }
-    const tables = this.tablesReadBy(job, rewirings);
+    const tables = this.writersFor(job, rewirings).map(outputOf);
     return { name: `load_t${job}`, feed: feedOf(job), tables, output: outputOf(job), addedColumns };
   }
 
-  private tablesReadBy(job: number, rewirings: number): Dataset[] {
+  private writersFor(job: number, rewirings: number): number[] {
     const { width } = this;
     const layer = Math.floor(job / width);
     if (layer === 0) return [];
     const random = seeded(this.size.seed, job, rewirings);
     const places = new Set<number>();
     while (places.size < TABLES_READ) places.add((job + between(random, -REACH, REACH + 1)) % width);
-    return [...places].map((place) => outputOf((layer - 1) * width + place));
+    return [...places].map((place) => (layer - 1) * width + place);
   }
 }

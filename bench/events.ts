@@ -4,6 +4,8 @@ import { range } from './random.js';
 
 const PRODUCER = 'https://bench.example/varve';
 const SPEC = 'https://openlineage.io/spec';
+/** Of the parent job too. Marquez takes one in another namespace for a clash of run ids, at a cost. */
+const JOBS = 'spark://bench';
 const COLUMNS = 'id account party product branch currency amount rate status booked'.split(' ');
 export const RUN_MS = 60_000;
 
@@ -44,7 +46,7 @@ export function runEvents(job: JobVersion, start: number): [start: string, compl
   const parent = facet(
     'ParentRunFacet',
     '1-2-0',
-    `"run":{"runId":"${runIdOf('schedule', start)}"},"job":{"namespace":"airflow://bench","name":"schedule"}`,
+    `"run":{"runId":"${runIdOf('schedule', start)}"},"job":{"namespace":"${JOBS}","name":"schedule"}`,
   );
   const inputs = [
     `{${nameOf(feed)},"facets":{"schema":${FEED_SCHEMA}}}`,
@@ -54,7 +56,7 @@ export function runEvents(job: JobVersion, start: number): [start: string, compl
   const shared =
     `"producer":"${PRODUCER}","schemaURL":"${SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",` +
     `"run":{"runId":"${runIdOf(name, start)}","facets":{"parent":${parent}}},` +
-    `"job":{"namespace":"spark://bench","name":"${name}"},` +
+    `"job":{"namespace":"${JOBS}","name":"${name}"},` +
     `"inputs":[${inputs.join()}],"outputs":[{${nameOf(output)},"facets":{${facets}}}]`;
   const event = (type: string, at: number): string =>
     `{"eventType":"${type}","eventTime":"${new Date(at).toISOString()}",${shared}}`;

@@ -134,7 +134,7 @@ export class Walker {
   }
 }
 
-function summaryOf(samples: readonly Sample[]): Walks {
+export function summaryOf(samples: readonly { ms: number; nodes: number }[]): Walks {
   return { ...latencyOf(samples.map(({ ms }) => ms)), nodes: median(samples.map(({ nodes }) => nodes)) };
 }
 

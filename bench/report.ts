@@ -24,6 +24,8 @@ const walks = (title: string, of: (results: Results) => Walks | undefined, again
   ],
 ];
 const today = ({ lineage }: Results): Walks => lineage.today;
+const alone = ({ peer }: Results): Walks | undefined => peer?.walks?.alone.varve;
+const around = ({ peer }: Results): Walks | undefined => peer?.walks?.around.varve;
 const late = (title: string, kind: keyof Results['lateness']): Row[] => [
   [`${title}, on time, p50 ms`, ({ lateness }) => lateness[kind].onTime.p50Ms, 1],
   ['  a year late', ({ lateness }) => lateness[kind].late.p50Ms, 1],
@@ -52,12 +54,11 @@ const rowsFor = ({ longRuns }: Plan): Row[] => [
   ...walks('With owners, terms and policies', ({ lineage }) => lineage.governed, today),
   ...walks('During intake', ({ busy }) => busy, today),
   ['  events/s meanwhile', ({ busy }) => busy.eventsPerSecond],
-  ...walks("Marquez's lineage call, on Varve", ({ peer }) => peer?.walks?.varve),
-  ...walks(
-    'The same on the peer',
-    ({ peer }) => peer?.walks?.peer,
-    ({ peer }) => peer?.walks?.varve,
-  ),
+  ...walks("Marquez's lineage call, both ways", around),
+  ...walks('The same on the peer', ({ peer }) => peer?.walks?.around.peer, around),
+  ...walks('An upstream that stands alone', alone),
+  ...walks("The same by Marquez's call", ({ peer }) => peer?.walks?.alone.varveByMarquezCall, alone),
+  ...walks('The same on the peer', ({ peer }) => peer?.walks?.alone.peer, alone),
   ...late(`A repeated run after ${print(longRuns)} others`, 'repeat'),
   ...late('One that changes the flow', 'change'),
   ...late('One that adds an unrelated flow', 'unrelated'),
