@@ -451,7 +451,11 @@ describe('nobody gets a change in alone', () => {
     const bypassed = { actor: 'admin', approver: null, reviewed: false, bypassedReview: true };
     const { commit, proposal } = await admin.submit(file({ a: 'table' }));
     expect(commit).toBeNull();
-    await refused(admin.approve(proposal), 'FORBIDDEN', 'is your own');
+    await refused(
+      admin.approve(proposal),
+      'FORBIDDEN',
+      'someone else must review it. An administrator who works alone can bypass review',
+    );
     expect(await admin.approve(proposal, true)).toMatchObject({
       ...bypassed,
       author: 'admin',

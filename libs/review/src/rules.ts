@@ -34,7 +34,12 @@ export function barToDeciding(
   if (!hasRole(caller, 'APPROVER')) return 'Review needs the approver role.';
   if (caller.person.id !== caller.id) return 'A key that acts for someone else cannot review. Use your own.';
   if ([author, ...submitters].some((one) => one.id === caller.id))
-    return `Proposal ${id} is your own, so someone else must review it.`;
+    return (
+      `Proposal ${id} is your own, so someone else must review it.` +
+      (hasRole(caller, 'ADMINISTRATOR')
+        ? ' An administrator who works alone can bypass review, on the record.'
+        : '')
+    );
   if (maintainers.length > 0 && !maintainers.some((party) => caller.parties.includes(party.id)))
     return `Only members of ${maintainers.map(({ handle }) => handle).join(' or ')} review changes to ${model}.`;
   return null;
