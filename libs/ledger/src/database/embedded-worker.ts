@@ -91,7 +91,15 @@ async function handle(message: ToWorker): Promise<void> {
   // There is one backend, so a new connection must not inherit the last one's transaction or statements.
   const isStartup = message.bytes[0] === 0;
   if (isStartup) await database.exec('ROLLBACK; DEALLOCATE ALL');
-  send({ connection: message.connection, bytes: database.execProtocolRawSync(message.bytes) });
+  send({ connection: message.connection, bytes: await answerTo(message.bytes) });
+}
+
+/** Streamed, because PGlite's other raw calls also parse every row, and keep it for ever. */
+async function answerTo(request: Uint8Array): Promise<Uint8Array> {
+  const parts: Uint8Array[] = [];
+  // Each part is a view of the database's memory, which the next one overwrites.
+  await database.execProtocolRawStream(request, { onRawData: (part) => parts.push(part.slice()) });
+  return new Uint8Array(Buffer.concat(parts));
 }
 
 let handling = Promise.resolve();
