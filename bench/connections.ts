@@ -29,7 +29,7 @@ export class Connections {
     // With a time-out of its own, the agent drops an idle connection before the server does.
     this.agent = new this.protocol.Agent({ keepAlive: true, timeout: SILENCE_MS });
     // One listener for all requests, which costs less than one each.
-    signal.addEventListener('abort', () => this.close());
+    signal.addEventListener('abort', this.close);
   }
 
   /** A POST, or with no body a GET. Gives the text of a 2xx. */
@@ -44,9 +44,10 @@ export class Connections {
     }
   }
 
-  close(): void {
+  readonly close = (): void => {
+    this.signal.removeEventListener('abort', this.close);
     this.agent.destroy();
-  }
+  };
 
   private exchange(path: string, body: string | undefined): Promise<Reply> {
     const headers = {

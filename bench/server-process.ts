@@ -48,8 +48,12 @@ export class ServerProcess {
   address(signal: AbortSignal): Promise<Address> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      signal.addEventListener('abort', () => reject(new Error('The start was cut short.')));
-      void this.ended.then(() => reject(new Error('The server ended before it was ready.')));
+      const cutShort = (): void => reject(new Error('The start was cut short.'));
+      signal.addEventListener('abort', cutShort);
+      void this.ended.then(() => {
+        signal.removeEventListener('abort', cutShort);
+        reject(new Error('The server ended before it was ready.'));
+      });
       let printed = '';
       this.child.stdout.setEncoding('utf8').on('data', (text: string) => {
         printed += text;
