@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { scratchFolder } from '../support/store.js';
+import { serving } from '../support/cli.js';
+import { newStore, scratchFolder } from '../support/store.js';
 
 const READ_400_MB = `
   import { EmbeddedDatabase } from './dist/libs/ledger/src/database/embedded.js';
@@ -18,4 +19,17 @@ test('the database keeps none of the rows that it has given', () => {
     encoding: 'utf8',
   });
   expect(result).toMatchObject({ status: 0, stdout: '400000000\n', stderr: '' });
+});
+
+test('the server keeps few of the queries that it has parsed', async () => {
+  const env = { NODE_OPTIONS: '--max-old-space-size=200' };
+  const server = await serving(await newStore(), undefined, { env });
+  try {
+    for (let turn = 0; turn < 80; turn++) {
+      const query = `{ turn${turn}: __typename } # ${'x'.repeat(4_000_000)}`;
+      expect(await server.client().graphql(query)).toEqual({ [`turn${turn}`]: 'Query' });
+    }
+  } finally {
+    await server.stop();
+  }
 });

@@ -30,6 +30,7 @@ import { authorize } from './allow.js';
 import { ClaimResolver } from './claim.resolver.js';
 import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
+import { documentStore } from './document-store.js';
 import { EdgeResolver } from './edge.resolver.js';
 import { DiagramResolver } from './diagram.resolver.js';
 import { EstateResolver } from './estate.resolver.js';
@@ -128,6 +129,7 @@ export function graphqlModule({ ledger, review, settings, log }: Services): Dyna
     introspection: true,
     includeStacktraceInErrorResponses: false,
     persistedQueries: false,
+    documentStore: documentStore(),
     parseOptions: { maxLexicalTokens: MAX_TOKENS },
     plugins: [
       costLimit,
