@@ -2,7 +2,9 @@ import { request as httpRequest } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import request from 'supertest';
+import { asUuid, sha256 } from '#model';
 import { freshEvents, schema } from '../support/events.js';
+import { asOwner, verify } from '../support/integrity.js';
 import { sharedServer, withServer } from '../support/server.js';
 
 const varve = sharedServer();
@@ -54,6 +56,38 @@ describe('one event', () => {
     expect([status, body.duplicate]).toEqual([201, true]);
     expect(await varve.store()).toEqual(before);
   });
+
+  test.each([
+    ['9007199254740993121', '9007199254740993122'],
+    ['9007199254740992', '9007199254740993'],
+    ['-9223372036854775807', '-9223372036854775808'],
+    ['4611686018427387904', '4611686018427388000'],
+    ['[1,12345678901234567.01]', '[1,12345678901234567.02]'],
+  ])('with the number %s is no duplicate of one with %s', async (...numbers) => {
+    const { run, ref } = freshEvents();
+    const text = JSON.stringify(
+      run({ ...job, runFacets: { snapshot: { note: '"1234567890123456789', id: 0 } } }),
+    );
+    const texts = numbers.map((number) => text.replace('"id":0', `"id":${number}`));
+    const send = async (body: string) => (await varve.post('/api/v1/lineage').send(body)).body.duplicate;
+    for (const one of texts) expect(await send(one)).toBe(false);
+    for (const one of texts) expect(await send(one.replace('"id":', '"id" :\n '))).toBe(true);
+    expect((await eventsOf(ref('load'))).map(({ body }) => body).sort()).toEqual(texts.toSorted());
+  });
+
+  test('that version 0.1.0 stored with a 64-bit number verifies, and is a duplicate only of itself', () =>
+    withServer(async (old) => {
+      const text = JSON.stringify(freshEvents().run({ ...job, runFacets: { snapshot: { id: 0 } } }));
+      const [first, second] = [1, 2].map((n) => text.replace('"id":0', `"id":900719925474099312${n}`));
+      const send = async (body: string) => (await old.post('/api/v1/lineage').send(body)).body.duplicate;
+      await send(first);
+      await asOwner(
+        old,
+        `UPDATE events SET fingerprint = '${asUuid(sha256(JSON.stringify(JSON.parse(first))))}'`,
+      );
+      expect([await send(first), await send(second), await send(second)]).toEqual([true, false, true]);
+      expect(await verify(old)).toMatchObject({ faults: [], checked: { events: 2 } });
+    }));
 
   test('needs no zone, UUID, type, producer or schemaURL', async () => {
     const { namespace, ref } = freshEvents();

@@ -2,7 +2,8 @@ import { type EventType, type NodeId, type Statement, uniqueBy } from '#model';
 import type { Instant } from '#time';
 import type { Sealed } from './claim-writer.js';
 import type { Content, Session } from './contents.js';
-import { askEach, bytea, insertRows, type Sql, toNullableColumn, withRows } from './database/sql.js';
+import { askEach, bytea, insertRows, type Sql, toNullableColumn } from './database/sql.js';
+import { withoutDuplicates } from './duplicate-events.js';
 import { type Base, MAX_BASE_BYTES, pack, unpack } from './event-bodies.js';
 import type { Principal } from './principals.js';
 import { eventDigest, newSalt, saltedDigest } from './seals.js';
@@ -150,20 +151,6 @@ async function registerMentions(sql: Sql, statements: readonly Content[]): Promi
     ),
     'ON CONFLICT DO NOTHING',
   );
-}
-
-async function withoutDuplicates<E extends NewEvent>(sql: Sql, events: readonly E[]): Promise<E[]> {
-  const distinct = uniqueBy(events, (event) => event.fingerprint);
-  const stored = await withRows<Pick<NewEvent, 'source' | 'at' | 'fingerprint'>, { fingerprint: string }>(
-    sql,
-    { source: 'uuid', at: 'bigint', fingerprint: 'uuid' },
-    distinct,
-    (q) => `SELECT q.fingerprint FROM ${q}, LATERAL (
-              SELECT FROM events e WHERE e.source = q.source AND e.at = q.at AND e.fingerprint = q.fingerprint LIMIT 1
-            ) AS stored`,
-  );
-  const known = new Set(stored.map((row) => row.fingerprint));
-  return distinct.filter((event) => !known.has(event.fingerprint));
 }
 
 const kindOf = ({ source, type }: BareEvent): string => source + type;

@@ -1,17 +1,10 @@
 import { z } from 'zod';
-import {
-  asUuid,
-  type EventType,
-  MAX_NAME_LENGTH,
-  messageOf,
-  sha256,
-  type Statement,
-  VarveError,
-} from '#model';
+import { type EventType, MAX_NAME_LENGTH, messageOf, type Statement, VarveError } from '#model';
 import { type Instant, parseInstant } from '#time';
 import { withoutCteSources } from './ctes.js';
 import { DATASET_FACETS, INPUT_FACETS, JOB_FACETS, OUTPUT_FACETS, RUN_FACETS } from './facet-schemas.js';
 import { facetKeysOf, readFacets, type RunFacets, type SentDataset } from './facets.js';
+import { eventFingerprint } from './fingerprint.js';
 import { gistOf } from './gist.js';
 import { describeIssue, isObject } from './issues.js';
 import { elementsOf, hasMoreItemsThan, nestsDeeperThan } from './json-text.js';
@@ -84,7 +77,7 @@ export function parseEvent(received: string): ParsedEvent {
     throw refusal(`an event must be a JSON object${hint}`);
   }
   const text = maskSecrets(received.trim(), sent);
-  return { sent, text, fingerprint: eventFingerprint(text === received.trim() ? sent : JSON.parse(text)) };
+  return { sent, text, fingerprint: eventFingerprint(text, text === received.trim() ? sent : undefined) };
 }
 
 export function readParsed({ sent, text, fingerprint }: ParsedEvent): LineageEvent {
@@ -126,9 +119,6 @@ export function skim({
 }
 
 const parentIn = (run: RunFacets | null): string | null => (run?.parent ?? run?.parentRun)?.run.runId ?? null;
-
-/** Of an event's stored text, parsed. It tells a duplicate, however that is laid out. */
-export const eventFingerprint = (parsed: unknown): string => asUuid(sha256(JSON.stringify(parsed)));
 
 /** The text of each event of a batch. Each is parsed by itself later, so only the list around them is checked here. */
 export function splitBatch(received: string): string[] {

@@ -68,3 +68,18 @@ export function elementsOf(array: string, limit: number): { elements: string[]; 
   });
   return { elements, isWhole };
 }
+
+/** A double holds any number of up to 15 digits exactly. */
+const LONG_NUMBER = /\d[\d.]{15}/;
+
+/** The numbers of valid JSON that may have more digits than a double holds, as they are written. */
+export function longNumbersIn(text: string): string[] {
+  if (!LONG_NUMBER.test(text)) return [];
+  const numbers: string[] = [];
+  const token = /"|-?\d[\d.eE+-]*/g;
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
+    else if (LONG_NUMBER.test(match[0])) numbers.push(match[0]);
+  }
+  return numbers;
+}

@@ -7,7 +7,7 @@ import {
   WITH_BASE_BODY,
 } from '#ledger';
 import type { EventType, Statement } from '#model';
-import { eventFingerprint } from '#openlineage';
+import { eventFingerprint, roundedFingerprint } from '#openlineage';
 import { bytesBefore, PAGE_BYTES } from '../pages.js';
 import { areSpanKeysSound, type SpanKey, spanKeysBetween } from './span-keys.js';
 import { hex, isErased, lastNumber, reportGap, type Stage } from './stage.js';
@@ -101,9 +101,15 @@ function problemOf(
     return 'Its digest is not that of its time, type, run, sender, statement and body.';
   if (row.source !== subject) return 'It is filed under another job or dataset than its statement names.';
   const parsed: unknown = JSON.parse(text ?? 'null');
-  if (text !== null && eventFingerprint(parsed) !== row.fingerprint)
+  if (text !== null && !hasFingerprint(text, parsed, row.fingerprint))
     return 'It does not match its fingerprint.';
   if (!areSpanKeysSound(spanKeys, row.runId, parsed))
     return 'It is not indexed by the trace and revisions that it names.';
   return null;
+}
+
+function hasFingerprint(text: string, parsed: unknown, stored: string | null): boolean {
+  return (
+    stored !== null && (stored === eventFingerprint(text, parsed) || stored === roundedFingerprint(text))
+  );
 }
