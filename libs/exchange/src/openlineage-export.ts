@@ -12,6 +12,7 @@ import {
   hasEdges,
   inputsOf,
   isJob,
+  isProvisionalIn,
   linksOutOf,
   mustGet,
   type Name,
@@ -65,7 +66,8 @@ export async function openLineageEvents(
       .map((edge) => ({
         ...edge,
         supports: edge.supports.filter(
-          ({ claim }) => !claim.value.provisional && (scope?.claims.has(claim.id) ?? true),
+          ({ claim, source, target }) =>
+            !isProvisionalIn(claim.value, source, target) && (scope?.claims.has(claim.id) ?? true),
         ),
       }))
       .filter(({ supports }) => supports.length > 0);

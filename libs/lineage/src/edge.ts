@@ -1,5 +1,5 @@
 import type { Linked } from '#ledger';
-import { type Flow, type NodeId, type Origin, ORIGINS, type Transformation } from '#model';
+import { type Flow, isProvisionalIn, type NodeId, type Origin, ORIGINS, type Transformation } from '#model';
 import { covers, type Instant, merge, type Period } from '#time';
 
 /** One claim's word for an edge, over a period that retirements and suppressions have left standing. */
@@ -34,7 +34,8 @@ export interface Edge extends Standing {
 export const edgeKey = ({ from, to, via }: Pick<Edge, 'from' | 'to' | 'via'>): string =>
   `${from}${to}${via ?? ''}`;
 
-export const isConfirmed = (support: Support): boolean => !support.claim.value.provisional;
+export const isConfirmed = ({ claim, source, target }: Support): boolean =>
+  !isProvisionalIn(claim.value, source, target);
 
 /**
  * How an edge stands at an instant, given every support that it ever had; null if it does not show. Its period is

@@ -177,7 +177,7 @@ function describeFlow(flow: Flow, label: Labels): string {
   const mappings = (flow.fields ?? []).reduce((sum, link) => sum + link.mappings.length, 0);
   const notes = [
     mappings > 0 ? count(mappings, 'field edge') : [],
-    flow.provisional ? 'provisional' : [],
+    flow.provisional ? 'provisional' : flow.confirmed ? 'partly provisional' : [],
   ].flat();
   return list(links.sort(), LISTED, '; ') + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
 }

@@ -37,14 +37,68 @@ export interface FieldLink {
 export interface Flow {
   readonly links: readonly Link[];
   readonly fields?: readonly FieldLink[];
+  /** All of its edges are provisional. */
   readonly provisional?: true;
+  /**
+   * Where only some of its edges are provisional, these are the others. They are listed this way round because
+   * the provisional ones can be nearly every pair of a wide job.
+   */
+  readonly confirmed?: readonly Link[];
+  /** It joins several inputs to several outputs for want of evidence, so the job's child runs may know better. */
+  readonly assumed?: true;
+}
+
+interface Doubts {
+  /** Further edges, which are provisional unless the flow's links or fields have them too. */
+  readonly provisional?: readonly Link[];
+  readonly assumed?: boolean;
 }
 
 /** A field edge implies the edge between its datasets. */
-export function flowOf(links: readonly Link[], fields: readonly FieldLink[] = []): Flow {
+export function flowOf(
+  links: readonly Link[],
+  fields: readonly FieldLink[] = [],
+  { provisional = [], assumed = false }: Doubts = {},
+): Flow {
   const merged = mergeFieldLinks(fields);
-  const all = mergeLinks([...links, ...merged.map(({ from, to }) => ({ from: [from], to: [to] }))]);
-  return merged.length > 0 ? { links: all, fields: merged } : { links: all };
+  const confirmed = mergeLinks([...links, ...merged.map(({ from, to }) => ({ from: [from], to: [to] }))]);
+  const all = provisional.length > 0 ? mergeLinks([...confirmed, ...provisional]) : confirmed;
+  return {
+    links: all,
+    ...(merged.length > 0 && { fields: merged }),
+    ...(pairCount(all) > pairCount(confirmed) && { confirmed }),
+    ...(assumed && all.length > 0 && { assumed }),
+  };
+}
+
+function pairCount(links: readonly Link[]): number {
+  return links.reduce((sum, { from, to }) => sum + from.length * to.length, 0);
+}
+
+/** The flow with its links changed in one way, whether they are confirmed or provisional, and with these fields. */
+export function mapLinks(
+  flow: Flow,
+  change: (links: readonly Link[]) => readonly Link[],
+  fields?: readonly FieldLink[],
+): Flow {
+  const provisional = flow.confirmed && change(flow.links);
+  return flowOf(change(flow.confirmed ?? flow.links), fields, { provisional, assumed: flow.assumed });
+}
+
+const confirmedSourcesIn = memoize(
+  (confirmed: readonly Link[]): ReadonlyMap<NodeId, ReadonlySet<NodeId>> =>
+    new Map(
+      confirmed.flatMap(({ from, to }) => {
+        const sources = new Set(from);
+        return to.map((target) => [target, sources] as const);
+      }),
+    ),
+);
+
+/** Whether an edge that the flow has may not exist. */
+export function isProvisionalIn({ provisional, confirmed }: Flow, source: NodeId, target: NodeId): boolean {
+  if (provisional) return true;
+  return confirmed !== undefined && !confirmedSourcesIn(confirmed).get(target)?.has(source);
 }
 
 /** Groups targets by their set of sources, without ever listing the pairs. */
@@ -108,8 +162,12 @@ export function unionOf(flows: readonly Flow[]): Flow {
   const distinct = uniqueBy(flows, (flow) => flow);
   if (distinct.length === 1 && distinct[0]) return distinct[0];
   return flowOf(
-    distinct.flatMap((flow) => flow.links),
+    distinct.flatMap((flow) => flow.confirmed ?? flow.links),
     distinct.flatMap((flow) => flow.fields ?? []),
+    {
+      provisional: distinct.flatMap((flow) => (flow.confirmed ? flow.links : [])),
+      assumed: distinct.some((flow) => flow.assumed),
+    },
   );
 }
 
@@ -148,26 +206,35 @@ export const linksOutOf = memoize((flow: Flow): ReadonlyMap<NodeId, readonly Lin
   return links;
 });
 
-/** The edges of a flow that none of the others has. */
+/** The edges of a flow that none of the others has. A confirmed edge is new beside a provisional one. */
 export function edgesNotIn(flow: Flow, others: readonly Flow[]): Flow {
   const known = unionOf(others);
-  const links = flow.links.flatMap((link) =>
-    [...groupBy(link.to, (target) => sourcesIn(known).get(target))].map(([sources, to]) => {
-      const present = new Set(sources);
-      return { from: link.from.filter((source) => !present.has(source)), to };
-    }),
+  const links = linksNotIn(
+    flow.confirmed ?? flow.links,
+    known.confirmed ? { links: known.confirmed } : known,
   );
+  const provisional = flow.confirmed && linksNotIn(flow.links, known);
   const knownFields = new Map(known.fields?.map((link) => [link.to + link.from, link.mappings]));
   const fields = flow.fields?.map((link) => {
     const present = new Set(knownFields.get(link.to + link.from)?.map(mappingKey));
     return { ...link, mappings: link.mappings.filter((mapping) => !present.has(mappingKey(mapping))) };
   });
-  return flowOf(links, fields);
+  return flowOf(links, fields, { provisional, assumed: flow.assumed });
+}
+
+function linksNotIn(links: readonly Link[], known: Flow): Link[] {
+  return links.flatMap((link) =>
+    [...groupBy(link.to, (target) => sourcesIn(known).get(target))].map(([sources, to]) => {
+      const present = new Set(sources);
+      return { from: link.from.filter((source) => !present.has(source)), to };
+    }),
+  );
 }
 
 export function withoutEdgesInto(flow: Flow, targets: ReadonlySet<NodeId>): Flow {
-  return flowOf(
-    flow.links.map(({ from, to }) => ({ from, to: to.filter((target) => !targets.has(target)) })),
+  return mapLinks(
+    flow,
+    (links) => links.map(({ from, to }) => ({ from, to: to.filter((target) => !targets.has(target)) })),
     flow.fields?.filter((link) => !targets.has(link.to)),
   );
 }
