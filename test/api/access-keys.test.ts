@@ -281,6 +281,13 @@ test('an address that keeps failing is told so, and valid keys from it still wor
     await ask('varve_wrong')
       .expect(429, /not known.*20 failed sign-ins/)
       .expect('retry-after', '60');
+    for (const path of ['/api/v1/lineage', '/api/v1/lineage/batch', '/v1/traces']) {
+      const { headers } = await new Client(own.url, 'varve_wrong')
+        .post(path)
+        .send({})
+        .expect(401, /not known/);
+      expect(headers['retry-after']).toBeUndefined();
+    }
     await ask(own.key).expect(200);
     await ask((await signIn(own, 'max')).key).expect(200);
   }));

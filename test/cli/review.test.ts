@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { signIn } from '../support/access.js';
 import { fileWith, varve } from '../support/cli.js';
 import type { Client } from '../support/client.js';
 import { sharedServer } from '../support/server.js';
+import { newStore, scratchFolder } from '../support/store.js';
 
 const admin = sharedServer();
 let alice: Client, bob: Client;
@@ -87,4 +90,26 @@ test('an administrator turns review off, with a reason', async () => {
   expect(await says(bob, 'log', '--limit', '2')).toMatch(
     /\[unreviewed\] A new feed.*\n.* admin +setting +Turn review off: First load\n/,
   );
+});
+
+test('with no server running, a key that is given says who acts', async () => {
+  const store = await newStore();
+  try {
+    const file = fileWith(JSON.stringify(feed('rates', 'table')));
+    const applyWith = (key: string, place = store) =>
+      varve(place, ['apply', file], { env: { VARVE_API_KEY: key } });
+    const key = (await varve(store, ['keys', 'create', 'erin', '--role', 'modeler'])).stdout.trim();
+    expect((await applyWith(key)).stdout).toContain('Proposal 1: 1 change to rates.');
+    expect(await applyWith('varve_wrong')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('The key is not known'),
+    });
+
+    const dataDir = join(scratchFolder(), 'none');
+    const { stderr } = await applyWith(key, { ...store, dataDir, databaseUrl: undefined });
+    expect(stderr).toContain('unset VARVE_API_KEY');
+    expect(existsSync(dataDir)).toBe(false);
+  } finally {
+    await store.remove();
+  }
 });

@@ -11,7 +11,8 @@ const LOCK_WAIT_MS = 60_000;
 
 /**
  * Does the work against `--url`; else against the server that holds `--data`; else against a private server over
- * `--data`, for as long as the work takes. Only a command that `writes` makes a store where there is none.
+ * `--data`, for as long as the work takes. A key in `VARVE_API_KEY` says who is calling in all three cases.
+ * Only a command that `writes` makes a store where there is none.
  */
 export async function withApi<T>(
   { url, data }: StoreOptions,
@@ -36,7 +37,7 @@ export async function withApi<T>(
   for (let waited = 0; ; waited += 200) {
     const server = folder.server();
     if (server) return work(new Api(server.url, givenKey ?? folder.adminKey(), server.certificate));
-    const own = await openPrivately(folder, need).catch((error: unknown) => {
+    const own = await openPrivately(folder, need, givenKey).catch((error: unknown) => {
       if (codeOf(error) !== 'STORE_LOCKED' || waited >= LOCK_WAIT_MS) throw error;
       if (waited === 1000) note(`Waiting for another process to finish with ${data}…`);
       return sleep(200, null);
@@ -53,21 +54,24 @@ export async function withApi<T>(
 async function openPrivately(
   folder: DataFolder,
   need: 'reads' | 'writes',
+  givenKey: string | null,
 ): Promise<{ api: Api; close(): Promise<void> }> {
-  if (need === 'reads' && !process.env.DATABASE_URL && folder.format() === null) {
+  // A new store would know no key, so none is made only to refuse the one that was given.
+  if ((need === 'reads' || givenKey !== null) && !process.env.DATABASE_URL && folder.format() === null) {
+    const otherwise = need === 'reads' ? 'load something first' : 'unset VARVE_API_KEY to begin a new store';
     throw new VarveError(
       'NOT_FOUND',
-      `There is no store in ${folder.path}. Give --data or --url, or load something first.`,
+      `There is no store in ${folder.path}. Give --data or --url, or ${otherwise}.`,
     );
   }
   // Loaded only now: most of a command's start-up time would go on it.
   const { readSettings, startServer } = await import('#server');
-  const key = randomUUID();
+  const key = givenKey ?? randomUUID();
   const server = await startServer({
     dataDir: folder.path,
     host: '127.0.0.1',
     ports: [0],
-    access: { mode: 'private', key },
+    access: { mode: 'private', key: givenKey === null ? key : null },
     settings: readSettings(process.env),
   });
   return { api: new Api(server.url, key), close: () => server.close() };

@@ -38,8 +38,8 @@ import type { Settings } from './settings.js';
 export type Access =
   | { readonly mode: 'keys'; readonly replaceAdminKey?: boolean; readonly personas?: readonly Persona[] }
   | { readonly mode: 'open' }
-  /** For a command that opens the store itself. */
-  | { readonly mode: 'private'; readonly key: string };
+  /** For a command that opens the store itself. It has a one-time key, unless its user gave one of the store's. */
+  | { readonly mode: 'private'; readonly key: string | null };
 
 export interface ServerOptions {
   readonly dataDir: string;
@@ -173,8 +173,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
 async function gateFor(access: Access, ledger: Ledger, credentials: Credentials): Promise<Gate> {
   if (access.mode === 'keys') return bearerGate(credentials);
-  const user = await localPrincipal(ledger);
-  return access.mode === 'open' ? loopbackGate(user) : soleKeyGate(access.key, user);
+  if (access.mode === 'open') return loopbackGate(await localPrincipal(ledger));
+  return access.key === null
+    ? bearerGate(credentials)
+    : soleKeyGate(access.key, await localPrincipal(ledger));
 }
 
 function localPrincipal(ledger: Ledger): Promise<Principal> {

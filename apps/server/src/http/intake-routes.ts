@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { namespacesOf } from '#access';
-import type { BatchReceipt, Place, Sender } from '#ingest';
+import type { BatchReceipt, Place } from '#ingest';
 import { VarveError } from '#model';
 import { splitBatch } from '#openlineage';
 import type { Services } from '../services.js';
@@ -8,7 +7,8 @@ import { Share } from './body-budget.js';
 import { readBody } from './body.js';
 import { recordRejects } from './record-rejects.js';
 import { sendError, sendJson } from './respond.js';
-import { authorizeRoute, INTAKE_PATHS } from './routes.js';
+import { INTAKE_PATHS } from './routes.js';
+import { senderOf } from './sender.js';
 
 const ROUTE = /^\/api\/v1\/lineage(\/batch)?\/?(?:\?|$)/;
 
@@ -35,11 +35,9 @@ async function take(
   response: ServerResponse,
   isBatch: boolean,
 ): Promise<void> {
-  const { gate, intake, metrics, settings } = services;
+  const { intake, metrics, settings } = services;
   const place: Place = { transport: 'HTTP', route: isBatch ? INTAKE_PATHS.batch : INTAKE_PATHS.single };
-  const caller = await gate(request);
-  authorizeRoute(caller, `POST ${place.route}`);
-  const sender: Sender = { ...caller, namespaces: namespacesOf(caller, 'PRODUCER') };
+  const sender = await senderOf(services, request, place.route);
   let body: string | null = null;
   let sent = 1;
   // A batch is worked on even after its sender has left.

@@ -1,6 +1,5 @@
 import type { Express, Request, Response } from 'express';
-import { namespacesOf } from '#access';
-import type { Place, Sender } from '#ingest';
+import type { Place } from '#ingest';
 import { VarveError } from '#model';
 import { acceptSpans, convert, type Encoding, encodingOf, JSON_ENCODING } from '#traces';
 import { logFor } from '../observe/requests.js';
@@ -8,12 +7,13 @@ import type { Services } from '../services.js';
 import { readBytes } from './body.js';
 import { recordRejects } from './record-rejects.js';
 import { answerTo } from './respond.js';
-import { authorizeRoute, INTAKE_PATHS } from './routes.js';
+import { INTAKE_PATHS } from './routes.js';
+import { senderOf } from './sender.js';
 
 const PLACE: Place = { transport: 'HTTP', route: INTAKE_PATHS.traces };
 const REASONS_TOLD = 3;
 /** By HTTP status. Any other is INVALID_ARGUMENT. */
-const GRPC_CODES: Partial<Record<number, number>> = { 401: 16, 403: 7, 429: 8, 500: 13, 503: 14 };
+const GRPC_CODES: Partial<Record<number, number>> = { 401: 16, 403: 7, 500: 13, 503: 14 };
 const INVALID_ARGUMENT = 3;
 
 /** OTLP over HTTP. Like all intake it asks the gate alone, so it stands before the check that takes a session. */
@@ -38,10 +38,8 @@ async function take(
   request: Request,
   encoding: Encoding | null,
 ): Promise<Uint8Array | string> {
-  const { gate, intake, metrics, settings } = services;
-  const caller = await gate(request);
-  authorizeRoute(caller, `POST ${INTAKE_PATHS.traces}`);
-  const sender: Sender = { ...caller, namespaces: namespacesOf(caller, 'PRODUCER') };
+  const { intake, metrics, settings } = services;
+  const sender = await senderOf(services, request, INTAKE_PATHS.traces);
   let runs = 0;
   try {
     if (!encoding) {
