@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { decodeText } from '#model';
+import { decodeFile } from '#model';
 import { sharedServer } from '../support/server.js';
 
 const varve = sharedServer();
@@ -14,6 +14,7 @@ terms:
 datasets:
   - { namespace: n, name: Zürich, terms: [size] }
 `;
+const decodeText = (bytes: Buffer, encoding?: string) => decodeFile(bytes, 'model.yaml', { encoding });
 const loose = (text: string) => `\n \n${text.replace(/\n(?=\S)/g, '\n\n')}\n\n`.replaceAll('\n', '\r\n');
 
 beforeAll(() => varve.apply(YAML));
@@ -28,8 +29,8 @@ describe.each([
     ['when a client leaves that mark in', `\ufeff${text}`],
     ['as UTF-16', decodeText(Buffer.from(`\ufeff${text}`, 'utf16le'))],
     ['as big-endian UTF-16', decodeText(Buffer.from(`\ufeff${text}`, 'utf16le').swap16())],
-    ['as UTF-16 with no mark', decodeText(Buffer.from(text, 'utf16le'))],
-    ['as Windows-1252', decodeText(Buffer.from(text, 'latin1'))],
+    ['as UTF-16 with no mark', decodeText(Buffer.from(text, 'utf16le'), 'utf-16le')],
+    ['as Windows-1252', decodeText(Buffer.from(text, 'latin1'), 'windows-1252')],
   ])('%s', async (_form, source) => {
     expect(await varve.apply(source)).toMatchObject({ commit: null, changes: [] });
   });

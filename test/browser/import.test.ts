@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite';
 import type { Page } from 'playwright-core';
 import readWorkbook from 'read-excel-file/node';
 import writeWorkbook from 'write-excel-file/node';
@@ -161,4 +162,36 @@ test('a scan cites member and line, and is not offered for editing', async () =>
       .locator('.editor-head option')
       .evaluateAll((all) => all.map((one) => one.getAttribute('value'))),
   ).not.toContain('estate');
+});
+
+test('a file that is not UTF-8 waits for its encoding, which a preview helps to choose and the profile keeps', async () => {
+  const page = await visit(await signIn(varve, 'ola', { roles: ['MODELER'] }), '/import');
+  await page.getByText('Drop a spreadsheet here').waitFor();
+  const sheet =
+    'Source table;Source column;Target table;Target column\ngl;id;mart;id\nksięga;kwota;Łódź;wartość\n';
+  await drop(page, 'mapa.csv', iconv.encode(sheet, 'windows-1250'));
+  await page.getByText(/line 3 is not valid UTF-8.*choose its encoding above/).waitFor();
+  const shown = () => textOf(page, '[aria-label="Text of mapa.csv"]');
+  await page.getByLabel('Encoding of mapa.csv').selectOption('windows-1252');
+  expect(await shown()).toContain('ksiêga;kwota;£ódŸ');
+  await page.getByLabel('Encoding of mapa.csv').selectOption('windows-1250');
+  expect(await shown()).toContain('księga;kwota;Łódź;wartość');
+  await page.getByLabel('Model', { exact: true }).fill('finance/pl');
+  await page.getByLabel('Effective date', { exact: true }).fill('2026-01-01');
+  await page.getByLabel('Namespace of new names').fill('pl');
+  await page.getByText('2 taken').waitFor();
+  expect(await textOf(page, '[aria-label="The first rows"]')).toContain('Łódź');
+  await inspect(page, 'import-encoding');
+  const profile = await downloaded(page, 'Save the profile');
+  expect(profile.toString()).toContain('encoding: windows-1250');
+
+  await drop(page, 'mapa.csv', iconv.encode(`${sheet}gl;dt;mart;dzień\n`, 'windows-1250'));
+  await page.getByText(/line 3 is not valid UTF-8/).waitFor();
+  const load = (buffer: Buffer) =>
+    page.getByLabel('Load a profile').setInputFiles({ name: 'profile.yaml', mimeType: 'text/yaml', buffer });
+  await load(Buffer.from('\nnone: [ungültig]', 'latin1'));
+  await page.getByText('profile.yaml: line 2 is not valid UTF-8').waitFor();
+  await load(profile);
+  await page.getByText('3 taken').waitFor();
+  expect(await page.getByLabel('Encoding of mapa.csv').inputValue()).toBe('windows-1250');
 });

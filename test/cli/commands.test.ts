@@ -33,7 +33,6 @@ describe('ingest', () => {
     ['gzip, whatever the name', (events) => gzipSync(ndjson(events))],
     ['UTF-16', (events) => utf16(ndjson(events))],
     ['big-endian UTF-16, gzipped', (events) => gzipSync(utf16(JSON.stringify(events)).swap16())],
-    ['Windows-1252', (events) => Buffer.from(ndjson(events), 'latin1')],
   ])('reads %s', async (_form, save) => {
     const events = freshEvents();
     expect(await run('ingest', fileWith(save(chain(events))))).toEqual({

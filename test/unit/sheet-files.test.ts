@@ -36,7 +36,6 @@ describe('a sheet gives the same model when it is saved', () => {
     ['with CR alone', csv([HEADER, ...ROWS], ',', '\r')],
     ['as UTF-16', iconv.encode(csv([HEADER, ...ROWS], '\t', '\r\n'), 'utf-16le', { addBOM: true })],
     ['as big-endian UTF-16', iconv.encode(CLEAN, 'utf-16be', { addBOM: true })],
-    ['as Windows-1252', iconv.encode(csv([HEADER, ...ROWS], ';'), 'windows-1252')],
     [
       'under titles with commas',
       `Source to target mapping, v2, final\nBy A, B, C\n\n${csv([HEADER, ...ROWS], ';')}`,

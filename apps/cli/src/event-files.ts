@@ -2,8 +2,7 @@ import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import iconv from 'iconv-lite';
-import { decodeEightBit, utf16Of, VarveError } from '#model';
+import { decodeFileStream, LONGEST_BYTE_ORDER_MARK, VarveError } from '#model';
 import { EventSplitter, type EventText } from '#openlineage';
 import { unreadable } from './files.js';
 
@@ -37,8 +36,12 @@ export function findEventFiles(paths: readonly string[]): EventFile[] {
   });
 }
 
-/** Streams a file's events. Its first bytes, not its name, tell whether it is gzipped and how it is encoded. */
-export async function* eventsIn(path: string, onBytes: (count: number) => void): AsyncGenerator<EventText> {
+/** Streams a file's events. Its first bytes, not its name, tell whether it is gzipped. */
+export async function* eventsIn(
+  path: string,
+  encoding: string | undefined,
+  onBytes: (count: number) => void,
+): AsyncGenerator<EventText> {
   async function* counted(): AsyncGenerator<Buffer> {
     for await (const chunk of (path === '-'
       ? process.stdin
@@ -53,7 +56,8 @@ export async function* eventsIn(path: string, onBytes: (count: number) => void):
     ? await peek(pipeline(Readable.from(raw.all), createGunzip(), () => undefined))
     : raw;
   const splitter = new EventSplitter(MAX_EVENT_CHARACTERS);
-  for await (const text of decode(bytes)) yield* splitter.push(text);
+  for await (const text of decodeFileStream(bytes.start, bytes.all, path, { encoding }))
+    yield* splitter.push(text);
   yield* splitter.end();
 }
 
@@ -65,28 +69,11 @@ interface Peeked {
 async function peek(source: AsyncIterable<Buffer>): Promise<Peeked> {
   const iterator = source[Symbol.asyncIterator]();
   let start = Buffer.alloc(0);
-  for (let next; start.length < 2 && !(next = await iterator.next()).done;)
+  for (let next; start.length < LONGEST_BYTE_ORDER_MARK && !(next = await iterator.next()).done;)
     start = Buffer.concat([start, next.value]);
   async function* all(): AsyncGenerator<Buffer> {
     yield start;
     yield* { [Symbol.asyncIterator]: () => iterator };
   }
   return { start, all: all() };
-}
-
-async function* decode({ start, all }: Peeked): AsyncGenerator<string> {
-  const utf16 = utf16Of(start);
-  if (utf16) {
-    const decoder = iconv.getDecoder(utf16);
-    for await (const chunk of all) yield decoder.write(chunk);
-    return;
-  }
-  // Cutting after an ASCII byte never splits a character.
-  let rest: Buffer[] = [];
-  for await (const chunk of all) {
-    const cut = chunk.findLastIndex((byte) => byte < 0x80) + 1;
-    if (cut > 0) yield decodeEightBit(Buffer.concat([...rest, chunk.subarray(0, cut)]));
-    rest = [...(cut > 0 ? [] : rest), chunk.subarray(cut)];
-  }
-  yield decodeEightBit(Buffer.concat(rest));
 }

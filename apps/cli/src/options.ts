@@ -1,5 +1,5 @@
 import { type Command, type CommandOptions, InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '#model';
+import { encodingNamed, messageOf } from '#model';
 import { readTimestamp } from '#time';
 
 export interface StoreOptions {
@@ -42,6 +42,23 @@ export function time(text: string): string {
 function address(text: string): string {
   if (text === '' || (/^https?:\/\//.test(text) && URL.canParse(text))) return text;
   throw new InvalidArgumentError('It must be an address such as http://127.0.0.1:5000.');
+}
+
+export interface EncodingOptions {
+  readonly encoding?: string;
+}
+
+export function encodingOption(what: string): Option {
+  return new Option(
+    '--encoding <name>',
+    `of ${what} with no byte order mark, such as windows-1252 (default: utf-8)`,
+  ).argParser((label) => {
+    try {
+      return encodingNamed(label);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
 }
 
 export function dataOption(folder = '.varve'): Option {

@@ -22,6 +22,8 @@ export interface ScanOptions {
   readonly namespace: string;
   /** Of the Db2 tables, if it is another. */
   readonly db2Namespace?: string;
+  /** Of the members that are not EBCDIC and have no byte order mark. UTF-8 is the default. */
+  readonly encoding?: string;
   /** The values of symbols and scheduler variables that the source does not set. */
   readonly symbols?: ReadonlyMap<string, string>;
   /** Picks jobs by name. The others still tell of paths and layouts. */
@@ -37,14 +39,14 @@ export interface OpenScan {
   finish(): Scan;
 }
 
-/** Reads an estate's source. Whatever is wrong with a member ends up in the report, and is never thrown. */
+/** Reads an estate's source. What is wrong with a member ends up in the report. Only a wrong encoding is thrown. */
 export function scan(files: Iterable<SourceFile>, options: ScanOptions): Scan {
   return openScan(files, options).finish();
 }
 
 export function openScan(files: Iterable<SourceFile>, options: ScanOptions): OpenScan {
   const notes = new Notes();
-  const library = new Library(files, notes);
+  const library = new Library(files, notes, options.encoding);
   const expanded = jobsIn(library, options.symbols ?? new Map(), notes).map((job) => ({
     ...job,
     steps: notes.guard(job.at.file, [], () => allocate(job, notes)),

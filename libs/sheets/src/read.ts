@@ -1,4 +1,4 @@
-import { didYouMean, fold, matchesPattern, sha256, VarveError } from '#model';
+import { didYouMean, encodingNamed, fold, matchesPattern, sha256, VarveError } from '#model';
 import { Calendar, type Instant } from '#time';
 import type { DateOrder } from './dates.js';
 import { openFile, type SheetFile } from './files/open.js';
@@ -66,7 +66,11 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
   const [tabs, rows, entries] = [[] as ReadTab[], [] as ReadRow[][], [] as TabProfile[]];
   for (const file of request.files) {
     const digest = sha256(file.bytes);
-    for (const grid of await openFile(file, budget, (cells) => countHeadings(cells, named))) {
+    const label = file.encoding ?? settingsFor(given, file.name, null).encoding;
+    const encoding = label === undefined ? undefined : encodingNamed(label);
+    for (const grid of await openFile({ ...file, encoding }, budget, (cells) =>
+      countHeadings(cells, named),
+    )) {
       const settings = withOptions(settingsFor(given, file.name, grid.tab), request);
       const { layout, skipped, problems } = survey(grid, file.name, settings, request.validFrom);
       const all = (outcome: Outcome, reason: string): ReadRow[] =>
@@ -90,6 +94,7 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
           skip: skipped !== null,
         }),
         ...own,
+        ...filled({ encoding: grid.tab === null && encoding }),
         ...(layout && { ...filled({ kind: problems.length === 0 && layout.kind }), columns: layout.places }),
       });
     }

@@ -1,4 +1,4 @@
-import { decodeText } from '#model';
+import { decodeUtf8 } from '#model';
 import { readJson } from './json.js';
 import type { TraceRequest } from './messages.js';
 
@@ -14,7 +14,7 @@ export interface Encoding {
 
 export const JSON_ENCODING: Encoding = {
   contentType: 'application/json',
-  read: (body) => readJson(decodeText(body)),
+  read: (body) => readJson(decodeUtf8(body, 'the body')),
   success: '{}',
   partialSuccess: (rejectedSpans, errorMessage) =>
     JSON.stringify({ partialSuccess: { rejectedSpans: String(rejectedSpans), errorMessage } }),

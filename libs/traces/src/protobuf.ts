@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import protobuf from 'protobufjs/minimal.js';
 import { messageOf, VarveError } from '#model';
 import { Budget } from './budget.js';
@@ -8,8 +9,14 @@ const [VARINT, FIXED_64, DELIMITED] = [0, 1, 2];
 const bytesIn = (reader: protobuf.Reader): Buffer => reader.bytes() as Buffer;
 const bigintOf = ({ low, high }: protobuf.Long): bigint => (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
 
+function textIn(reader: protobuf.Reader): string {
+  const bytes = bytesIn(reader);
+  if (!isUtf8(bytes)) throw new Error('a string is not valid UTF-8');
+  return bytes.toString();
+}
+
 const SCALARS: Record<Scalar, readonly [wireType: number, read: (reader: protobuf.Reader) => unknown]> = {
-  string: [DELIMITED, (reader) => bytesIn(reader).toString()],
+  string: [DELIMITED, textIn],
   id: [DELIMITED, (reader) => bytesIn(reader).toString('hex')],
   bytes: [DELIMITED, (reader) => bytesIn(reader).toString('base64')],
   bool: [VARINT, (reader) => reader.bool()],

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
-import { count, decodeText, VarveError } from '#model';
+import { count, decodeFile, VarveError } from '#model';
 import { withApi } from '../connect.js';
 import { unreadable } from '../files.js';
 import {
@@ -11,6 +11,8 @@ import {
   type Problem,
 } from '../model-result.js';
 import {
+  encodingOption,
+  type EncodingOptions,
   storeCommand,
   type StoreOptions,
   withWriteOptions,
@@ -30,9 +32,13 @@ const MAX_FILE_BYTES = 16 * 2 ** 20;
 
 export function addApply(program: Command): void {
   withWriteOptions(
-    storeCommand(program, 'apply <file>', 'apply a model file, YAML or JSON, or propose it under review'),
-  ).action(async (file: string, options: StoreOptions & WriteOptions) => {
-    const source = await readSource(file);
+    storeCommand(
+      program,
+      'apply <file>',
+      'apply a model file, YAML or JSON, or propose it under review',
+    ).addOption(encodingOption('a file')),
+  ).action(async (file: string, options: StoreOptions & WriteOptions & EncodingOptions) => {
+    const source = await readSource(file, options);
     await withApi(options, 'writes', async (api) => {
       const { applyModel: result } = await api
         .graphql<{ applyModel: ModelResult }>(APPLY, {
@@ -48,7 +54,7 @@ export function addApply(program: Command): void {
   });
 }
 
-export async function readSource(file: string): Promise<string> {
+export async function readSource(file: string, { encoding }: EncodingOptions): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -62,7 +68,7 @@ export async function readSource(file: string): Promise<string> {
   } catch (error) {
     throw unreadable(file, error);
   }
-  return decodeText(Buffer.concat(chunks));
+  return decodeFile(Buffer.concat(chunks), file, { encoding });
 }
 
 export function inFile(file: string, error: unknown): unknown {

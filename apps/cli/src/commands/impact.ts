@@ -4,6 +4,7 @@ import { withApi } from '../connect.js';
 import { describeImpact, type Impact, IMPACT_FIELDS } from '../impact-answer.js';
 import {
   atOf,
+  encodingOption,
   type NodeOptions,
   refOf,
   storeCommand,
@@ -20,6 +21,7 @@ interface Options extends NodeOptions {
   readonly retype?: string;
   readonly retire?: boolean;
   readonly model?: string;
+  readonly encoding?: string;
   readonly lookback?: number;
   readonly failOn?: 'report' | 'critical' | 'any';
 }
@@ -58,6 +60,7 @@ export function addImpact(program: Command): void {
     .addOption(change('--retype <type>', 'the field gets this type'))
     .addOption(change('--retire', 'the job or dataset is retired').conflicts('field'))
     .addOption(change('--model <file>', 'this model file is applied; give no name'))
+    .addOption(encodingOption('a model file').helpGroup('What if:'))
     .addHelpText('after', '\nWith --proposal and no name, it shows what merging that proposal would do.')
     .action(async (name: string | undefined, options: Options) => {
       const misuse = misuseOf(name, options);
@@ -100,7 +103,7 @@ async function questionOf(
     query: WHAT_IF,
     variables: { change, ...rest },
   });
-  if (options.model !== undefined) return whatIf({ model: await readSource(options.model) });
+  if (options.model !== undefined) return whatIf({ model: await readSource(options.model, options) });
   if (name === undefined)
     return whatIf({ proposal: String(options.proposal) }, { at: atOf({ ...options, proposal: undefined }) });
   const of = refOf(name, options);

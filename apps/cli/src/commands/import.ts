@@ -1,12 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Command, Option } from 'commander';
-import { decodeText, VarveError } from '#model';
+import { decodeFile, VarveError } from '#model';
+import type { Budget } from '#sheets';
 import { withApi } from '../connect.js';
 import { unreadable } from '../files.js';
 import { describeImport, IMPORT_FIELDS, type ImportAnswer } from '../import-answer.js';
 import { checkWritable, writeNewFile } from '../new-file.js';
 import {
+  encodingOption,
+  type EncodingOptions,
   storeCommand,
   type StoreOptions,
   time,
@@ -16,7 +19,7 @@ import {
 } from '../options.js';
 import { note, printResult } from '../output.js';
 
-interface Options extends StoreOptions, WriteOptions {
+interface Options extends StoreOptions, WriteOptions, EncodingOptions {
   readonly model: string;
   readonly validFrom?: string;
   readonly namespace?: string;
@@ -79,6 +82,7 @@ export function addImport(program: Command): void {
         'ymd',
       ]),
     )
+    .addOption(encodingOption('CSV and TSV files'))
     .option('--add', 'keep what the model says, and put the rows on top')
     .option('--good-rows-only', 'go on without the rows that are refused')
     .option('--confirm-removal', 'allow removing more than half of the model')
@@ -114,11 +118,9 @@ async function importFiles(paths: string[], options: Options): Promise<void> {
   const files = wanted.map((path) => ({
     name: path === '-' ? 'standard input' : basename(path),
     content: read(path, (size) => budget.admit(path, size)).toString('base64'),
+    encoding: options.encoding,
   }));
-  const profile =
-    options.profile === undefined
-      ? undefined
-      : decodeText(read(options.profile, (size) => new Budget().admit('The profile', size)));
+  const profile = options.profile === undefined ? undefined : readProfile(options.profile, new Budget());
   const listed = options.all ? LIMITS.rows : LISTED;
   const {
     model,
@@ -167,6 +169,12 @@ async function importFiles(paths: string[], options: Options): Promise<void> {
     if (answer.refusals.length > 0)
       throw new VarveError('BAD_USER_INPUT', answer.refusals.map(({ message }) => message).join('\n'));
   });
+}
+
+/** `--encoding` is about the sheets, and a saved profile is UTF-8 whatever they are. */
+function readProfile(path: string, budget: Budget): string {
+  const bytes = read(path, (size) => budget.admit('The profile', size));
+  return decodeFile(bytes, path, { cure: 'Save the profile as UTF-8' });
 }
 
 /** `admit` hears of a file's size before it is read. */

@@ -1,15 +1,15 @@
 import type { Command } from 'commander';
-import { byText, count, VarveError } from '#model';
+import { byText, count, EncodingError, VarveError } from '#model';
 import { withApi } from '../connect.js';
 import { checkEvent } from '../event-check.js';
 import { type EventFile, eventsIn, findEventFiles } from '../event-files.js';
 import { EventSender, type Placed, type Remark } from '../event-sender.js';
 import { unreadable } from '../files.js';
-import { storeCommand, type StoreOptions } from '../options.js';
+import { encodingOption, type EncodingOptions, storeCommand, type StoreOptions } from '../options.js';
 import { note, printResult } from '../output.js';
 import { Progress } from '../progress.js';
 
-interface Options extends StoreOptions {
+interface Options extends StoreOptions, EncodingOptions {
   readonly dryRun?: boolean;
   readonly strict?: boolean;
 }
@@ -24,6 +24,7 @@ export function addIngest(program: Command): void {
   )
     .option('--dry-run', 'check the events and store nothing; needs no store')
     .option('--strict', 'refuse events that depart from the spec in any way')
+    .addOption(encodingOption('files'))
     .action((paths: string[], options: Options) =>
       (options.dryRun ? check : load)(findEventFiles(paths), options),
     );
@@ -31,7 +32,7 @@ export function addIngest(program: Command): void {
 
 async function check(files: readonly EventFile[], options: Options): Promise<void> {
   const result = { passed: 0, refused: [] as Remark[], warnings: [] as Remark[] };
-  await readAll(files, result.refused, ({ file, line, text }) => {
+  await readAll(files, options, result.refused, ({ file, line, text }) => {
     const { faults, warnings } = checkEvent(text, options.strict ?? false);
     if (faults.length === 0) result.passed++;
     else result.refused.push({ file, line, message: faults.join('; ') });
@@ -47,7 +48,7 @@ async function load(files: readonly EventFile[], options: Options): Promise<void
   const tally = await withApi(options, 'writes', async (api) => {
     const sender = new EventSender(api);
     try {
-      await readAll(files, sender.tally.refused, async (event) => {
+      await readAll(files, options, sender.tally.refused, async (event) => {
         const faults = options.strict ? checkEvent(event.text, true).faults : [];
         if (faults.length > 0) sender.refuse(event, faults.join('; '));
         else await sender.add(event);
@@ -66,6 +67,7 @@ async function load(files: readonly EventFile[], options: Options): Promise<void
 
 async function readAll(
   files: readonly EventFile[],
+  { encoding }: EncodingOptions,
   refused: Remark[],
   take: (event: Placed) => Promise<void> | void,
 ): Promise<void> {
@@ -75,15 +77,21 @@ async function readAll(
   for (const { path: file } of files) {
     let line = 1;
     try {
-      for await (const event of eventsIn(file, (read) => (bytes += read))) {
+      for await (const event of eventsIn(file, encoding, (read) => (bytes += read))) {
         line = event.line;
         await take({ file, ...event });
         if (++events % 100 === 0) progress.update(total > 0 ? bytes / total : null, count(events, 'event'));
       }
     } catch (error) {
       progress.clear();
-      if (error instanceof VarveError) throw error;
-      refused.push({ file, line, message: unreadable('the rest of the file', error).message });
+      if (error instanceof EncodingError)
+        refused.push({
+          file,
+          line: error.line,
+          message: `the rest of the file is not read, as ${error.reason}`,
+        });
+      else if (error instanceof VarveError) throw error;
+      else refused.push({ file, line, message: unreadable('the rest of the file', error).message });
     }
   }
   progress.clear();

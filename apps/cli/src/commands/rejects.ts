@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { count, decodeText } from '#model';
+import { count, decodeFile } from '#model';
 import { parseInstant } from '#time';
 import type { Api } from '../api.js';
 import { withApi } from '../connect.js';
 import { unreadable } from '../files.js';
-import { storeCommand, type StoreOptions } from '../options.js';
+import { encodingOption, type EncodingOptions, storeCommand, type StoreOptions } from '../options.js';
 import { printResult, styled, table } from '../output.js';
 import { withLimit } from '../pages.js';
 
@@ -46,6 +46,7 @@ export function addRejects(program: Command): void {
   storeCommand(rejects, 'replay [ids...]', 'send rejects through intake again')
     .option('--all', 'every reject')
     .option('--body <file>', 'a mended body for one reject, or - for standard input')
+    .addOption(encodingOption('a body'))
     .action(replay);
   storeCommand(rejects, 'discard [ids...]', 'take rejects off the list')
     .option('--all', 'every reject')
@@ -102,10 +103,14 @@ function show(id: string, options: StoreOptions): Promise<void> {
   });
 }
 
-async function replay(ids: string[], options: Choice & { body?: string }, command: Command): Promise<void> {
+async function replay(
+  ids: string[],
+  options: Choice & EncodingOptions & { body?: string },
+  command: Command,
+): Promise<void> {
   const chosen = choose(ids, options, command);
   if (options.body !== undefined && ids.length !== 1) command.error('error: --body needs exactly one id');
-  const body = options.body === undefined ? null : await readBody(options.body);
+  const body = options.body === undefined ? null : await readBody(options.body, options);
   await withApi(options, 'reads', async (api) => {
     type Data = { replayRejects: { accepted: string[]; refused: Reject[] } };
     const { replayRejects: result } = await api.graphql<Data>(REPLAY, { ids: chosen, body });
@@ -133,11 +138,11 @@ function choose(ids: string[], { all = false }: Choice, command: Command): strin
   return all ? null : ids;
 }
 
-async function readBody(path: string): Promise<string> {
+async function readBody(path: string, { encoding }: EncodingOptions): Promise<string> {
   const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
     throw unreadable(path, error);
   });
-  return decodeText(bytes);
+  return decodeFile(bytes, path, { encoding });
 }
 
 function placeOf({ route, topic, partition, offset }: Reject): string {

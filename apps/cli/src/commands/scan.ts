@@ -9,6 +9,8 @@ import { withApi } from '../connect.js';
 import { unreadable } from '../files.js';
 import { formatProblem, type ModelResult, modelResultFields } from '../model-result.js';
 import {
+  encodingOption,
+  type EncodingOptions,
   storeCommand,
   type StoreOptions,
   time,
@@ -19,7 +21,7 @@ import {
 import { note, printResult } from '../output.js';
 import { describeChanges, describeScan, summaryOf } from '../scan-answer.js';
 
-interface ScanOptions extends StoreOptions, WriteOptions {
+interface ScanOptions extends StoreOptions, WriteOptions, EncodingOptions {
   readonly namespace: string;
   readonly db2Namespace?: string;
   readonly name?: string;
@@ -53,6 +55,7 @@ export function addScan(program: Command): void {
     .option('--valid-from <time>', 'when this source went into use (default: now)', time)
     .option('--set <symbol=value>', 'the value of a symbol that the source does not set; repeatable', symbol)
     .option('--jobs <patterns>', 'only the jobs with these names, such as GL*,PAY01', patterns)
+    .addOption(encodingOption('members that are not EBCDIC and come'))
     .option('--all', 'list every member, finding and change, and not only the first of each kind')
     .addOption(
       format
@@ -89,7 +92,10 @@ function patterns(text: string): RegExp {
   return new RegExp(`^(${each.join('|')})$`, 'i');
 }
 
-async function scanned(folder: string, { namespace, db2Namespace, set, jobs }: ScanOptions): Promise<Scan> {
+async function scanned(
+  folder: string,
+  { namespace, db2Namespace, set, jobs, encoding }: ScanOptions,
+): Promise<Scan> {
   try {
     readdirSync(folder);
   } catch (error) {
@@ -100,6 +106,7 @@ async function scanned(folder: string, { namespace, db2Namespace, set, jobs }: S
   return scanOnThreads(sourceFilesIn(folder), {
     namespace,
     db2Namespace,
+    encoding,
     symbols: set,
     includes: (name) => jobs?.test(name) ?? true,
   });

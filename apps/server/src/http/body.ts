@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { z } from 'zod';
-import { decodeText, messageOf, VarveError } from '#model';
+import { decodeUtf8, messageOf, VarveError } from '#model';
 import { parseJson } from '#openlineage';
 import { Share } from './body-budget.js';
 
@@ -18,7 +18,7 @@ export async function readJson(request: Incoming, limit: number): Promise<unknow
 
 /** A request's body as text, unzipped if need be. Never holds more than the limit. */
 export async function readBody(request: Incoming, limit: number, share?: Share): Promise<string> {
-  return decodeText(await readBytes(request, limit, share));
+  return decodeUtf8(await readBytes(request, limit, share), 'the body');
 }
 
 export async function readBytes(

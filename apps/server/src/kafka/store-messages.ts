@@ -1,5 +1,5 @@
 import { type Refused, sift } from '#ingest';
-import { decodeText, groupBy } from '#model';
+import { decodeUtf8, groupBy, messageOf } from '#model';
 import type { Services } from '../services.js';
 import type { Message } from './batches.js';
 
@@ -19,7 +19,14 @@ export async function storeMessages(services: Services, messages: readonly Messa
     const readable: { message: Message; text: string }[] = [];
     for (const message of ofTopic) {
       if ('fault' in message) refused.push(refusal(message, message.fault, null));
-      else readable.push({ message, text: decodeText(message.value) });
+      else {
+        try {
+          readable.push({ message, text: decodeUtf8(message.value, 'the message') });
+        } catch (error) {
+          // No body is kept, since replaying it with its letters replaced would record false names.
+          refused.push(refusal(message, messageOf(error), null));
+        }
+      }
     }
     for (const [{ message, text }, reason] of await sift(readable, { intake, sender, report })) {
       refused.push(refusal(message, reason, text));

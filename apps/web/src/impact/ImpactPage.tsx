@@ -3,8 +3,9 @@ import { useGraphql } from '../api/hooks.js';
 import type { NodeRef, WhatIfChange } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { NodeFinder } from '../search/Finder.js';
-import { FileButton, textOf } from '../ui/FileButton.js';
-import { Empty } from '../ui/Loaded.js';
+import { textOf } from '../ui/file-text.js';
+import { FileButton } from '../ui/FileButton.js';
+import { Empty, Problem } from '../ui/Loaded.js';
 import { NodeLink } from '../ui/nodes.js';
 import { Card, Page } from '../ui/Page.js';
 import { nodeParams, useAt, useNodeRef, useQueryString } from '../url/params.js';
@@ -26,6 +27,18 @@ const OF_WHOLE = { retire: 'it were retired' };
 const LOOKBACKS = [0, 35, 100, 400];
 const MAX_FILE_BYTES = 8 * 2 ** 20;
 
+type ModelFile = { readonly name: string } & ({ readonly text: string } | { readonly error: Error });
+
+async function modelFileOf(file: File): Promise<ModelFile> {
+  const { name } = file;
+  if (file.size > MAX_FILE_BYTES)
+    return { name, error: new Error('That file is past the limit of 8 MB for a model.') };
+  return textOf(file).then(
+    (text) => ({ name, text }),
+    (error: unknown) => ({ name, error: error as Error }),
+  );
+}
+
 function changeOf(of: NodeRef, kind: string, to: string): WhatIfChange | null {
   if (kind === 'rename' || kind === 'retype') return to === '' ? null : { [kind]: { of, to } };
   return { [kind]: of };
@@ -34,7 +47,7 @@ function changeOf(of: NodeRef, kind: string, to: string): WhatIfChange | null {
 export default function ImpactPage(): ReactNode {
   const [search, setSearch] = useQueryString();
   const [of, at] = [useNodeRef(), useAt()];
-  const [file, setFile] = useState<{ name: string; text?: string } | null>(null);
+  const [file, setFile] = useState<ModelFile | null>(null);
   const node = useGraphql(FIELDS, { of: { name: '', ...of, field: null }, at }, { enabled: of !== null }).data
     ?.node;
 
@@ -49,8 +62,7 @@ export default function ImpactPage(): ReactNode {
   ];
 
   const open = async (chosen: File | undefined): Promise<void> => {
-    if (chosen)
-      setFile({ name: chosen.name, text: chosen.size > MAX_FILE_BYTES ? undefined : await textOf(chosen) });
+    if (chosen) setFile(await modelFileOf(chosen));
   };
 
   return (
@@ -130,8 +142,8 @@ export default function ImpactPage(): ReactNode {
         </div>
       </Card>
       {file ? (
-        file.text === undefined ? (
-          <Empty>That file is past the limit of 8 MB for a model.</Empty>
+        'error' in file ? (
+          <Problem error={file.error} />
         ) : (
           <WhatIfImpact change={{ model: file.text }} {...{ at, lookback }} />
         )

@@ -9,9 +9,10 @@ import { Empty, Loaded, Problem, Spinner } from '../ui/Loaded.js';
 import { Card, Page } from '../ui/Page.js';
 import { Columns } from './Columns.js';
 import { Destination } from './Destination.js';
+import { EncodingCard } from './EncodingCard.js';
 import { ExportButton } from './ExportButton.js';
 import { Files } from './Files.js';
-import { NO_SETTINGS, preview, type Settings, type Upload } from './importing.js';
+import { encodingAdviceInPageWords, NO_SETTINGS, preview, type Settings, type Upload } from './importing.js';
 import { type Layout, layoutsIn, profileOf } from './profile.js';
 import { ProfileButtons } from './ProfileButtons.js';
 import { Rows } from './Rows.js';
@@ -62,7 +63,7 @@ function Importing({ models }: { readonly models: Models }): ReactNode {
 
   const question = { files, settings };
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ['import', files.map(({ id }) => id), settings],
+    queryKey: ['import', files.map(({ id, encoding }) => [id, encoding]), settings],
     queryFn: ({ signal }) => preview(question, signal),
     enabled: files.length > 0,
     placeholderData: keepPreviousData,
@@ -71,9 +72,25 @@ function Importing({ models }: { readonly models: Models }): ReactNode {
   const isStale = isFetching || settings !== typed;
   if (edited && !isStale) setEdited(null);
   const reading = error ? undefined : data;
+  const encodingOf = ({ name, encoding }: Upload): Upload['encoding'] =>
+    encoding ?? (reading && layoutsIn(reading).find(({ tab }) => tab.file === name)?.entry.encoding);
   return (
     <>
       <Files files={files} onChange={setFiles} />
+      {files.map(
+        (file) =>
+          file.undecoded && (
+            <EncodingCard
+              key={file.id}
+              name={file.name}
+              bytes={file.undecoded}
+              encoding={encodingOf(file)}
+              onChange={(encoding) =>
+                setFiles(files.map((one) => (one === file ? { ...file, encoding } : one)))
+              }
+            />
+          ),
+      )}
       {files.length > 0 && (
         <>
           <Destination models={models} settings={typed} change={change} />
@@ -90,13 +107,13 @@ function Importing({ models }: { readonly models: Models }): ReactNode {
               />
             }
           >
-            <Problem error={error} retry={refetch} />
+            <Problem error={error && new Error(encodingAdviceInPageWords(error.message))} retry={refetch} />
             {reading && (
               <Columns
                 layouts={edited ?? layoutsIn(reading)}
                 onChange={(layouts) => {
                   setEdited(layouts);
-                  change({ profile: profileOf(layouts, settings) });
+                  change({ profile: profileOf(reading, layouts, settings) });
                 }}
               />
             )}

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { DialogButton } from '../ui/DialogButton.js';
 import { save } from '../ui/download.js';
-import { FileButton, textOf } from '../ui/FileButton.js';
+import { textOf } from '../ui/file-text.js';
+import { FileButton } from '../ui/FileButton.js';
 import { FormDialog } from '../ui/FormDialog.js';
 import { Problem } from '../ui/Loaded.js';
 

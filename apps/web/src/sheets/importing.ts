@@ -2,6 +2,7 @@ import { request } from '../api/request.js';
 import type { DateOrder, ImportSheetsMutation, SheetFile } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { identityOf } from '../modeling/parts.js';
+import { decoded, ownEncodingOf } from '../ui/file-text.js';
 
 const IMPORT = graphql(`
   mutation ImportSheets(
@@ -134,6 +135,8 @@ export interface Upload extends SheetFile {
   /** Tells this copy from an earlier one of the same name. */
   readonly id: number;
   readonly size: number;
+  /** The bytes of a text file whose encoding the user has to name. */
+  readonly undecoded: Uint8Array | null;
 }
 
 /** All that settles what the files are read as. An empty text is no choice. */
@@ -167,16 +170,30 @@ const UNNAMED = 'unnamed';
 
 let uploads = 0;
 
+/** The first bytes of XLSX, of the older workbooks and of PDF, which are no text. */
+const BINARY_START = /^(PK\p{Cc}|ÐÏ|%PDF)/u;
+
+function needsEncoding(bytes: Uint8Array): boolean {
+  if (BINARY_START.test(String.fromCharCode(...bytes.subarray(0, 4)))) return false;
+  const text = decoded(bytes, ownEncodingOf(bytes));
+  // UTF-16 with no byte order mark can be valid UTF-8, with a NUL beside each letter.
+  return text === null || text.slice(0, 2).includes('\0');
+}
+
 /** Read at once, since a browser refuses a file that has been saved again since it was picked. */
-export function uploadOf(file: File): Promise<Upload> {
+export async function uploadOf(file: File): Promise<Upload> {
+  const content = await base64Of(file);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const undecoded = needsEncoding(bytes) ? bytes : null;
+  return { id: ++uploads, name: file.name, size: file.size, content, undecoded };
+}
+
+function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onerror = () =>
       reject(new Error(`${file.name} cannot be read. If it is a folder, drop the files in it.`));
-    reader.onload = () => {
-      const content = /;base64,(.*)$/.exec(reader.result as string)?.[1] ?? '';
-      resolve({ id: ++uploads, name: file.name, size: file.size, content });
-    };
+    reader.onload = () => resolve(/;base64,(.*)$/.exec(reader.result as string)?.[1] ?? '');
     reader.readAsDataURL(file);
   });
 }
@@ -185,7 +202,7 @@ async function run({ files, settings }: Question, more: object, signal?: AbortSi
   const given = (text: string): string | null => text.trim() || null;
   const variables = {
     ...settings,
-    files: files.map(({ name, content }) => ({ name, content })),
+    files: files.map(({ name, content, encoding }) => ({ name, content, encoding })),
     model: given(settings.model) ?? UNNAMED,
     validFrom: given(settings.validFrom),
     namespace: given(settings.namespace),
@@ -249,3 +266,9 @@ export function inPageWords(text: string): string {
   );
   return said.charAt(0).toUpperCase() + said.slice(1);
 }
+
+export const encodingAdviceInPageWords = (text: string): string =>
+  text.replace(
+    /(name its encoding, as in|give) --encoding [\w-]+( \(encoding in a profile\))?/,
+    'choose its encoding above',
+  );

@@ -9,6 +9,7 @@ export interface Entry {
   readonly name?: string;
   readonly file?: string;
   readonly kind?: string;
+  readonly encoding?: string;
   readonly skip?: boolean;
   readonly headerRow?: number;
   readonly columns?: Readonly<Record<string, Place | readonly Place[] | null>>;
@@ -31,14 +32,18 @@ export function layoutsIn({ tabs, profileData }: Reading): Layout[] {
 }
 
 /** The server spells the page's settings into each entry. Left there, they would outlive their controls. */
-export function profileOf(layouts: readonly Layout[], settings: Settings): string {
+export function profileOf({ profileData }: Reading, layouts: readonly Layout[], settings: Settings): string {
   const set = (['sourceNamespace', 'targetNamespace'] as const).filter((role) => settings[role].trim());
   const tabs = layouts.map(({ entry }) => ({
     ...entry,
     columns: { ...entry.columns, ...Object.fromEntries(set.map((role) => [role, undefined])) },
     ...(settings.dateOrder && { dateOrder: undefined }),
   }));
-  return JSON.stringify({ tabs });
+  return JSON.stringify({
+    ...(profileData as object),
+    ...(settings.dateOrder && { dateOrder: undefined }),
+    tabs,
+  });
 }
 
 /** A tab whose header was not recognised is read from the row on show. */
@@ -89,15 +94,15 @@ export const SKIP = 'skip';
 /** The columns of one kind mean nothing in another, so they are recognised afresh. */
 export function withKind({ tab, entry }: Layout, kind: string): Layout {
   if (kind === SKIP) return { tab, entry: { ...entry, skip: true } };
-  const { name, file } = entry;
-  const kept = kind === tab.kind ? entry : { name, file };
+  const { name, file, encoding } = entry;
+  const kept = kind === tab.kind ? entry : { name, file, encoding };
   const headerRow = entry.headerRow ?? (tab.kind == null && kind ? tab.headerRow : null) ?? undefined;
   return { tab, entry: { ...kept, skip: undefined, headerRow, kind: kind || undefined } };
 }
 
 export function withHeaderRow(layout: Layout, headerRow: number): Layout {
-  const { name, file, kind } = opened(layout);
-  return { tab: { ...layout.tab, headerRow }, entry: { name, file, kind, headerRow } };
+  const { name, file, encoding, kind } = opened(layout);
+  return { tab: { ...layout.tab, headerRow }, entry: { name, file, encoding, kind, headerRow } };
 }
 
 /** A part of a stage has no label of its own: `stages.1.table` is "Stage 2 table". */

@@ -1,4 +1,5 @@
-import { decodeText, utf16Of } from '#model';
+import { decodeFile, EncodingError } from '#model';
+import { recognise } from './recognise.js';
 
 /** Latin-1 for each byte of code page 037. The other Latin pages differ only in signs that no name holds. */
 const FROM_EBCDIC = Buffer.from(
@@ -19,10 +20,28 @@ const CARD = 80;
 const SAMPLE_BYTES = 8192;
 const [ASCII_BLANK, EBCDIC_BLANK] = [0x20, 0x40];
 
-/** A file's text with one line for each record, or null if it is not text. */
-export function decodeMember(bytes: Buffer): string | null {
-  const text = isEbcdic(bytes) ? fromEbcdic(bytes) : decodeText(bytes);
-  if (isBinary(text)) return null;
+type Decoded = { readonly text: string } | { readonly unreadable: string };
+
+const NOT_TEXT: Decoded = { unreadable: 'it is not text' };
+
+/**
+ * A file's text with one line for each record. Source in a wrong encoding stops the scan, which would otherwise end
+ * the lineage that it gives. Any other file, such as data or a manual, is only left out.
+ */
+export function decodeMember(bytes: Buffer, path: string, encoding?: string): Decoded {
+  try {
+    const text = isEbcdic(bytes) ? fromEbcdic(bytes) : decodeFile(bytes, path, { encoding });
+    return isBinary(text) ? NOT_TEXT : { text: asLines(text) };
+  } catch (error) {
+    if (!(error instanceof EncodingError)) throw error;
+    const outline = bytes.toString();
+    if (isBinary(outline)) return NOT_TEXT;
+    if (recognise(asLines(outline)) !== 'text') throw error;
+    return { unreadable: error.reason };
+  }
+}
+
+function asLines(text: string): string {
   // Old transfers end a file with Ctrl-Z.
   const lines = (text.endsWith('\x1a') ? text.slice(0, -1) : text).replace(/\r\n?/g, '\n');
   return isCardImages(lines) ? lines.replace(/.{80}/gs, '$&\n') : lines;
@@ -30,7 +49,7 @@ export function decodeMember(bytes: Buffer): string | null {
 
 function isEbcdic(bytes: Buffer): boolean {
   const sample = bytes.subarray(0, SAMPLE_BYTES);
-  if (utf16Of(bytes) || sample.includes('\n')) return false;
+  if (sample.includes('\n')) return false;
   let lead = 0;
   for (const byte of sample) lead += byte === EBCDIC_BLANK ? 1 : byte === ASCII_BLANK ? -1 : 0;
   return lead > 0;

@@ -46,14 +46,17 @@ export class Library {
   constructor(
     files: Iterable<SourceFile>,
     private readonly notes: Notes,
+    encoding?: string,
   ) {
     for (const file of files) {
       const { path } = file;
-      const text = 'bytes' in file ? decodeMember(file.bytes) : null;
-      if ('bytes' in file && text !== null) {
+      const decoded = 'bytes' in file ? decodeMember(file.bytes, path, encoding) : file;
+      if ('unreadable' in decoded) notes.unread.set(path, decoded.unreadable);
+      else if ('bytes' in file) {
+        const { text } = decoded;
         const digest = createHash('sha256').update(file.bytes).digest('hex');
         this.members.push({ path, name: memberNameOf(path), kind: recognise(text), text, digest });
-      } else notes.unread.set(path, 'unreadable' in file ? file.unreadable : 'it is not text');
+      }
     }
     this.members.sort((a, b) => byText(a.path, b.path));
     for (const member of this.members) {

@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
-import { utf16Of } from '#model';
+import { markedEncodingOf } from '#model';
 import type { Budget } from '../limits.js';
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
@@ -59,7 +59,7 @@ export class Archive {
     parser.on('cdata', (text) => visitor.text?.(text));
     let decoder: InstanceType<typeof TextDecoder> | undefined;
     for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
-      decoder ??= new TextDecoder(utf16Of(chunk) ?? 'utf-8');
+      decoder ??= new TextDecoder(markedEncodingOf(chunk) ?? 'utf-8', { fatal: true });
       parser.write(decoder.decode(chunk, { stream: true }));
     }
     parser.close();

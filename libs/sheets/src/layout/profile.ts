@@ -22,6 +22,7 @@ const place = z.union([
 const settings = {
   kind: z.enum(KINDS).optional(),
   skip: z.boolean().optional(),
+  encoding: text.optional(),
   headerRow: z.coerce.number().int().min(1).optional(),
   columns: z.partialRecord(z.enum(ROLES), oneOrMore(place).nullable()).optional(),
   stages: z

@@ -22,6 +22,13 @@ class SheetFileInput {
 
   @Field({ description: 'Its bytes in base64: XLSX, CSV or TSV.' })
   content!: string;
+
+  @Field(() => String, {
+    nullable: true,
+    description:
+      "Of a text file with no byte order mark, such as windows-1252. Otherwise the profile's, or UTF-8.",
+  })
+  encoding?: string | null;
 }
 
 @ArgsType()

@@ -91,11 +91,11 @@ export class ImportResolver {
   }
 }
 
-function decoded({ name, content }: { name: string; content: string }): SheetFile {
+function decoded({ name, content, encoding }: ImportArgs['files'][number]): SheetFile {
   // Node's decoder passes over what is not base64, and would read a file that nobody sent.
   if (/[^\w+/=\s-]/.test(content))
     throw new VarveError('BAD_USER_INPUT', `The content of ${name} is not base64.`);
-  return { name, bytes: Buffer.from(content, 'base64') };
+  return { name, bytes: Buffer.from(content, 'base64'), encoding };
 }
 
 function countsOf(rows: readonly ReadRow[]): RowCountsType {
