@@ -49,25 +49,35 @@ export class Receiver {
   }
 }
 
+const reply = (line: string) => Object.assign(new Error(line.slice(4)), { responseCode: parseInt(line) });
+
 /** An SMTP server on loopback that asks for a login, and knows no mailbox called `nobody`. */
 export async function mailServer(password: string) {
   const mails: { to: string[]; mail: ParsedMail }[] = [];
+  /** A reply such as `451 Try later` for an address, or for `DATA`. The relay's 250 waits for `busy`. */
+  const script = { replies: {} as Record<string, string>, busy: (): unknown => undefined };
   const server = new SMTPServer({
     disabledCommands: ['STARTTLS'],
     disableReverseLookup: true,
+    closeTimeout: 100,
     onAuth: (login, _session, done) =>
       login.password === password ? done(null, { user: login.username }) : done(new Error('No')),
-    onRcptTo: ({ address }, _session, done) =>
-      done(address.startsWith('nobody@') ? new Error('No such mailbox') : null),
+    onRcptTo: ({ address }, _session, done) => {
+      const line = address.startsWith('nobody@') ? '550 No such mailbox' : script.replies[address];
+      done(line ? reply(line) : null);
+    },
     onData: (stream, { envelope }, done) =>
-      void simpleParser(stream).then((mail) => {
+      void simpleParser(stream).then(async (mail) => {
+        if (script.replies.DATA) return done(reply(script.replies.DATA));
         mails.push({ to: envelope.rcptTo.map(({ address }) => address), mail });
+        await script.busy();
         done();
       }),
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     mails,
+    script,
     port: (server.server.address() as AddressInfo).port,
     stop: () => new Promise<void>((done) => server.close(done)),
   };

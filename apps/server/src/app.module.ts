@@ -6,7 +6,7 @@ import { Rejects, Replay } from '#ingest';
 import { Retention, Signer, TransparencyLog, Verifier } from '#integrity';
 import { Ledger } from '#ledger';
 import { Modeling } from '#modeling';
-import { Courier, Monitor } from '#monitoring';
+import { Courier, Monitor, SecretsKey } from '#monitoring';
 import { Review } from '#review';
 import { Calendar } from '#time';
 import { graphqlModule, RESOLVERS } from './graphql/graphql.module.js';
@@ -37,6 +37,7 @@ export class AppModule {
         { provide: Retention, useValue: services.retention },
         { provide: Monitor, useValue: services.monitor },
         { provide: Courier, useValue: services.courier },
+        { provide: SecretsKey, useValue: services.secretsKey },
         { provide: APP_PIPE, useValue: validationPipe },
         ...RESOLVERS,
       ],

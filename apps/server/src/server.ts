@@ -21,7 +21,7 @@ import { Intake, Rejects } from '#ingest';
 import { Retention, Signer } from '#integrity';
 import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
-import { Courier, Monitor } from '#monitoring';
+import { Courier, LOCKED, Monitor, protectSecrets, SecretsKey } from '#monitoring';
 import { Review } from '#review';
 import type { Instant } from '#time';
 import { AppModule } from './app.module.js';
@@ -89,6 +89,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const isQuiet = access.mode === 'private' && settings.logLevel === 'info';
   const log = openLog(isQuiet ? 'warn' : settings.logLevel);
   const folder = new DataFolder(dataDir);
+  const secretsKey = new SecretsKey(folder, settings.secretsKeyFile);
   const signer = new Signer(folder, settings.signingKeyFile);
   const ledger = await Ledger.open({ dataDir, databaseUrl: settings.databaseUrl }, (error) => {
     log.error({ err: error }, 'Upkeep of the store failed');
@@ -103,7 +104,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const gate = await gateFor(access, ledger, credentials);
     const retention = new Retention(ledger);
     const monitor = new Monitor(ledger, settings.calendar);
-    const courier = new Courier(ledger, settings.calendar, settings.publicUrl);
+    const isVisitor = access.mode === 'private' && settings.databaseUrl !== undefined && !folder.adminKey();
+    const locked = await protectSecrets(ledger, secretsKey, { isVisitor });
+    if (access.mode !== 'private')
+      for (const name of locked) log.error(`This server sends nothing to the target ${name}. ${LOCKED}`);
+    const courier = new Courier(ledger, secretsKey, settings.calendar, settings.publicUrl);
     const services: Services = {
       ledger,
       intake,
@@ -112,6 +117,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       retention,
       monitor,
       courier,
+      secretsKey,
       signer,
       credentials,
       gate,

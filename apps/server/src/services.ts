@@ -3,7 +3,7 @@ import type { Credentials, Gate, Sessions } from '#access';
 import type { Intake, Rejects } from '#ingest';
 import type { Retention, Signer } from '#integrity';
 import type { Ledger } from '#ledger';
-import type { Courier, Monitor } from '#monitoring';
+import type { Courier, Monitor, SecretsKey } from '#monitoring';
 import type { Review } from '#review';
 import type { Metrics } from './observe/metrics.js';
 import type { Settings } from './settings.js';
@@ -17,6 +17,7 @@ export interface Services {
   readonly retention: Retention;
   readonly monitor: Monitor;
   readonly courier: Courier;
+  readonly secretsKey: SecretsKey;
   readonly signer: Signer;
   readonly credentials: Credentials;
   readonly gate: Gate;

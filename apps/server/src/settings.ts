@@ -12,6 +12,7 @@ export interface Settings {
   /** The origin by which browsers reach the server. */
   readonly publicUrl: string | undefined;
   readonly signingKeyFile: string | undefined;
+  readonly secretsKeyFile: string | undefined;
   readonly kafka: KafkaSettings | null;
   readonly oidc: OidcSettings | null;
 }
@@ -38,6 +39,7 @@ const environment = z.object({
     .max(256, { error: 'must be 256 at most' })
     .default(32),
   VARVE_SIGNING_KEY_FILE: z.string().optional(),
+  VARVE_SECRETS_KEY_FILE: z.string().optional(),
   VARVE_PUBLIC_URL: z
     .string()
     .refine((url) => /^https?:\/\/[^/?#@\\]+\/?$/i.test(url) && URL.canParse(url), {
@@ -72,6 +74,7 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
     logLevel: VARVE_LOG_LEVEL,
     publicUrl: result.data.VARVE_PUBLIC_URL,
     signingKeyFile: result.data.VARVE_SIGNING_KEY_FILE,
+    secretsKeyFile: result.data.VARVE_SECRETS_KEY_FILE,
     kafka,
     oidc,
   };

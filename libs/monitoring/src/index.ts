@@ -1,5 +1,7 @@
 export { Courier } from './alerts/courier.js';
 export { Outbox } from './alerts/outbox.js';
+export { LOCKED, SecretsKey } from './alerts/secrets-key.js';
+export { protectSecrets } from './alerts/stored-secrets.js';
 export { removeTarget, requireTarget, setTarget, targetsIn } from './alerts/targets.js';
 export { Monitor } from './monitor.js';
 export { findingsPage, healthWithFindings } from './queries.js';

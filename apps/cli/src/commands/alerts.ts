@@ -170,8 +170,8 @@ function describeTarget(target: Target, calendar: Calendar): Line[] {
     ...(to.length > 0 ? [`  to ${to.join(', ')}`] : []),
     ...(only.length > 0 ? [`  only for ${only.join(', ')}`] : []),
     `  ${delivered}; ${waiting} waiting${failed > 0 ? `, ${failed} failed` : ''}`,
-    ...(lastError && retryAt
-      ? [styled('red', `  ${lastError}. Next try at ${minuteOf(retryAt, calendar)}.`)]
+    ...(lastError
+      ? [styled('red', `  ${lastError}.${retryAt ? ` Next try at ${minuteOf(retryAt, calendar)}.` : ''}`)]
       : []),
   ];
 }

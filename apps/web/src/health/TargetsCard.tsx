@@ -32,8 +32,8 @@ const KINDS: Partial<Record<Target['kind'], string>> = {
 };
 const kindOf = ({ kind }: Target): string => KINDS[kind] ?? words(kind);
 
-function stateOf({ lastError, waiting, deliveredAt }: Target): { label: string; tone: Tone } {
-  if (lastError != null) return { label: 'Retrying', tone: 'bad' };
+function stateOf({ lastError, retryAt, waiting, deliveredAt }: Target): { label: string; tone: Tone } {
+  if (lastError != null) return { label: retryAt == null ? 'Failing' : 'Retrying', tone: 'bad' };
   if (waiting > 0) return { label: 'Sending', tone: 'info' };
   return deliveredAt
     ? { label: 'Nothing waits', tone: 'good' }

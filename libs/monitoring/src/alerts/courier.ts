@@ -2,23 +2,27 @@ import { randomUUID } from 'node:crypto';
 import type { Ledger } from '#ledger';
 import { View } from '#lineage';
 import { VarveError } from '#model';
-import { type Calendar, HOUR, MINUTE, SECOND } from '#time';
+import type { Calendar } from '#time';
 import { repeat } from '../repeat.js';
 import { settingsIn } from '../settings.js';
 import { isFreeFor, LEASE } from '../watch/state.js';
+import { pauseAfter } from './failure.js';
 import { forward } from './forward.js';
 import { beat, HEARTBEAT_EVERY } from './heartbeat.js';
+import { HttpLine } from './http-line.js';
+import { LOCKED, type SecretsKey } from './secrets-key.js';
 import { sendAlerts, sendTest } from './send-alerts.js';
 import type { Outcome, Spell } from './spell.js';
-import { requireTarget, storedSecrets } from './targets.js';
-import { HttpLine, type Secrets } from './transports.js';
+import { storedSecrets } from './stored-secrets.js';
+import { requireTarget } from './targets.js';
 
 const PAUSE_MS = 2000;
 const TURN_MS = 5000;
 const RENEW_MS = 1000;
 /** A message in flight has this long to be taken once the server stops. It is otherwise sent again. */
 const GRACE_MS = 2000;
-const RETRY = { first: 5 * SECOND, most: 10 * MINUTE, asked: HOUR };
+/** Somebody is waiting for the result of a test. */
+const TEST_MS = 60_000;
 
 interface Held {
   readonly secrets: string;
@@ -36,6 +40,7 @@ export class Courier {
 
   constructor(
     private readonly ledger: Ledger,
+    private readonly key: SecretsKey,
     private readonly calendar: Calendar,
     private readonly publicUrl: string | undefined,
   ) {}
@@ -63,36 +68,38 @@ export class Courier {
   /** Sends a message past the outbox. Gives what went wrong, or null. */
   async test(view: View, name: string): Promise<string | null> {
     const target = await requireTarget(view, name);
-    const secrets = await storedSecrets(this.ledger.sql, name);
-    if (!secrets) throw new VarveError('NOT_FOUND', `The target ${name} has no address. Set it again.`);
+    const secrets = (await storedSecrets(this.ledger.sql, this.key)).get(name);
+    if (!secrets) return LOCKED;
     if (target.kind === 'OPENLINEAGE')
       throw new VarveError(
         'BAD_USER_INPUT',
         'An OpenLineage endpoint is sent only real events. Its status tells how they fare.',
       );
-    const yes = (): Promise<boolean> => Promise.resolve(true);
-    const spell = this.spellOf({ view, name, target, secrets, mayFinish: yes, mayGoOn: yes });
+    const yes = (): boolean => true;
+    const timeout = AbortSignal.timeout(TEST_MS);
+    const cutOff = AbortSignal.any([this.cutOff.signal, timeout]);
+    const spell = this.spellOf({ view, name, target, secrets, cutOff, mayFinish: yes, mayGoOn: yes });
     const sending = target.kind === 'HEARTBEAT' ? spell.http.send(null) : sendTest(spell);
-    return (await sending.finally(() => spell.http.close()))?.error ?? null;
+    const failure = await sending.finally(() => spell.http.close());
+    return failure && timeout.aborted ? `No answer in ${TEST_MS / 1000} s` : (failure?.error ?? null);
   }
 
   private async startTurns(): Promise<Promise<void>[]> {
     const { sql } = this.ledger;
-    const targets = await sql.rows<{
-      name: string;
-      retryAt: number;
-      forwarded: number | null;
-      isWaited: boolean;
-    }>(
-      `SELECT name, retry_at AS "retryAt", forwarded,
-         EXISTS (SELECT FROM outbox WHERE target = name AND done_at IS NULL) AS "isWaited" FROM alert_targets`,
-    );
-    if (targets.length === 0) return [];
+    const stored = await storedSecrets(sql, this.key);
+    if (stored.size === 0) return [];
     const { head, asOf: now } = await this.ledger.moments().resolve({});
+    const targets = await sql.rows<{ name: string; forwarded: number | null; isWaited: boolean }>(
+      `SELECT name, forwarded,
+         EXISTS (SELECT FROM outbox o WHERE target = name AND done_at IS NULL AND o.retry_at <= $1) AS "isWaited"
+       FROM alert_targets WHERE retry_at <= $1`,
+      [now],
+    );
     const claims = await settingsIn(this.ledger.snapshot(head), 'alertTarget');
     const beating = claims.filter(({ value }) => value.kind === 'HEARTBEAT').map(({ key }) => key);
+    // A locked target is left to a server that has its key.
     return targets
-      .filter(({ name, retryAt }) => retryAt <= now && !this.busy.has(name))
+      .filter(({ name }) => stored.get(name) && !this.busy.has(name))
       .filter(
         ({ name, forwarded, isWaited }) =>
           isWaited || beating.includes(name) || (forwarded ?? Infinity) < head.lastEvent,
@@ -128,51 +135,53 @@ export class Courier {
     const { ledger, holder } = this;
     const view = await View.open(ledger, await ledger.moments().resolve({}));
     const target = (await settingsIn(view.snapshot, 'alertTarget')).find(({ key }) => key === name)?.value;
-    if (!target) return false;
+    const secrets = (await this.key.decrypt(name, held.secrets))?.secrets;
+    if (!target || !secrets) return false;
     const mine = 'WHERE name = $1 AND holder = $2 AND secrets = $3';
-    let [isHeld, renewedAt] = [true, performance.now()];
-    const mayFinish = async (): Promise<boolean> => {
-      if (performance.now() > renewedAt + RENEW_MS) {
-        renewedAt = performance.now();
-        const renewal = `UPDATE alert_targets SET ${LEASE} ${mine} RETURNING name`;
-        isHeld &&= (await ledger.sql.rows(renewal, [name, holder, held.secrets])).length > 0;
-      }
-      return isHeld && !this.stopping.signal.aborted;
+    const lost = new AbortController();
+    const renew = async (): Promise<void> => {
+      const renewal = `UPDATE alert_targets SET ${LEASE} ${mine} RETURNING name`;
+      if ((await ledger.sql.rows(renewal, [name, holder, held.secrets])).length === 0) lost.abort();
     };
+    let isHeld = true;
+    const mayFinish = (): boolean => isHeld && !lost.signal.aborted && !this.stopping.signal.aborted;
     // From its first message, so that every turn sends one.
     let endsAt: number | null = null;
-    const mayGoOn = async (): Promise<boolean> =>
-      performance.now() < (endsAt ??= performance.now() + TURN_MS) && (await mayFinish());
-    const spell = this.spellOf({
-      view,
-      name,
-      target,
-      secrets: JSON.parse(held.secrets) as Secrets,
-      mayFinish,
-      mayGoOn,
-    });
+    const mayGoOn = (): boolean =>
+      performance.now() < (endsAt ??= performance.now() + TURN_MS) && mayFinish();
+    const cutOff = AbortSignal.any([this.cutOff.signal, lost.signal]);
+    const spell = this.spellOf({ view, name, target, secrets, cutOff, mayFinish, mayGoOn });
+    // One message can take longer than the lease lasts. Without the database, only the one in flight is finished.
+    const renewing = setInterval(() => void renew().catch(() => (isHeld = false)), RENEW_MS);
     const isBeat = target.kind === 'HEARTBEAT';
     const work: Promise<Outcome> = isBeat
       ? beat(spell)
       : held.forwarded === null
         ? sendAlerts(spell)
         : forward(spell, held.forwarded);
-    const { delivered, failure, more } = await work.finally(() => spell.http.close());
+    const {
+      delivered,
+      failure,
+      refusal,
+      longestPause = Infinity,
+      more,
+    } = await work.finally(() => {
+      clearInterval(renewing);
+      return spell.http.close();
+    });
 
     const failures = failure ? (delivered ? 0 : held.failures) + 1 : 0;
-    const backOff = Math.max(
-      Math.min(RETRY.first * 2 ** (failures - 1), RETRY.most),
-      Math.min(failure?.retryAfter ?? 0, RETRY.asked),
-    );
+    const backOff = Math.min(pauseAfter(failures, failure?.retryAfter), longestPause);
     const { asOf: now } = await ledger.moments().resolve({});
     await ledger.sql.rows(
-      `UPDATE alert_targets SET failures = $4, last_error = $5, retry_at = $6, delivered_at = coalesce($7, delivered_at) ${mine}`,
+      `UPDATE alert_targets SET failures = $4, retry_at = $6, delivered_at = coalesce($7, delivered_at),
+         last_error = coalesce($5, CASE WHEN $7 IS NULL AND failures = 0 THEN last_error END) ${mine}`,
       [
         name,
         holder,
         held.secrets,
         failures,
-        failure?.error ?? null,
+        failure?.error ?? refusal ?? null,
         isBeat ? now + HEARTBEAT_EVERY : failure ? now + backOff : 0,
         delivered ? now : null,
       ],
@@ -187,7 +196,7 @@ export class Courier {
       sql: ledger.sql,
       calendar,
       publicUrl,
-      http: new HttpLine(own.secrets, this.cutOff.signal),
+      http: new HttpLine(own.secrets, own.cutOff),
     };
   }
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { type AlertTarget, type HealthKind, sortedUnique, type TargetKind, VarveError } from '#model';
-import type { Secrets } from './transports.js';
+import type { Secrets } from './secrets-key.js';
 
 type List = readonly string[] | null;
 
@@ -52,6 +52,12 @@ export function kindOfTarget(change: TargetChange, before: AlertTarget | undefin
       refuse(option, `does not go with a target of the kind ${kind.toLowerCase()}.`);
   }
   return kind;
+}
+
+/** A locked target's secrets cannot be kept in part, so a change has to give them whole. */
+export function givesWholeSecrets(change: TargetChange, { kind, origin }: AlertTarget): boolean {
+  const hasUsualAddress = kind === 'PAGERDUTY' && origin === originOf(PAGERDUTY);
+  return change.address != null || (hasUsualAddress && change.secret != null);
 }
 
 export function secretsOf(kind: TargetKind, change: TargetChange, before: Secrets | undefined): Secrets {

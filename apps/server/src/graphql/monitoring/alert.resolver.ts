@@ -1,6 +1,6 @@
 import { Args, Context, ID, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { Ledger } from '#ledger';
-import { Courier, Outbox, removeTarget, requireTarget, setTarget, targetsIn } from '#monitoring';
+import { Courier, Outbox, removeTarget, requireTarget, SecretsKey, setTarget, targetsIn } from '#monitoring';
 import { Allow } from '../allow.js';
 import type { RequestContext } from '../context.js';
 import { costly } from '../slices.js';
@@ -11,12 +11,13 @@ export class AlertResolver {
   constructor(
     private readonly ledger: Ledger,
     private readonly courier: Courier,
+    private readonly secretsKey: SecretsKey,
   ) {}
 
   @Allow('ADMINISTRATOR')
   @Query(() => [types.AlertTargetType], costly(10))
   async alertTargets(@Context() context: RequestContext): Promise<object[]> {
-    return targetsIn(await context.view());
+    return targetsIn(await context.view(), this.secretsKey);
   }
 
   @Allow('ADMINISTRATOR')
@@ -43,7 +44,10 @@ export class AlertResolver {
     @Args() { reason, ...change }: types.SetTargetArgs,
     @Context() context: RequestContext,
   ): Promise<types.AlertTargetChangeType> {
-    return setTarget(this.ledger, await context.view(), change, { actor: context.principal, reason });
+    return setTarget(this.ledger, this.secretsKey, await context.view(), change, {
+      actor: context.principal,
+      reason,
+    });
   }
 
   @Allow('ADMINISTRATOR')

@@ -43,8 +43,11 @@ export class AlertTargetType {
   @Field() toOwners!: boolean;
   @Field(() => Float) waiting!: number;
   @Field(() => Int, { description: 'Refused or given up in the last 30 days.' }) failed!: number;
-  @Field(() => String, { ...optional, description: 'Why it is being tried again.' }) lastError!:
-    string | null;
+  @Field(() => String, {
+    ...optional,
+    description: 'Why a message is waiting, or why the latest one failed.',
+  })
+  lastError!: string | null;
   @Field(() => InstantScalar, optional) retryAt!: Instant | null;
   @Field(() => InstantScalar, optional) deliveredAt!: Instant | null;
 }
