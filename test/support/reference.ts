@@ -133,28 +133,74 @@ function executionsOf(runs: Run[]) {
   return executions;
 }
 
-/** Rules 4 and 5, and `runs: accumulate`: the live flows after one more execution. */
-function after(live: Flow[], flow: Flow, incomplete: boolean, accumulate: boolean): Flow[] {
-  const named = live.filter((old) => !oneSided(old)).flatMap(datasets);
-  if (oneSided(flow) && datasets(flow).every((name) => named.includes(name))) return live;
-  if (incomplete) {
-    const added = flow.filter((edge) => !live.flat().some((old) => sameEdge(old, edge)));
-    // A field edge cannot be had without the edge between its datasets.
-    return [...live, added.flatMap((edge) => [edge, { from: edge.from, to: edge.to }])];
-  }
-  const remains = (old: Flow) => {
-    if (oneSided(flow) && !oneSided(old)) return old;
-    if (accumulate) return old.filter(({ to }) => to === null || !writes(flow).includes(to));
-    const replaced =
-      meet(writes(old), writes(flow)) ||
-      (reads(flow).length > 0 && reads(old).join() === reads(flow).join()) ||
-      (oneSided(old) && meet(datasets(old), datasets(flow)));
-    return replaced ? [] : old;
-  };
-  return [...live.map(remains), flow].filter((kept) => kept.length > 0);
+const has = (flow: Flow, edge: Edge) => flow.some((other) => sameEdge(other, edge));
+const sameFlow = (a: Flow, b: Flow) => a.every((edge) => has(b, edge)) && b.every((edge) => has(a, edge));
+const touchesJob = (flow: Flow) => flow.some(({ from, to }) => from === null || to === null);
+const inPlace = (flow: Flow) => !touchesJob(flow) && reads(flow).every((name) => writes(flow).includes(name));
+
+/** The datasets that a flow writes from other inputs. */
+function rewrites(flow: Flow) {
+  const throughJob = flow.some(({ to }) => to === null);
+  return inPlace(flow)
+    ? []
+    : writes(flow.filter(({ from, to }) => from !== to && (from !== null || throughJob)));
 }
 
-function spellsOf(job: string, reports: Report[], accumulate: boolean): Spell[] {
+/** Rule 3: runs keep their own flows, but those that only read are joined to those that only write. */
+function flowsOf(runs: Run[], replace: boolean): Flow[] {
+  const flows = runs.map((run) => run.edges);
+  if (replace) return [flows.flat()];
+  const attached = flows.filter(touchesJob).flat();
+  const joins = attached.some(({ from }) => from === null) && attached.some(({ to }) => to === null);
+  return joins ? [...flows.filter((flow) => !touchesJob(flow)), attached] : flows;
+}
+
+/** Rules 4 and 5, and `runs: replace`: the live flows after one more execution. */
+function after(live: Flow[], flows: Flow[], incomplete: boolean, replace: boolean): Flow[] {
+  const named = live.filter((old) => !oneSided(old)).flatMap(datasets);
+  const isLive = (flow: Flow) => live.some((old) => sameFlow(old, flow));
+  const shown = flows.filter(
+    (flow) => isLive(flow) || !oneSided(flow) || !datasets(flow).every((name) => named.includes(name)),
+  );
+  if (incomplete) {
+    const added = shown.map((flow) => flow.filter((edge) => !has(live.flat(), edge)));
+    // A field edge cannot be had without the edge between its datasets.
+    const whole = added.map((edges) => edges.flatMap((edge) => [edge, { from: edge.from, to: edge.to }]));
+    return [...live, ...whole].filter((kept) => kept.length > 0);
+  }
+  if (replace) {
+    const replaces = (flow: Flow, old: Flow) =>
+      (oneSided(old) || !oneSided(flow)) &&
+      (meet(writes(old), writes(flow)) ||
+        (reads(flow).length > 0 && reads(old).join() === reads(flow).join()) ||
+        (oneSided(old) && meet(datasets(old), datasets(flow))));
+    return [...live.filter((old) => !shown.some((flow) => replaces(flow, old))), ...shown];
+  }
+  const repeats = (flow: Flow, old: Flow) =>
+    sameFlow(
+      flow,
+      writes(flow).length > 0 ? old.filter(({ to }) => flow.some((edge) => edge.to === to)) : old,
+    );
+  const fresh = shown.filter((flow) => !live.some((old) => repeats(flow, old)));
+  const remains = (old: Flow) => {
+    const shownAgain = shown.filter((flow) => repeats(flow, old)).flatMap(writes);
+    const ending = (inPlace(old) ? fresh : shown).flatMap(rewrites);
+    return old.filter(({ to }) => to === null || shownAgain.includes(to) || !ending.includes(to));
+  };
+  return [...live.map(remains), ...fresh].filter((kept) => kept.length > 0);
+}
+
+/** Rule 7: when a run first writes a dataset from other inputs, if it does. */
+function firstWriteOf(run: Run, name: string) {
+  if (!run.streaming)
+    return run.succeeded !== undefined && rewrites(run.edges).includes(name) ? run.began : Infinity;
+  const writing = run.reports.find((_, seen) =>
+    rewrites(edgesOf(run.reports.slice(0, seen + 1))).includes(name),
+  );
+  return writing?.at ?? Infinity;
+}
+
+function spellsOf(job: string, reports: Report[], replace: boolean): Spell[] {
   const spells: Spell[] = [];
   const hold = (edges: Flow, start: number, end: number, more: Partial<Spell> = {}) => {
     if (start >= end) return;
@@ -169,8 +215,7 @@ function spellsOf(job: string, reports: Report[], accumulate: boolean): Spell[] 
   executions.forEach(({ at, runs }, index) => {
     const incomplete =
       runs.some((run) => run.extractionFailed) || runs.length < (executions[index - 1]?.runs.length ?? 0);
-    const flow = runs.flatMap((run) => run.edges);
-    live = after(live, flow, incomplete, accumulate);
+    live = after(live, flowsOf(runs, replace), incomplete, replace);
     hold(live.flat(), at, executions[index + 1]?.at ?? Infinity);
   });
 
@@ -179,9 +224,16 @@ function spellsOf(job: string, reports: Report[], accumulate: boolean): Spell[] 
     if (!run.streaming)
       return hold(run.edges, run.began, executions[0]?.at ?? Infinity, { provisional: true });
     // Rule 7.
-    const end = Math.max(runs[index + 1]?.began ?? Infinity, run.lastHeard);
+    const later = runs.slice(index + 1);
+    const endOf = ({ to }: Edge) => {
+      const replacedAt = later.map((other) =>
+        replace || to === null ? other.began : firstWriteOf(other, to),
+      );
+      return Math.max(Math.min(...replacedAt), run.lastHeard);
+    };
     run.reports.forEach(({ at }, seen) => {
-      hold(edgesOf(run.reports.slice(0, seen + 1)), at, run.reports[seen + 1]?.at ?? end);
+      for (const edge of edgesOf(run.reports.slice(0, seen + 1)))
+        hold([edge], at, run.reports[seen + 1]?.at ?? endOf(edge));
     });
   });
 
@@ -202,10 +254,10 @@ function stretch(spells: Spell[], at: number) {
   }
 }
 
-/** What a set of events should come to, with the named jobs set to `runs: accumulate`. */
-export function reference(reports: Report[], accumulating: string[] = []) {
+/** What a set of events should come to, with the named jobs set to `runs: replace`. */
+export function reference(reports: Report[], replacing: string[] = []) {
   const spells = groups(reports, ({ job }) => job).flatMap((own) =>
-    spellsOf(own[0].job, own, accumulating.includes(own[0].job)),
+    spellsOf(own[0].job, own, replacing.includes(own[0].job)),
   );
   const byEdge = groups(
     spells.filter(({ edge }) => !edge.column),

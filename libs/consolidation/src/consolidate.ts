@@ -9,15 +9,18 @@ import {
   type RunOccurrence,
 } from '#model';
 import { FOREVER } from '#time';
-import { continuousFlows, updateContinuousFlows } from './continuous-flows.js';
-import { executedFlows, updateExecutedFlows } from './executed-flows.js';
+import { abridge } from './abridge.js';
+import { continuousFlows } from './continuous-flows.js';
+import { executedFlows } from './executed-flows.js';
 import { executionsOf, type PlacedRun, placeRuns } from './execution.js';
 import type { History } from './history.js';
 import { resumptions, updateResumptions } from './resumptions.js';
-import { runsOf } from './run.js';
-import { standInFlows, updateStandInFlows } from './stand-in-flows.js';
+import { type Run, runsOf } from './run.js';
+import { batchRunsAmong, standInFlows, updateStandInFlows } from './stand-in-flows.js';
 import { statedFacts, updateStatedFacts } from './stated-facts.js';
-import { changedExecutionTimes, changeOfRuns, type RunChange } from './update-runs.js';
+import { updateContinuousFlows } from './update-continuous-flows.js';
+import { updateExecutedFlows } from './update-executed-flows.js';
+import { changeOfRuns, type RunChange } from './update-runs.js';
 
 /** An event of any kind; only those of runs have a run id. */
 export interface SourceEvent extends Occurrence {
@@ -27,9 +30,13 @@ export interface SourceEvent extends Occurrence {
 
 const isOfRun = (event: SourceEvent): event is RunOccurrence => event.runId !== null;
 
-/** The runs that all of one source's events make. */
+function wholeRunsFrom(events: readonly SourceEvent[]): Run[] {
+  return [...groupBy(events.filter(isOfRun), (event) => event.runId).values()].flatMap(runsOf);
+}
+
+/** The runs that all of one source's events make, as they are stored. */
 export function runsFrom(events: readonly SourceEvent[]): PlacedRun[] {
-  return placeRuns([...groupBy(events.filter(isOfRun), (event) => event.runId).values()].flatMap(runsOf));
+  return placeRuns(wholeRunsFrom(events).map(abridge));
 }
 
 /** One source's runs and claims, as a pure function of the set of its events and the rules. */
@@ -38,15 +45,13 @@ export function derive(
   events: readonly SourceEvent[],
   rules: Rules,
 ): { runs: PlacedRun[]; claims: Claim[] } {
-  const runs = runsFrom(events);
+  const whole = wholeRunsFrom(events);
+  const runs = placeRuns(whole.map(abridge));
   const executions = executionsOf(runs);
-  const batchRuns = runs.flatMap(({ continuous, flow, beganAt }) =>
-    flow && !continuous ? [{ flow, at: beganAt }] : [],
-  );
   const claims = [
     ...executedFlows(source, executions, rules),
-    ...standInFlows(source, batchRuns, executions[0]?.at ?? FOREVER),
-    ...continuousFlows(source, runs),
+    ...standInFlows(source, batchRunsAmong(runs), executions[0]?.at ?? FOREVER),
+    ...continuousFlows(source, runs, whole, rules),
     ...resumptions(source, executions, runs, rules),
     ...statedFacts(events),
   ];
@@ -64,14 +69,20 @@ export async function consolidate(
 ): Promise<ClaimChange> {
   const sources = [...groupBy(events, (event) => event.statement.subject)];
   const runChanges = await Promise.all(
-    sources.map(async ([job, own]) => ({ job, ...(await changeOfRuns(history, job, own.filter(isOfRun))) })),
+    sources.map(async ([job, own]) => ({
+      job,
+      own,
+      ...(await changeOfRuns(history, job, own.filter(isOfRun))),
+    })),
   );
   await history.replaceRuns(
     runChanges.flatMap(({ before }) => before),
     runChanges.flatMap(({ after }) => after),
   );
   const changes = await Promise.all([
-    ...runChanges.map(({ job, ...change }) => updateFlows(history, rules, job, change)),
+    ...runChanges.map(({ job, own, ...change }) =>
+      updateFlows(history, rules, job, change, own.filter(isOfRun)),
+    ),
     ...sources.map(([source, own]) => updateStatedFacts(history, source, own)),
   ]);
   return joinChanges(changes);
@@ -82,6 +93,7 @@ async function updateFlows(
   rules: Rules,
   job: NodeId,
   change: RunChange,
+  events: readonly RunOccurrence[],
 ): Promise<ClaimChange> {
   const changed = [...change.before, ...change.after].filter((run) => run.flow !== null);
   if (changed.length === 0) return joinChanges([]);
@@ -90,16 +102,11 @@ async function updateFlows(
     const standInsEnd = firstExecutionAt ?? FOREVER;
     const updates = [updateResumptions(history, rules, job, changed)];
     if (changed.some((run) => run.beganAt <= standInsEnd))
-      updates.push(updateStandInFlows(history, job, standInsEnd));
+      updates.push(updateStandInFlows(history, job, standInsEnd, change));
     if (hasContinuousRuns || changed.some((run) => run.continuous)) {
-      updates.push(updateContinuousFlows(history, job, changed));
+      updates.push(updateContinuousFlows(history, rules, job, change, events));
     }
     return joinChanges(await Promise.all(updates));
   };
-  return joinChanges(
-    await Promise.all([
-      updateExecutedFlows(history, rules, job, changedExecutionTimes(change)),
-      updateOthers(),
-    ]),
-  );
+  return joinChanges(await Promise.all([updateExecutedFlows(history, rules, job, change), updateOthers()]));
 }

@@ -1,31 +1,41 @@
-import { type Claim, type ClaimChange, type Flow, type NodeId, type Rules, withAspect } from '#model';
+import { type Claim, type Flow, type NodeId, type Rules, unionOf } from '#model';
 import { BEGINNING, type Instant } from '#time';
-import type { Execution } from './execution.js';
-import { observedFlow, observedFlows } from './flow-claims.js';
-import type { History } from './history.js';
-import { refold } from './refold.js';
+import { type Execution, type Lead, mayBeIncomplete } from './execution.js';
+import { observedFlow } from './flow-claims.js';
+import { partsOf } from './flow-shape.js';
+import { labelsOfFlow, liveFlowsIn } from './live-flows.js';
 import { replacementBy } from './replacement.js';
 import { type Effect, Timeline } from './timeline.js';
 
-interface ExecutionStep {
+export interface ExecutionStep {
   readonly at: Instant;
-  readonly flow: Flow;
+  readonly flows: readonly Flow[];
   readonly mayBeIncomplete: boolean;
 }
 
-function stepsOf(executions: readonly Execution[], before: Execution | null): ExecutionStep[] {
-  return executions.map(({ at, flow, runCount, extractionFailed }, index) => ({
-    at,
-    flow,
-    mayBeIncomplete: extractionFailed || runCount < ((executions[index - 1] ?? before)?.runCount ?? 0),
+/** Gives the flows that the runs of one execution put on record. */
+export function flowsToRecord(job: NodeId, rules: Rules, flows: readonly Flow[]): readonly Flow[] {
+  return rules.replacesWholeFlows(job) ? [unionOf(flows)] : partsOf(flows);
+}
+
+export function stepsOf(
+  job: NodeId,
+  rules: Rules,
+  executions: readonly Execution[],
+  before: Lead | null,
+): ExecutionStep[] {
+  return executions.map((execution, index) => ({
+    at: execution.at,
+    flows: flowsToRecord(job, rules, execution.flows),
+    mayBeIncomplete: mayBeIncomplete(execution, executions[index - 1] ?? before),
   }));
 }
 
-function effectOf(job: NodeId, rules: Rules, step: ExecutionStep, timeline: Timeline): Effect {
-  const live = withAspect(timeline.held(), 'flow').map((held) => held.value);
-  const { ended, begun } = replacementBy(step.flow, live, {
+export function effectOf(job: NodeId, rules: Rules, step: ExecutionStep, timeline: Timeline): Effect {
+  const { ended, begun } = replacementBy(step.flows, liveFlowsIn(timeline), {
+    job,
     mayBeIncomplete: step.mayBeIncomplete,
-    accumulates: rules.accumulates(job),
+    replacesWholeFlows: rules.replacesWholeFlows(job),
   });
   return {
     end: ended.map((flow) => observedFlow(job, 'executed', flow)),
@@ -35,31 +45,8 @@ function effectOf(job: NodeId, rules: Rules, step: ExecutionStep, timeline: Time
 
 /** The flows that a job's executions, in order, make. */
 export function executedFlows(job: NodeId, executions: readonly Execution[], rules: Rules): Claim[] {
-  const timeline = new Timeline(BEGINNING, []);
-  for (const step of stepsOf(executions, null))
+  const timeline = new Timeline(BEGINNING, [], labelsOfFlow);
+  for (const step of stepsOf(job, rules, executions, null))
     timeline.advance(step.at, effectOf(job, rules, step, timeline));
   return timeline.claims();
-}
-
-export function updateExecutedFlows(
-  history: History,
-  rules: Rules,
-  job: NodeId,
-  changedAt: readonly Instant[],
-): Promise<ClaimChange> {
-  return refold<ExecutionStep>(
-    {
-      async page(from, size) {
-        const { steps, before, more } = await history.executions(job, from, size);
-        return { steps: stepsOf(steps, before), more };
-      },
-      async firstOfEachKind(from) {
-        const firsts = await history.firstExecutionOfEachFlow(job, from);
-        return firsts.map((first) => ({ ...first, mayBeIncomplete: false }));
-      },
-      effectOf: (step, timeline) => effectOf(job, rules, step, timeline),
-      recorded: (period) => history.claims(observedFlows(job, 'executed', period)),
-    },
-    changedAt,
-  );
 }

@@ -1,28 +1,45 @@
-import { byText, type Flow, groupBy, unionOf } from '#model';
+import { byText, fingerprint, type Flow, groupBy, uniqueBy } from '#model';
 import { HOUR, type Instant } from '#time';
 import type { Run } from './run.js';
 
 /** Runs under one parent are one execution for this long after the first of them completes. */
 export const EXECUTION_SPAN = 6 * HOUR;
 
-/** A job's successful runs under one parent run, taken together. */
-export interface Execution {
+/** What the first run of an execution holds about the whole of it. */
+export interface Lead {
   readonly at: Instant;
-  /** Of its first run. Settles ties in time. */
+  /** The id of the first run settles ties in time. */
   readonly runId: string;
-  readonly flow: Flow;
   readonly runCount: number;
   readonly extractionFailed: boolean;
+}
+
+/** A job's successful runs under one parent run, taken together. */
+export interface Execution extends Lead {
+  /** These are the distinct flows of its runs. */
+  readonly flows: readonly Flow[];
 }
 
 /** A run with its place in an execution, as it is stored. */
 export interface PlacedRun extends Run {
   readonly executionAt: Instant | null;
   /** The execution that this run is the first of. */
-  readonly leads: Execution | null;
+  readonly leads: Lead | null;
 }
 
-type Timed = Pick<Execution, 'at' | 'runId'>;
+export function mayBeIncomplete(execution: Lead, previous: Lead | null): boolean {
+  return execution.extractionFailed || execution.runCount < (previous?.runCount ?? 0);
+}
+
+export function describeLead(lead: Lead | null): string {
+  return lead ? [lead.at, lead.runCount, lead.extractionFailed, lead.runId].join() : '';
+}
+
+export function extractionFailedIn({ trace }: Run): boolean {
+  return trace.some((event) => event.statement.incomplete);
+}
+
+type Timed = Pick<Lead, 'at' | 'runId'>;
 
 export function inExecutionOrder(a: Timed, b: Timed): number {
   return a.at - b.at || byText(a.runId, b.runId);
@@ -30,7 +47,6 @@ export function inExecutionOrder(a: Timed, b: Timed): number {
 
 interface Member extends Timed {
   readonly run: Run;
-  readonly flow: Flow;
 }
 
 /** Groups one job's runs into executions. */
@@ -39,17 +55,16 @@ export function placeRuns(runs: readonly Run[]): PlacedRun[] {
   const members: Member[] = [];
   for (const run of runs) {
     if (run.countsFrom === null || run.flow === null) placed.push({ ...run, executionAt: null, leads: null });
-    else members.push({ run, flow: run.flow, at: run.countsFrom, runId: run.runId });
+    else members.push({ run, at: run.countsFrom, runId: run.runId });
   }
   const families = groupBy(members.sort(inExecutionOrder), (member) => member.run.parentRunId ?? member);
   for (const group of [...families.values()].flatMap(withinSpan)) {
     const [first] = group;
-    const execution: Execution = {
+    const execution: Lead = {
       at: first.at,
       runId: first.runId,
-      flow: unionOf(group.map((member) => member.flow)),
       runCount: group.length,
-      extractionFailed: group.some(({ run }) => run.trace.some((event) => event.statement.incomplete)),
+      extractionFailed: group.some(({ run }) => extractionFailedIn(run)),
     };
     for (const { run } of group) {
       placed.push({ ...run, executionAt: first.at, leads: run === first.run ? execution : null });
@@ -68,6 +83,19 @@ function withinSpan(family: readonly Member[]): [Member, ...Member[]][] {
   return groups;
 }
 
+/** Gives the executions that all of a job's runs make, in order. */
 export function executionsOf(runs: readonly PlacedRun[]): Execution[] {
-  return runs.flatMap((run) => run.leads ?? []).sort(inExecutionOrder);
+  const members = groupBy(
+    runs.filter(({ executionAt }) => executionAt !== null),
+    (run) => (run.parentRunId === null ? run : `${run.executionAt} ${run.parentRunId}`),
+  );
+  return [...members.values()]
+    .flatMap((group) => {
+      const flows = uniqueBy(
+        group.flatMap(({ flow }) => flow ?? []),
+        fingerprint,
+      );
+      return group.flatMap(({ leads }) => (leads ? [{ ...leads, flows }] : []));
+    })
+    .sort(inExecutionOrder);
 }

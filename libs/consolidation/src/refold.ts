@@ -1,6 +1,6 @@
 import { type Claim, type ClaimChange, least, type RecordedClaim, spliceClaims, uniqueBy } from '#model';
 import { covers, FOREVER, type Instant, intersect, type Period } from '#time';
-import { type Effect, type Step, Timeline } from './timeline.js';
+import { type Effect, type Held, type Step, Timeline } from './timeline.js';
 
 export interface Page<S> {
   /** In order. A page never ends between two steps of one instant. */
@@ -16,6 +16,8 @@ export interface Fold<S extends Step> {
   effectOf(step: S, timeline: Timeline): Effect;
   /** The claims on record that overlap the period. */
   recorded(period: Period): Promise<readonly RecordedClaim[]>;
+  /** Gives the labels by which `effectOf` looks things up in the timeline. */
+  readonly labelsOf?: (held: Held) => readonly string[];
 }
 
 const FIRST_PAGE = 4;
@@ -67,7 +69,7 @@ async function repairFrom<S extends Step>(fold: Fold<S>, changedAt: readonly Ins
     const claims = await fold.recorded({ from: to - 1, to: lastAt + 2 });
     const recordedAt = (at: Instant): RecordedClaim[] => claims.filter((claim) => covers(claim, at));
     recorded.push(claims);
-    timeline ??= new Timeline(from, recordedAt(from - 1));
+    timeline ??= new Timeline(from, recordedAt(from - 1), fold.labelsOf);
     for (const step of steps) timeline.advance(step.at, fold.effectOf(step, timeline));
     cursor = to = lastAt + 1;
 

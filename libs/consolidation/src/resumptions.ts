@@ -12,7 +12,8 @@ import {
   unique,
 } from '#model';
 import { ALWAYS, FOREVER, type Instant } from '#time';
-import type { FirstSeen, History } from './history.js';
+import type { Execution, PlacedRun } from './execution.js';
+import type { History } from './history.js';
 import type { Run } from './run.js';
 
 // A job that runs on after a retirement repeats an unchanged flow, which writes no claim. A claim that it
@@ -33,14 +34,15 @@ const keyPrefixOf = ({ node, retiredAt }: Retirement): string => `${node}:${reti
 function resumptionsAfter(
   job: NodeId,
   retirement: Retirement,
-  executions: readonly FirstSeen[],
+  executions: readonly Pick<Execution, 'at' | 'flows'>[],
   runs: readonly Run[],
 ): Claim[] {
   const { node, retiredAt } = retirement;
   const stillRunning = runs.flatMap(({ continuous, flow, beganAt, lastEventAt }) =>
     continuous && flow && lastEventAt >= retiredAt ? [{ flow, at: Math.max(beganAt, retiredAt) }] : [],
   );
-  return [...executions, ...stillRunning]
+  const executed = executions.flatMap(({ at, flows }) => flows.map((flow) => ({ at, flow })));
+  return [...executed, ...stillRunning]
     .filter(({ at, flow }) => at >= retiredAt && (node === job || datasetsOf(flow).has(node)))
     .map(({ at, flow }) => ({
       origin: 'OBSERVED',
@@ -56,7 +58,7 @@ function resumptionsAfter(
 
 export function resumptions(
   job: NodeId,
-  executions: readonly FirstSeen[],
+  executions: readonly Pick<Execution, 'at' | 'flows'>[],
   runs: readonly Run[],
   rules: Rules,
 ): Claim[] {
@@ -71,9 +73,11 @@ export async function updateResumptions(
   history: History,
   rules: Rules,
   job: NodeId,
-  changed: readonly (Run & { readonly leads: FirstSeen | null })[],
+  changed: readonly PlacedRun[],
 ): Promise<ClaimChange> {
-  const flows = changed.flatMap((run) => run.leads?.flow ?? (run.continuous ? (run.flow ?? []) : []));
+  const flows = changed.flatMap((run) =>
+    run.executionAt !== null || run.continuous ? (run.flow ?? []) : [],
+  );
   const retirements = (flows.length > 0 ? retirementsTouching(job, flows, rules) : []).filter(
     ({ retiredAt }) => changed.some((run) => run.lastEventAt >= retiredAt),
   );
@@ -82,7 +86,7 @@ export async function updateResumptions(
     const slot = { origin: 'OBSERVED', source: job, subject: job, aspect: 'resumed' } as const;
     const { hasContinuousRuns } = await history.overview(job);
     const [executions, runs, recorded] = await Promise.all([
-      history.firstExecutionOfEachFlow(job, since.from),
+      history.firstExecutionOfEachKind(job, since.from),
       hasContinuousRuns ? history.runsAround(job, since) : [],
       history.claims({ ...slot, keyPrefix: keyPrefixOf(retirement), ...ALWAYS }),
     ]);

@@ -1,12 +1,14 @@
 import { type Claim, greatest, type Rules, withAspect } from '#model';
-import { FOREVER, type Instant } from '#time';
+import { BEGINNING, FOREVER, type Instant } from '#time';
 import { runsFrom } from './consolidate.js';
+import { effectOf } from './executed-flows.js';
 import type { PlacedRun } from './execution.js';
 import { isOfKind } from './flow-claims.js';
-import { replacementBy } from './replacement.js';
+import { labelsOfFlow } from './live-flows.js';
 import { retirementsTouching } from './resumptions.js';
 import { isTerminal } from './run.js';
 import { restatesOnly } from './stated-facts.js';
+import { Timeline } from './timeline.js';
 
 // Nearly every run repeats the one before. These rules say when the next of its kind is sure to change no claim,
 // so that it can be stored with none of the job's history read.
@@ -36,16 +38,14 @@ export function routineSince(run: PlacedRun, claims: readonly Claim[], rules: Ru
   const standing = claims.filter(({ to }) => to === FOREVER);
   if (!run.trace.every((event) => restatesOnly(event, standing))) return null;
   if (run.flow) {
-    const live = withAspect(standing, 'flow')
-      .filter((claim) => isOfKind(claim, 'executed'))
-      .map(({ value }) => value);
+    const live = withAspect(standing, 'flow').filter((claim) => isOfKind(claim, 'executed'));
     // Otherwise even a run that does not succeed can stand in, end a stream, or resume what was retired.
     if (live.length === 0 || claims.some((claim) => isOfKind(claim, 'continuous'))) return null;
     if (retirementsTouching(run.job, [run.flow], rules).length > 0) return null;
     if (run.leads) {
-      const circumstances = { mayBeIncomplete: false, accumulates: rules.accumulates(run.job) };
-      const { ended, begun } = replacementBy(run.leads.flow, live, circumstances);
-      if (ended.length + begun.length > 0) return null;
+      const timeline = new Timeline(BEGINNING, live, labelsOfFlow);
+      const step = { at: run.leads.at, flows: [run.flow], mayBeIncomplete: false };
+      if (timeline.isChangedBy(effectOf(run.job, rules, step, timeline))) return null;
     }
   }
   return greatest(claims.map(({ from, to }) => (to === FOREVER ? from : to)));

@@ -33,6 +33,10 @@ export interface Run {
 
 export const isTerminal = (type: EventType): boolean =>
   type === 'COMPLETE' || type === 'FAIL' || type === 'ABORT';
+export const isHeartbeat = (type: EventType): boolean => type === 'RUNNING' || type === 'OTHER';
+
+export const identityOf = (run: Run): string => `${run.beganAt} ${run.runId}`;
+
 /** A START this long after the end is a new run under an old id, as Airflow sends for a cleared task. */
 const REUSE_GAP = MINUTE;
 
@@ -95,7 +99,6 @@ function thin(events: readonly Occurrence[]): Occurrence[] {
   return events.flatMap(({ at, type, statement }, index) => {
     const repeats = stated.has(fingerprint(statement));
     stated.add(fingerprint(statement));
-    const heartbeat = type === 'RUNNING' || type === 'OTHER';
-    return heartbeat && repeats && index < events.length - 1 ? [] : [{ at, type, statement }];
+    return isHeartbeat(type) && repeats && index < events.length - 1 ? [] : [{ at, type, statement }];
   });
 }

@@ -1,4 +1,4 @@
-import { type Claim, type Fact, fingerprint, slotOf, type Source } from '#model';
+import { type Claim, type Fact, fingerprint, getOrCreate, slotOf, type Source } from '#model';
 import { FOREVER, type Instant } from '#time';
 
 export type Held = Fact & Source;
@@ -17,13 +17,23 @@ export interface Step {
 export class Timeline {
   private readonly live = new Map<string, { held: Held; since: Instant }>();
   private readonly ended: Claim[] = [];
+  private readonly labelled = new Map<string, Map<string, Held>>();
 
-  constructor(start: Instant, held: readonly Held[]) {
+  /** `labelsOf` gives the labels by which `heldUnder` finds what is held. */
+  constructor(
+    start: Instant,
+    held: readonly Held[],
+    private readonly labelsOf: (held: Held) => readonly string[] = () => [],
+  ) {
     this.advance(start, { end: [], hold: held });
   }
 
   held(): Held[] {
     return [...this.live.values()].map(({ held }) => held);
+  }
+
+  heldUnder(label: string): Held[] {
+    return [...(this.labelled.get(label)?.values() ?? [])];
   }
 
   holds(held: Held): boolean {
@@ -44,7 +54,10 @@ export class Timeline {
     for (const held of effect.hold) {
       if (this.holds(held)) continue;
       this.end(held, at);
-      this.live.set(slotOf(held), { held, since: at });
+      const slot = slotOf(held);
+      this.live.set(slot, { held, since: at });
+      for (const label of this.labelsOf(held))
+        getOrCreate(this.labelled, label, () => new Map()).set(slot, held);
     }
   }
 
@@ -56,9 +69,12 @@ export class Timeline {
   }
 
   private end(held: Held, at: Instant): void {
-    const current = this.live.get(slotOf(held));
-    if (current && current.since < at) this.ended.push(claimOf(current.held, current.since, at));
-    this.live.delete(slotOf(held));
+    const slot = slotOf(held);
+    const current = this.live.get(slot);
+    if (!current) return;
+    if (current.since < at) this.ended.push(claimOf(current.held, current.since, at));
+    this.live.delete(slot);
+    for (const label of this.labelsOf(current.held)) this.labelled.get(label)?.delete(slot);
   }
 }
 

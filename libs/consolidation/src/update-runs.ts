@@ -1,16 +1,22 @@
-import { fingerprint, groupBy, least, type NodeId, type RunOccurrence } from '#model';
+import { groupBy, least, type NodeId, type RunOccurrence } from '#model';
 import type { Instant } from '#time';
-import { type Execution, EXECUTION_SPAN, executionsOf, type PlacedRun, placeRuns } from './execution.js';
+import {
+  describeLead,
+  EXECUTION_SPAN,
+  extractionFailedIn,
+  inExecutionOrder,
+  type PlacedRun,
+  placeRuns,
+} from './execution.js';
 import type { History } from './history.js';
-import { extendRun, type Run, runsOf } from './run.js';
+import { abridge } from './abridge.js';
+import { extendRun, identityOf, type Run, runsOf } from './run.js';
 
 /** The runs of one job that new events changed, as they were and as they are. */
 export interface RunChange {
   readonly before: readonly PlacedRun[];
   readonly after: readonly PlacedRun[];
 }
-
-const identityOf = (run: Run): string => `${run.beganAt} ${run.runId}`;
 
 export async function changeOfRuns(
   history: History,
@@ -20,7 +26,9 @@ export async function changeOfRuns(
   const byId = [...groupBy(events, (event) => event.runId)];
   const rebuilt = await Promise.all(byId.map(([runId, added]) => rebuild(history, job, runId, added)));
   const before = rebuilt.flatMap(({ was }) => was);
-  const after = rebuilt.flatMap(({ is }) => is);
+  const after = rebuilt.flatMap(({ is }) => is).map(abridge);
+  const joined = await joinExecution(history, job, before, after);
+  if (joined) return joined;
 
   const replaced = new Set(before.map(identityOf));
   const siblings = (await siblingsOf(history, job, [...before, ...after])).filter(
@@ -29,7 +37,7 @@ export async function changeOfRuns(
   const unmoved = new Map(siblings.map((run) => [identityOf(run), run]));
   const placed = placeRuns([...after, ...siblings]).filter((run) => {
     const was = unmoved.get(identityOf(run));
-    if (!was || (was.executionAt === run.executionAt && describe(was.leads) === describe(run.leads)))
+    if (!was || (was.executionAt === run.executionAt && describeLead(was.leads) === describeLead(run.leads)))
       return !was;
     before.push(was);
     return true;
@@ -37,14 +45,45 @@ export async function changeOfRuns(
   return { before, after: placed };
 }
 
-/** The instants at which an execution came, went or changed. */
-export function changedExecutionTimes({ before, after }: RunChange): Instant[] {
-  const [was, is] = [executionsOf(before), executionsOf(after)];
-  const missingFrom = (executions: Execution[], others: Execution[]): Instant[] => {
-    const described = new Set(others.map(describe));
-    return executions.filter((execution) => !described.has(describe(execution))).map(({ at }) => at);
+/**
+ * Places runs that all fall within one stored execution, after its first run. That moves none of their siblings, so
+ * those need not be read. Gives null for any other change.
+ */
+async function joinExecution(
+  history: History,
+  job: NodeId,
+  before: readonly PlacedRun[],
+  after: readonly Run[],
+): Promise<RunChange | null> {
+  const counting = after.flatMap((run) =>
+    run.countsFrom === null ? [] : [{ run, at: run.countsFrom, runId: run.runId }],
+  );
+  const [first] = counting;
+  const parent = first?.run.parentRunId;
+  if (!first || parent == null || counting.some(({ run }) => run.parentRunId !== parent)) return null;
+  const placedBefore = before.filter(({ executionAt }) => executionAt !== null);
+  const stays = (was: PlacedRun): boolean =>
+    was.leads === null &&
+    was.parentRunId === parent &&
+    counting.some(({ at, runId }) => runId === was.runId && at === was.countsFrom);
+  if (!placedBefore.every(stays)) return null;
+
+  const leader = await history.leaderUnder(job, parent, first.at);
+  const lead = leader?.leads;
+  if (!leader || !lead) return null;
+  if (counting.some((one) => inExecutionOrder(lead, one) >= 0 || one.at - lead.at > EXECUTION_SPAN))
+    return null;
+  const leads = {
+    ...lead,
+    runCount: lead.runCount + counting.length - placedBefore.length,
+    extractionFailed: lead.extractionFailed || counting.some(({ run }) => extractionFailedIn(run)),
   };
-  return [...missingFrom(was, is), ...missingFrom(is, was)];
+  const placed = after.map((run) => ({
+    ...run,
+    executionAt: run.countsFrom === null ? null : lead.at,
+    leads: null,
+  }));
+  return { before: [...before, leader], after: [...placed, { ...leader, leads }] };
 }
 
 async function rebuild(
@@ -72,10 +111,4 @@ async function siblingsOf(history: History, job: NodeId, runs: readonly Run[]): 
   }
   const families = [...earliest].map(([parent, at]) => history.runsUnder(job, parent, at - EXECUTION_SPAN));
   return (await Promise.all(families)).flat();
-}
-
-function describe(execution: Execution | null): string {
-  if (!execution) return '';
-  const { at, flow, runCount, extractionFailed, runId } = execution;
-  return [at, fingerprint(flow), runCount, extractionFailed, runId].join();
 }

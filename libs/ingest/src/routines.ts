@@ -34,6 +34,8 @@ const LIMITS = {
   jobs: 75_000,
   coursesOfAJob: 16,
   claimsOfAJob: 2000,
+  /** A job with dated partitions changes its claims at every run, and reading them all each time would teach nothing. */
+  claimsOfAChangedJob: 40,
   changedClaims: 50_000,
 };
 // Sized by weight, since a cache with a `max` takes all of its memory at once.
@@ -78,8 +80,9 @@ export class Routines {
 
   /** Gives what to do once the draft is committed, since the ids that it learns are not certain before. */
   async learn(draft: Draft, { statements, runs, change }: Consolidated): Promise<(head: Head) => void> {
-    for (const { source } of [...change.open, ...change.close]) this.routines.delete(source);
-    const lessons = await this.lessonsOf(draft, runs.filter(canBeRepeated));
+    const changed = new Set([...change.open, ...change.close].map(({ source }) => source));
+    for (const source of changed) this.routines.delete(source);
+    const lessons = await this.lessonsOf(draft, runs.filter(canBeRepeated), changed);
     const known = await knownStatements(draft, statements);
     return (head) => {
       for (const [key, statement] of known) this.statements.set(key, statement);
@@ -108,6 +111,7 @@ export class Routines {
   private async lessonsOf(
     draft: Draft,
     runs: readonly PlacedRun[],
+    changed: ReadonlySet<string>,
   ): Promise<{ job: NodeId; since: Instant; course: string; outcome: Outcome }[]> {
     const fresh = await this.onNewCourses(draft, runs);
     if (fresh.length === 0) return [];
@@ -115,8 +119,10 @@ export class Routines {
     const byJob = [...groupBy([...fresh, ...(await this.onNewCourses(draft, stages))], ({ run }) => run.job)];
     const rules = await draft.rules();
     const claims = await draft.claims.observedBy(
-      byJob.map(([job]) => job),
-      LIMITS.claimsOfAJob,
+      byJob.map(([job]) => ({
+        job,
+        limit: changed.has(job) ? LIMITS.claimsOfAChangedJob : LIMITS.claimsOfAJob,
+      })),
     );
     return byJob.flatMap(([job, own], index) =>
       [...new Map(own.map((one) => [one.course, one])).values()].flatMap(({ run, row, course }) => {

@@ -60,7 +60,7 @@ function summaryOf({ trace, flow, leads, ...run }: PlacedRun): string {
   return JSON.stringify([
     [run.runId, run.parentRunId, run.beganAt, run.lastEventAt, run.state, run.continuous],
     [run.countsFrom, run.executionAt, flow && fingerprint(flow)],
-    leads && [leads.runCount, leads.extractionFailed, fingerprint(leads.flow)],
+    leads && [leads.runCount, leads.extractionFailed],
     [
       ...new Set(
         trace.map(({ at, type, statement }) =>

@@ -1,16 +1,8 @@
-import type { Execution, FirstSeen, Overview, PlacedRun } from '#consolidation';
+import type { Execution, FirstSeen, Lead, Overview, PlacedRun } from '#consolidation';
 import { askEach, type Columns, type Session, withRows } from '#ledger';
 import type { Flow, NodeId } from '#model';
 import type { Instant, Period } from '#time';
-import {
-  executionOf,
-  type ExecutionRow,
-  fromRows,
-  RUN_COLUMNS,
-  runKey,
-  type RunRow,
-  toRows,
-} from './run-rows.js';
+import { type ExecutionRow, fromRows, leadOf, RUN_COLUMNS, runKey, type RunRow, toRows } from './run-rows.js';
 
 export interface JobAt {
   readonly job: NodeId;
@@ -36,7 +28,12 @@ const NAMES = Object.keys(RUN_COLUMNS).filter((name) => name !== 'trace');
 const RUNS = `SELECT ${NAMES.map((name) => `r.${name}`).join(', ')}, r.trace::text AS trace FROM runs r`;
 const OF_JOB_WITH_EDGE = `${RUNS} WHERE r.job = q.job AND r.flow IS NOT NULL`;
 const LEADING = 'FROM runs r WHERE r.job = q.job AND r.execution_flow IS NOT NULL';
-const EXECUTIONS = `SELECT run_id, execution_at, execution_flow, execution_runs, extraction_failed ${LEADING}`;
+const LEAD = 'run_id, execution_at, execution_flow, execution_runs, extraction_failed';
+/** These are the ids of the distinct flows of the execution that the run `r` leads. */
+const FLOWS = `CASE WHEN r.execution_runs = 1 THEN r.flow::text ELSE array_to_string(ARRAY(
+  SELECT DISTINCT flow FROM runs WHERE family = r.family AND execution_at = r.execution_at ORDER BY flow), ',') END`;
+
+const idsIn = (flows: string | null): number[] => flows?.split(',').map(Number) ?? [];
 
 const insertFrom = (q: string): string =>
   `INSERT INTO runs (${NAMES.join(', ')}, trace) SELECT ${NAMES.join(', ')}, trace::bigint[] FROM ${q}`;
@@ -74,6 +71,19 @@ export class RunRepository {
     );
   }
 
+  async leadersUnder(questions: readonly (JobAt & { parentRunId: string })[]): Promise<(PlacedRun | null)[]> {
+    const answers = await this.runs(
+      { ...JOB_AT, family: 'uuid' },
+      questions.map(({ job, parentRunId, at }) => ({ job, family: runKey(job, parentRunId), at })),
+      `SELECT * FROM (
+         ${RUNS} WHERE r.job = q.job AND r.execution_flow IS NOT NULL
+         AND r.execution_at = (SELECT max(execution_at) FROM runs WHERE family = q.family AND execution_at <= q.at)
+         OFFSET 0
+       ) AS leaders WHERE family = q.family`,
+    );
+    return answers.map(([leader = null]) => leader);
+  }
+
   around(questions: readonly (Period & { job: NodeId })[]): Promise<PlacedRun[][]> {
     return this.runs(
       { job: 'uuid', from: 'bigint', to: 'bigint' },
@@ -97,34 +107,63 @@ export class RunRepository {
     return answers.flat();
   }
 
-  /** The first `size` executions from an instant on, and the last before it, each with those of the same time. */
+  /**
+   * The first `size` executions from an instant on, and the last before it, each with those of the same time. The
+   * flows of the earlier ones are not read.
+   */
   async executions(questions: readonly (JobAt & { size: number })[]): Promise<Execution[][]> {
-    const answers = await askEach<JobAt & { size: number }, ExecutionRow>(
+    const answers = await askEach<JobAt & { size: number }, ExecutionRow & { flows: string | null }>(
       this.session.sql,
       { ...JOB_AT, size: 'integer' },
       questions,
-      `(${EXECUTIONS} AND execution_at < q.at ORDER BY execution_at DESC FETCH FIRST ROW WITH TIES)
-       UNION ALL (${EXECUTIONS} AND execution_at >= q.at ORDER BY execution_at FETCH FIRST (q.size) ROWS WITH TIES)`,
+      `(SELECT ${LEAD}, NULL AS flows ${LEADING} AND execution_at < q.at
+        ORDER BY execution_at DESC FETCH FIRST ROW WITH TIES)
+       UNION ALL (SELECT ${LEAD}, ${FLOWS} ${LEADING} AND execution_at >= q.at
+        ORDER BY execution_at FETCH FIRST (q.size) ROWS WITH TIES)`,
     );
-    const valueOf = await this.session.contents.load(
-      answers.flat().flatMap((row) => row.execution_flow ?? []),
-    );
-    return answers.map((rows) => rows.flatMap((row) => executionOf(row, valueOf) ?? []));
-  }
-
-  firstExecutionOfEachFlow(questions: readonly JobAt[]): Promise<FirstSeen[][]> {
-    return this.firstSeen(
-      questions,
-      `SELECT execution_flow AS flow, min(execution_at) AS at ${LEADING} AND execution_at >= q.at GROUP BY 1`,
+    const flowsOf = await this.flowsIn(answers.flat());
+    return answers.map((rows) =>
+      rows.flatMap((row) => {
+        const lead = leadOf(row);
+        return lead ? [{ ...lead, flows: flowsOf(row) }] : [];
+      }),
     );
   }
 
-  firstRunOfEachFlow(questions: readonly JobAt[]): Promise<FirstSeen[][]> {
-    return this.firstSeen(
+  async leadsAround(questions: readonly (Period & { job: NodeId })[]): Promise<Lead[][]> {
+    const leads = `SELECT ${LEAD} ${LEADING}`;
+    const answers = await askEach<Period & { job: NodeId }, ExecutionRow>(
+      this.session.sql,
+      { job: 'uuid', from: 'bigint', to: 'bigint' },
       questions,
-      `SELECT flow, min(began_at) AS at FROM runs r
-       WHERE r.job = q.job AND r.began_at < q.at AND r.flow IS NOT NULL AND NOT r.continuous GROUP BY 1`,
+      `(${leads} AND execution_at < q."from" ORDER BY execution_at DESC FETCH FIRST ROW WITH TIES)
+       UNION ALL (${leads} AND execution_at >= q."from" AND execution_at < q."to")
+       UNION ALL (${leads} AND execution_at >= q."to" ORDER BY execution_at FETCH FIRST ROW WITH TIES)`,
     );
+    return answers.map((rows) => rows.flatMap((row) => leadOf(row) ?? []));
+  }
+
+  async firstExecutionOfEachKind(questions: readonly JobAt[]): Promise<Pick<Execution, 'at' | 'flows'>[][]> {
+    const answers = await askEach<JobAt, { flows: string; at: Instant }>(
+      this.session.sql,
+      JOB_AT,
+      questions,
+      `SELECT ${FLOWS} AS flows, min(execution_at) AS at ${LEADING} AND execution_at >= q.at GROUP BY 1`,
+    );
+    const flowsOf = await this.flowsIn(answers.flat());
+    return answers.map((rows) => rows.map((row) => ({ at: row.at, flows: flowsOf(row) })));
+  }
+
+  async firstRunOfEachFlow(questions: readonly JobAt[]): Promise<FirstSeen[][]> {
+    const answers = await askEach<JobAt, { flows: string; at: Instant }>(
+      this.session.sql,
+      JOB_AT,
+      questions,
+      `SELECT flow::text AS flows, min(began_at) AS at FROM runs r
+       WHERE r.job = q.job AND r.began_at < q.at AND r.flow IS NOT NULL AND NOT r.continuous GROUP BY flow`,
+    );
+    const flowsOf = await this.flowsIn(answers.flat());
+    return answers.map((rows) => rows.flatMap((row) => flowsOf(row).map((flow) => ({ at: row.at, flow }))));
   }
 
   async surroundings(questions: readonly RunAt[]): Promise<Surroundings[]> {
@@ -174,14 +213,11 @@ export class RunRepository {
     return fromRows(this.session, await askEach<Q, RunRow>(this.session.sql, columns, questions, query));
   }
 
-  private async firstSeen(questions: readonly JobAt[], query: string): Promise<FirstSeen[][]> {
-    const answers = await askEach<JobAt, { flow: number; at: Instant }>(
-      this.session.sql,
-      JOB_AT,
-      questions,
-      query,
-    );
-    const valueOf = await this.session.contents.load(answers.flat().map((row) => row.flow));
-    return answers.map((rows) => rows.map(({ flow, at }) => ({ at, flow: valueOf(flow) as Flow })));
+  /** Gives a look-up for the flows whose ids these rows list. */
+  private async flowsIn<Row extends { flows: string | null }>(
+    rows: readonly Row[],
+  ): Promise<(row: Row) => Flow[]> {
+    const valueOf = await this.session.contents.load(rows.flatMap(({ flows }) => idsIn(flows)));
+    return ({ flows }) => idsIn(flows).map((id) => valueOf(id) as Flow);
   }
 }

@@ -1,4 +1,4 @@
-import type { Execution, PlacedRun, RunState } from '#consolidation';
+import type { Lead, PlacedRun, RunState } from '#consolidation';
 import { fromColumn, fromNullableColumn, type Session, toColumn, toNullableColumn } from '#ledger';
 import { chunks, EVENT_TYPES, type EventType, type Flow, idOf, type NodeId, type Statement } from '#model';
 import type { Instant } from '#time';
@@ -6,6 +6,7 @@ import type { Instant } from '#time';
 export interface ExecutionRow {
   readonly run_id: string;
   readonly execution_at: number | null;
+  /** Only the first run of an execution has this, which is its own flow again, for the index of executions. */
   readonly execution_flow: number | null;
   readonly execution_runs: number | null;
   readonly extraction_failed: boolean | null;
@@ -67,11 +68,7 @@ export function courseOf(trace: string): string {
 
 export async function toRows({ contents }: Session, runs: readonly PlacedRun[]): Promise<RunRow[]> {
   const stored = await contents.store(
-    runs.flatMap(({ flow, leads, trace }) => [
-      ...trace.map((event) => event.statement),
-      ...(flow ? [flow] : []),
-      ...(leads ? [leads.flow] : []),
-    ]),
+    runs.flatMap(({ flow, trace }) => [...trace.map((event) => event.statement), ...(flow ? [flow] : [])]),
   );
   return runs.map(({ job, runId, parentRunId, flow, leads, executionAt, ...run }) => ({
     key: runKey(job, runId),
@@ -86,7 +83,7 @@ export async function toRows({ contents }: Session, runs: readonly PlacedRun[]):
     continuous: run.continuous,
     counts_from: run.countsFrom,
     execution_at: executionAt,
-    execution_flow: leads && stored(leads.flow).id,
+    execution_flow: leads && flow && stored(flow).id,
     execution_runs: leads && leads.runCount,
     extraction_failed: leads && leads.extractionFailed,
     trace: extendedTrace(
@@ -100,11 +97,7 @@ export async function fromRows({ contents }: Session, answers: readonly RunRow[]
   const traceOf = (row: RunRow): [number, number, number][] =>
     chunks(row.trace.slice(1, -1).split(',').map(Number), 3) as [number, number, number][];
   const valueOf = await contents.load(
-    answers
-      .flat()
-      .flatMap((row) =>
-        [row.flow ?? [], row.execution_flow ?? [], traceOf(row).map((step) => step[2])].flat(),
-      ),
+    answers.flat().flatMap((row) => [row.flow ?? [], traceOf(row).map((step) => step[2])].flat()),
   );
   return answers.map((rows) =>
     rows.map((row) => ({
@@ -123,17 +116,16 @@ export async function fromRows({ contents }: Session, answers: readonly RunRow[]
       continuous: row.continuous,
       countsFrom: row.counts_from,
       executionAt: row.execution_at,
-      leads: executionOf(row, valueOf),
+      leads: leadOf(row),
     })),
   );
 }
 
-export function executionOf(row: ExecutionRow, valueOf: (id: number) => object): Execution | null {
+export function leadOf(row: ExecutionRow): Lead | null {
   if (row.execution_at === null || row.execution_flow === null) return null;
   return {
     at: row.execution_at,
     runId: fromColumn(row.run_id),
-    flow: valueOf(row.execution_flow) as Flow,
     runCount: row.execution_runs ?? 1,
     extractionFailed: row.extraction_failed ?? false,
   };

@@ -23,7 +23,9 @@ export function storedHistory(
   const runsUnder = batched(runs.under.bind(runs));
   const runsAround = batched(runs.around.bind(runs));
   const executions = batched(runs.executions.bind(runs));
-  const firstExecutions = batched(runs.firstExecutionOfEachFlow.bind(runs));
+  const firstExecutions = batched(runs.firstExecutionOfEachKind.bind(runs));
+  const leadsAround = batched(runs.leadsAround.bind(runs));
+  const leaderUnder = batched(runs.leadersUnder.bind(runs));
   const firstRuns = batched(runs.firstRunOfEachFlow.bind(runs));
   return {
     claims: batched(claims.openIn.bind(claims)),
@@ -38,6 +40,7 @@ export function storedHistory(
       (await eventsOfRuns({ source, runId, from })).map((event) => ({ ...event, runId })),
     runsWithId: (job, runId, at) => runsWithId({ job, runId, at }),
     runsUnder: (job, parentRunId, at) => runsUnder({ job, parentRunId, at }),
+    leaderUnder: (job, parentRunId, at) => leaderUnder({ job, parentRunId, at }),
     replaceRuns(removed, added) {
       onRuns(added);
       return runs.replace(removed, added);
@@ -52,7 +55,8 @@ export function storedHistory(
         before: found.findLast((execution) => execution.at < at) ?? null,
       };
     },
-    firstExecutionOfEachFlow: (job, at) => firstExecutions({ job, at }),
+    leadsAround: async (job, period) => (await leadsAround({ job, ...period })).sort(inExecutionOrder),
+    firstExecutionOfEachKind: (job, at) => firstExecutions({ job, at }),
     firstRunOfEachFlow: (job, at) => firstRuns({ job, at }),
     runsAround: (job, period) => runsAround({ job, ...period }),
   };

@@ -5,13 +5,13 @@ import {
   type NodeId,
   type Origin,
   type RecordedClaim,
-  type Source,
   unique,
 } from '#model';
 import { covers, FOREVER, type Instant, type Period } from '#time';
 import type { Session } from './contents.js';
 import { askEach } from './database/sql.js';
 import type { Head } from './head.js';
+import { findOpenClaims, type SlotQuery } from './open-claims.js';
 import type { Overlay, ProposedClaim } from './overlay.js';
 
 /** The `recorded_to` of a claim that no commit has closed. */
@@ -23,12 +23,6 @@ export type PastClaim = RecordedClaim & {
   /** What the overlay does to it. No commit has done that. */
   readonly proposed?: 'WRITTEN' | 'CLOSED';
 };
-
-export interface SlotQuery extends Source, Period {
-  readonly subject: NodeId;
-  readonly aspect: Aspect;
-  readonly keyPrefix: string;
-}
 
 interface ClaimRow extends Period {
   readonly id: number;
@@ -150,26 +144,7 @@ export class ClaimReader {
   /** For each query, the open claims that overlap its period. */
   async openIn(queries: readonly SlotQuery[]): Promise<RecordedClaim[][]> {
     if (this.overlay) throw new Error('Only a writer asks for open claims, and it has no overlay');
-    const answers = await askEach<
-      SlotQuery,
-      Pick<ClaimRow, 'id' | 'key' | 'content' | 'from' | 'to' | 'commit'>
-    >(
-      this.session.sql,
-      {
-        origin: 'origin',
-        source: 'text',
-        subject: 'uuid',
-        aspect: 'text',
-        keyPrefix: 'text',
-        from: 'bigint',
-        to: 'bigint',
-      },
-      queries,
-      `SELECT id, key, content, valid_from AS "from", valid_to AS "to", recorded_from AS commit FROM claims c
-       WHERE c.subject = q.subject AND c.aspect = q.aspect AND c.source = q.source AND c.valid_to > q."from"
-         AND c.valid_from < q."to" AND c.recorded_to = ${STILL_OPEN} AND c.origin = q.origin
-         AND starts_with(c.key, q."keyPrefix")`,
-    );
+    const answers = await findOpenClaims(this.session.sql, queries);
     const valueOf = await this.session.contents.load(answers.flat().map((row) => row.content));
     return queries.map(({ origin, source, subject, aspect }, index) =>
       (answers[index] ?? []).map(
@@ -191,20 +166,22 @@ export class ClaimReader {
   }
 
   /** Each job's observed claims over all valid time. Null for a job that has ever had more than `limit`. */
-  async observedBy(jobs: readonly NodeId[], limit: number): Promise<(RecordedClaim[] | null)[]> {
-    const answers = await askEach<{ job: NodeId }, ClaimRow>(
+  async observedBy(
+    questions: readonly { job: NodeId; limit: number }[],
+  ): Promise<(RecordedClaim[] | null)[]> {
+    const answers = await askEach<{ job: NodeId; limit: number }, ClaimRow>(
       this.session.sql,
-      { job: 'text' },
-      jobs.map((job) => ({ job })),
-      `SELECT ${COLUMNS} FROM claims c WHERE c.source = q.job LIMIT ${limit + 1}`,
+      { job: 'text', limit: 'integer' },
+      questions,
+      `SELECT ${COLUMNS} FROM claims c WHERE c.source = q.job LIMIT q."limit" + 1`,
     );
+    const isWithinLimit = (index: number): boolean =>
+      (answers[index]?.length ?? 0) <= (questions[index]?.limit ?? 0);
     const isKnown = ({ origin, commit, recorded_to }: ClaimRow): boolean =>
       origin === 'OBSERVED' && commit <= this.commit && recorded_to > this.commit;
-    const rows = answers.flatMap((own) => (own.length > limit ? [] : own.filter(isKnown)));
+    const rows = answers.flatMap((own, index) => (isWithinLimit(index) ? own.filter(isKnown) : []));
     const bySource = groupBy(await this.withValues(rows), ({ source }) => source);
-    return jobs.map((job, index) =>
-      (answers[index]?.length ?? 0) > limit ? null : (bySource.get(job) ?? []),
-    );
+    return questions.map(({ job }, index) => (isWithinLimit(index) ? (bySource.get(job) ?? []) : null));
   }
 
   /** Of the observed claims that later commits wrote or closed. Null after an erasure, or for more claims than `limit`. */

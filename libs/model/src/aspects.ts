@@ -69,7 +69,7 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   /** Hides the edge from `from` into the subject; through any job, unless `via` names one. */
   suppressedEdge: { readonly from: NodeId; readonly via?: NodeId; readonly reason: string };
   suppressedAlias: { readonly node: NodeId; readonly reason: string };
-  runs: { readonly mode: 'accumulate' };
+  runs: { readonly mode: 'accumulate' | 'replace' };
   /** Of a model. */
   naming: { readonly rules: readonly NamingRule[] };
 

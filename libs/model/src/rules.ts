@@ -21,7 +21,7 @@ export class Rules {
   private readonly retirements: ReadonlyMap<NodeId, readonly Period[]>;
   private readonly hiddenEdges: ReadonlyMap<NodeId, readonly Claim<'suppressedEdge'>[]>;
   private readonly hiddenAliases: ReadonlyMap<NodeId, readonly Claim<'suppressedAlias'>[]>;
-  private readonly accumulating: ReadonlySet<NodeId>;
+  private readonly replacing: ReadonlySet<NodeId>;
 
   private readonly naming: readonly NamingRule[];
 
@@ -34,7 +34,11 @@ export class Rules {
     this.retirements = groupBy(withAspect(claims, 'retired'), (claim) => claim.subject);
     this.hiddenEdges = groupBy(withAspect(claims, 'suppressedEdge'), (claim) => claim.subject);
     this.hiddenAliases = groupBy(withAspect(claims, 'suppressedAlias'), (claim) => claim.subject);
-    this.accumulating = new Set(withAspect(claims, 'runs').map((claim) => claim.subject));
+    // Where two models disagree, the mode that ends fewer edges holds.
+    const modes = groupBy(withAspect(claims, 'runs'), (claim) => claim.subject);
+    this.replacing = new Set(
+      [...modes].filter(([, own]) => own.every(({ value }) => value.mode === 'replace')).map(([job]) => job),
+    );
     this.naming = withAspect(claims, 'naming')
       .sort((a, b) => byText(a.source, b.source))
       .flatMap(({ value }) => value.rules);
@@ -65,7 +69,8 @@ export class Rules {
     return hides(a, b) || hides(b, a);
   }
 
-  accumulates(job: NodeId): boolean {
-    return this.accumulating.has(job);
+  /** Whether a modeler has set the job to `runs: replace`. */
+  replacesWholeFlows(job: NodeId): boolean {
+    return this.replacing.has(job);
   }
 }

@@ -72,7 +72,7 @@ export function compileDataset(c: Compilation, subject: NodeId, entry: DatasetEn
 
 export function compileRunMode(c: Compilation, subject: NodeId, { runs }: JobEntry, path: Path): void {
   c.speaksOf(subject, 'runs', runs);
-  if (runs === 'accumulate') {
+  if (runs) {
     c.sayDuring({ subject, aspect: 'runs', key: '', value: { mode: runs } }, ALWAYS, [...path, 'runs']);
   }
 }

@@ -71,7 +71,9 @@ const job = z.strictObject({
   runs: z
     .enum(['accumulate', 'replace'])
     .nullish()
-    .describe('With accumulate, an execution replaces only the edges into the outputs that it writes.'),
+    .describe(
+      'With accumulate, the default, an execution replaces only the edges into the outputs that it writes. With replace, it ends each whole flow that shares an output with it or reads the same inputs.',
+    ),
 });
 
 const suppression = z.strictObject({

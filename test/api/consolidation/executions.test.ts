@@ -103,22 +103,52 @@ describe('rule 3: executions', () => {
   });
 });
 
-describe('rule 4: an execution ends the flows that it replaces', () => {
+describe('rule 4: an edge into a dataset ends when its job writes that dataset from other inputs', () => {
   test.each([
-    ['a flow that writes one of its outputs ends whole', 'a > x y', 'b > x', ['b > x']],
-    ['a flow that reads the very same inputs ends', 'a b > x', 'b a > y', ['a > y', 'b > y']],
-    ['a flow that reads more inputs stays', 'a b > x', 'a > y', ['a > x', 'a > y', 'b > x']],
-    ['a flow that reads fewer inputs stays', 'a > x', 'a b > y', ['a > x', 'a > y', 'b > y']],
-    ['having no inputs is not reading the same ones', '> x', '> y', ['load > x', 'load > y']],
-    ['a flow that only reads, and shares an input, ends', 'a b >', 'a > x', ['a > x']],
-    ['a flow that only reads one of its outputs ends', 'x >', 'a > x', ['a > x']],
-    ['a flow that only writes one of its inputs ends', '> a', 'a > x', ['a > x']],
-    ['a one-sided flow that shares no dataset stays', 'b >', 'a > x', ['a > x', 'b > load']],
-    ['a flow between unrelated tables stays', 'a > x', 'b > y', ['a > x', 'b > y']],
+    ['the edges into its outputs end', 'a > x', 'b > x', ['b > x']],
+    ['the edges into an output that it did not write stay', 'a > x y', 'b > x', ['a > y', 'b > x']],
+    ['a flow that reads the very same inputs stays', 'a > x', 'a > y', ['a > x', 'a > y']],
+    ['beside a shared log, only the log changes', 'a > x log', 'b > y log', ['a > x', 'b > log', 'b > y']],
+    ['a write with no known input gives way', '> x', 'a > x', ['a > x']],
+    ['a write to one of its inputs stays', '> a', 'a > x', ['a > x', 'load > a']],
     ['a flow that writes one of its inputs stays', 'a > x', 'x > y', ['a > x', 'x > y']],
+    ['an update in place ends nothing', 'a > x', 'x > x', ['a > x', 'x > x']],
+    [
+      'an update in place that also writes a log ends nothing',
+      'a > log',
+      'x > x log',
+      ['a > log', 'x > log', 'x > x'],
+    ],
+    ['a merge from another table replaces', 'a > x', 'b x > x', ['b > x', 'x > x']],
   ])('%s', async (_, first, second, expected) => {
     await varve.send(run(on(1), first), run(on(2), second));
     expect(await pairs()).toEqual(expected);
+  });
+
+  test('a run that follows an update in place under one parent still replaces', async () => {
+    await varve.send(run(on(1), 'a > x'), run(on(1), 'b > y'), ...execution(2, 'x > x', 'x > y'));
+    expect(await pairs()).toEqual(['a > x', 'x > x', 'x > y']);
+  });
+
+  test('a load and a compaction that take turns are two versions, until the load changes', async () => {
+    await varve.send(...[1, 3, 5].flatMap((day) => [run(on(day), 'a > x'), run(on(day + 1), 'x > x')]));
+    expect(await versions()).toMatchObject([{ validTo: null }, { validTo: null }]);
+    await varve.send(run(on(9), 'b > x'));
+    expect(await pairs()).toEqual(['b > x']);
+  });
+
+  test('a run that writes only some of its usual outputs is no new version', async () => {
+    await varve.send(...['a > x y', 'a > x', 'a > x y', 'a > y'].map((flow, day) => run(on(day + 1), flow)));
+    expect(await versions()).toHaveLength(1);
+  });
+
+  test('data passes through a job whose runs under one parent only read and only write', async () => {
+    await varve.send(...execution(1, 'a >', '> x'), ...execution(2, 'b >', '> x'));
+    expect((await varve.upstream(events.ref('x'), { at: { asOf: on(1, '12:00:00') } })).pairs).toEqual([
+      'a > load',
+      'load > x',
+    ]);
+    expect((await varve.upstream(events.ref('x'))).pairs).toEqual(['b > load', 'load > x']);
   });
 
   test('one execution can end several flows', async () => {
@@ -196,11 +226,6 @@ describe('rule 5: what may be incomplete ends nothing', () => {
     await varve.send(run(on(1), 'a > x'), run(on(2), 'b > y'), run(on(3), '> x y'));
     expect(await pairs()).toEqual(['a > x', 'b > y']);
   });
-
-  test('a one-sided execution does end a one-sided flow', async () => {
-    await varve.send(run(on(1), 'a b >'), run(on(2), 'a >'));
-    expect(await pairs()).toEqual(['a > load']);
-  });
 });
 
 describe('rule 8: an unchanged flow is no new version, and silence ends nothing', () => {
@@ -238,7 +263,8 @@ describe('rule 8: an unchanged flow is no new version, and silence ends nothing'
     );
     expect(commits.items).toEqual(repeats.map(() => ({ eventCount: 1, writtenCount: 0, closedCount: 0 })));
     expect(await varve.store()).toMatchObject({ claims });
-    expect(await versions()).toHaveLength(1);
+    const unbroken = { validFrom: on(1, '02:00:30.000000'), validTo: null };
+    expect(await versions()).toMatchObject([unbroken, unbroken, unbroken]);
   });
 
   test('a quarterly job keeps its flow between quarters and after the last', async () => {
@@ -266,7 +292,7 @@ describe('rule 8: an unchanged flow is no new version, and silence ends nothing'
   });
 });
 
-describe('runs: accumulate', () => {
+describe('runs: replace', () => {
   const set = (runs: string) =>
     varve.apply(
       {
@@ -277,27 +303,35 @@ describe('runs: accumulate', () => {
       { correct: true },
     );
 
-  test('a job that writes a different table each run from one source keeps them all', async () => {
-    await set('accumulate');
-    await varve.send(run(on(1), 'a > x'), run(on(2), 'a > y'));
-    expect(await pairs()).toEqual(['a > x', 'a > y']);
-  });
-
-  test('beside a shared log table, only the edges into the log are replaced', async () => {
-    await set('accumulate');
-    await varve.send(run(on(1), 'a > x log'), run(on(2), 'b > y log'));
-    expect(await pairs()).toEqual(['a > x', 'b > log', 'b > y']);
+  test.each([
+    ['a flow that writes one of its outputs ends whole', 'a > x y', 'b > x', ['b > x']],
+    ['a flow that reads the very same inputs ends', 'a b > x', 'b a > y', ['a > y', 'b > y']],
+    ['a flow that reads more inputs stays', 'a b > x', 'a > y', ['a > x', 'a > y', 'b > x']],
+    ['a flow that reads fewer inputs stays', 'a > x', 'a b > y', ['a > x', 'a > y', 'b > y']],
+    ['having no inputs is not reading the same ones', '> x', '> y', ['load > x', 'load > y']],
+    ['a flow that only reads, and shares an input, ends', 'a b >', 'a > x', ['a > x']],
+    ['a flow that only reads one of its outputs ends', 'x >', 'a > x', ['a > x']],
+    ['a flow that only writes one of its inputs ends', '> a', 'a > x', ['a > x']],
+    ['a one-sided flow that shares no dataset stays', 'b >', 'a > x', ['a > x', 'b > load']],
+    ['a one-sided execution ends a one-sided flow', 'a b >', 'a >', ['a > load']],
+    ['a flow between unrelated tables stays', 'a > x', 'b > y', ['a > x', 'b > y']],
+    ['a flow that writes one of its inputs stays', 'a > x', 'x > y', ['a > x', 'x > y']],
+  ])('%s', async (_, first, second, expected) => {
+    await set('replace');
+    await varve.send(run(on(1), first), run(on(2), second));
+    expect(await pairs()).toEqual(expected);
   });
 
   test('it holds for all valid time from its commit on, and can be undone', async () => {
     await varve.send(run(on(1), 'a > x'), run(on(2), 'a > y'));
     const { commit } = await varve.store();
-    await set('accumulate');
-    expect(await pairs(on(3))).toEqual(['a > x', 'a > y']);
-    expect((await varve.downstream(events.ref('a'), { at: { asOf: on(3), commit } })).pairs).toEqual([
-      'a > y',
-    ]);
     await set('replace');
     expect(await pairs(on(3))).toEqual(['a > y']);
+    expect((await varve.downstream(events.ref('a'), { at: { asOf: on(3), commit } })).pairs).toEqual([
+      'a > x',
+      'a > y',
+    ]);
+    await set('accumulate');
+    expect(await pairs(on(3))).toEqual(['a > x', 'a > y']);
   });
 });

@@ -126,7 +126,7 @@ const delivery = history.chain((reports) =>
 
 const modeling = fc.record({
   before: fc.nat(20),
-  what: fc.constantFrom('retire job', 'retire dataset', 'accumulate', 'alias', 'job', 'nothing'),
+  what: fc.constantFrom('retire job', 'retire dataset', 'replace', 'alias', 'job', 'nothing'),
   job,
   dataset,
   at: fc.nat(72).map((hours) => instant(EPOCH + hours * HOUR)),
@@ -167,7 +167,7 @@ function applyModel(namespace: string, { what, job, dataset, at }: Omit<Modeling
   const entries = {
     'retire job': { jobs: [{ namespace, name: job, retired: at }] },
     'retire dataset': { datasets: [{ ...one, retired: at }] },
-    accumulate: { jobs: [{ namespace, name: job, runs: 'accumulate' }] },
+    replace: { jobs: [{ namespace, name: job, runs: 'replace' }] },
     alias: { datasets: [{ ...one, sameAs: [other.id] }, other] },
     job: { datasets: [one, other], jobs: [{ namespace, name: job, inputs: [other.id], outputs: [one.id] }] },
     nothing: { datasets: [other] },
@@ -238,8 +238,8 @@ async function claimBoundaries(namespace: string) {
 test(
   'any order, batching or duplication gives the graph and schemas of the reference at every date',
   async () => {
-    const accumulation = seldom(modeling.map((one) => ({ ...one, what: 'accumulate' as const })));
-    const property = fc.asyncProperty(delivery, accumulation, async (batches, model) => {
+    const replacing = seldom(modeling.map((one) => ({ ...one, what: 'replace' as const })));
+    const property = fc.asyncProperty(delivery, replacing, async (batches, model) => {
       const namespace = await deliver(batches, model ? [model] : []);
       const reports = [...new Set(batches.flat())];
       const { edgesAt, fieldsAt } = reference(reports, model ? [model.job] : []);

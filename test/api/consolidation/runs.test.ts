@@ -269,7 +269,7 @@ describe('rule 7: streaming and service runs', () => {
   const kind = (processingType: string) => ({ jobType: { processingType, integration: 'FLINK' } });
   const streaming = (type: string, time: string, spec: Partial<EventSpec> = {}) =>
     event(type, time, { jobFacets: kind('STREAMING'), ...spec });
-  const next = () => ({ runId: randomUUID(), inputs: ['x'], outputs: ['y'] });
+  const next = () => ({ runId: randomUUID(), inputs: ['x'], outputs: ['b'] });
 
   test.each(['STREAMING', 'SERVICE'])('a %s run needs no COMPLETE', async (type) => {
     await varve.send(event('RUNNING', '10:00:00', { ...aToB, jobFacets: kind(type) }));
@@ -285,12 +285,15 @@ describe('rule 7: streaming and service runs', () => {
     expect((await around('b', at('11:00:00'))).pairs).toEqual(['a > b', 'more > b']);
   });
 
-  test.each(['COMPLETE', 'FAIL'])('the flow outlasts a %s until the next run begins', async (type) => {
-    await varve.send(streaming('START', '10:00:00', aToB), streaming(type, '11:00:00'));
-    expect((await around('b')).edges).toMatchObject([{ provisional: false, validTo: null }]);
-    await varve.send(streaming('START', '12:00:00', next()));
-    expect((await around('b', at('11:30:00'))).edges).toMatchObject([{ validTo: at('12:00:00.000000') }]);
-  });
+  test.each(['COMPLETE', 'FAIL'])(
+    'the flow outlasts a %s until a later run writes its output',
+    async (type) => {
+      await varve.send(streaming('START', '10:00:00', aToB), streaming(type, '11:00:00'));
+      expect((await around('b')).edges).toMatchObject([{ provisional: false, validTo: null }]);
+      await varve.send(streaming('START', '12:00:00', next()));
+      expect((await around('b', at('11:30:00'))).edges).toMatchObject([{ validTo: at('12:00:00.000000') }]);
+    },
+  );
 
   test("the flow outlasts the next run's start until its own last event", async () => {
     await varve.send(
@@ -298,8 +301,41 @@ describe('rule 7: streaming and service runs', () => {
       streaming('START', '11:00:00', next()),
       streaming('RUNNING', '12:00:00'),
     );
-    expect((await around('b', at('11:30:00'))).edges).toMatchObject([{ validTo: at('12:00:00.000000') }]);
-    expect((await around('y', at('11:30:00'))).pairs).toEqual(['x > y']);
+    expect((await around('a', at('11:30:00'))).edges).toContainEqual(
+      expect.objectContaining({ from: 'a', validTo: at('12:00:00.000000') }),
+    );
+    expect((await around('b', at('11:30:00'))).pairs).toEqual(['a > b', 'x > b']);
+    expect((await around('b')).pairs).toEqual(['x > b']);
+  });
+
+  test('a later run that writes elsewhere, or fails, does not end the flow', async () => {
+    await varve.send(
+      streaming('START', '10:00:00', aToB),
+      streaming('START', '11:00:00', { ...next(), outputs: ['y'] }),
+      event('COMPLETE', '11:30:00', { ...next(), outputs: ['y'] }),
+      event('FAIL', '12:00:00', next()),
+    );
+    expect((await around('b')).edges).toMatchObject([{ from: 'a', validTo: null }]);
+  });
+
+  test.each([
+    ['an input', (file: string) => ({ inputs: [file] }), 'b', (file: string) => `${file} > b`],
+    [
+      'an output',
+      (file: string) => ({ inputs: ['a'], outputs: [file] }),
+      'a',
+      (file: string) => `a > ${file}`,
+    ],
+  ])('a new file as %s of every event keeps its edge, at one claim each', async (_, name, end, edge) => {
+    const files = Array.from({ length: 40 }, (_, minute) => `file${10 + minute}`);
+    const { claims } = await varve.store();
+    await varve.send(
+      streaming('START', '10:00:00', aToB),
+      ...files.map((file) => streaming('RUNNING', `10:${file.slice(-2)}:00`, name(file))),
+    );
+    expect((await around(end)).pairs).toEqual(['a > b', ...files.map(edge)]);
+    expect((await around(end, at('10:29:30'))).pairs).toEqual(['a > b', ...files.slice(0, 20).map(edge)]);
+    expect((await varve.store()).claims - claims).toBeLessThan(60);
   });
 
   test('a next run with no edge does not end the flow', async () => {

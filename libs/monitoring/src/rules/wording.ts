@@ -69,7 +69,7 @@ function sentenceOf(
       return `The schema of ${name} changed at ${since}: ${changes.join('; ') || 'its fields are in another order'}.`;
     }
     case 'FLOW_ALTERNATING':
-      return `${name} keeps alternating between flows: ${facts.changes} ended in its last ${facts.executions} executions. If all of them hold, model it with "runs: accumulate".`;
+      return `${name} keeps alternating between flows: ${facts.changes} ended in its last ${facts.executions} executions. If all of them hold, take "runs: replace" out of its model.`;
     case 'FLOW_UNSEEN':
       return `${name} still runs, but has not shown its flow with ${listOf(facts.datasets.map((id) => glossary.nameOf(id)))} since ${time(facts.lastShownAt)}. If that has ended, retire the dataset or suppress the edge.`;
     case 'BELOW_FLOOR':

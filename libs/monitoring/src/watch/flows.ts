@@ -80,8 +80,8 @@ function alternation(job: NodeId, flows: readonly FlowRow[], { asOf, rules }: Vi
   if (!first || ended.length < ALTERNATING.stays) return [];
   const { executions, lastAt } = first;
   const isOld = ended.length < ALTERNATING.opens || lastAt < asOf - NEWS;
-  // Accumulating has been tried, so what is left is the job's nature.
-  if (rules.accumulates(job)) return [];
+  // By default only the sources of one output can alternate, and that is the job's nature.
+  if (!rules.replacesWholeFlows(job)) return [];
   return [
     {
       subject: job,
