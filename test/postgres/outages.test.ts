@@ -1,52 +1,21 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import request from 'supertest';
 import { serving } from '../support/cli.js';
 import type { Client } from '../support/client.js';
 import { freshEvents } from '../support/events.js';
-import { until } from '../support/machine.js';
+import { ownPgBouncer, PGBOUNCER, until } from '../support/machine.js';
+import { relayTo } from '../support/relay.js';
 import { startTestServer, type TestServer } from '../support/server.js';
 import { newStore } from '../support/store.js';
 
 /** A new store, behind a relay that can fail as a network does. */
 async function relayedStore() {
   const direct = await newStore();
-  const url = new URL(direct.databaseUrl);
-  const target = { host: url.hostname, port: Number(url.port || 5432), allowHalfOpen: true };
-  const links = new Set<Socket[]>();
-  let newOnes: 'relayed' | 'ignored' | 'reset' = 'relayed';
-  const relay = createServer({ allowHalfOpen: true }, (near) => {
-    near.on('error', () => undefined);
-    if (newOnes === 'reset') near.resetAndDestroy();
-    else if (newOnes === 'ignored') links.add([near]);
-    else {
-      const far = connect(target).on('error', () => undefined);
-      near.pipe(far).pipe(near);
-      links.add([near, far]);
-    }
-  });
-  await once(relay.listen(0, '127.0.0.1'), 'listening');
-  url.host = `127.0.0.1:${(relay.address() as AddressInfo).port}`;
-  const sockets = () => [...links].flat();
-  const network = {
-    /** Open connections carry nothing more, and neither end is told. */
-    forget: () => sockets().forEach((socket) => socket.unpipe()),
-    silence() {
-      network.forget();
-      newOnes = 'ignored';
-    },
-    refuse() {
-      sockets().forEach((socket) => socket.destroy());
-      newOnes = 'reset';
-    },
-    mend: () => (newOnes = 'relayed'),
-  };
+  const { url, network, close } = await relayTo(direct.databaseUrl);
   const remove = async () => {
-    network.refuse();
-    relay.close();
+    close();
     await direct.remove();
   };
-  return { dataDir: direct.dataDir, databaseUrl: url.href, network, remove };
+  return { dataDir: direct.dataDir, databaseUrl: url, network, remove };
 }
 
 type Network = Awaited<ReturnType<typeof relayedStore>>['network'];
@@ -127,3 +96,24 @@ test.concurrent('SIGTERM stops a server whose database is silent', async () => {
     await store.remove();
   }
 });
+
+(PGBOUNCER ? test.concurrent : test.skip)(
+  "a full PgBouncer pool is not taken for the database's silence",
+  async () => {
+    const store = await newStore();
+    const pooler = await ownPgBouncer(store.databaseUrl, 2);
+    const varve = await startTestServer({ store: { ...store, databaseUrl: pooler.url } });
+    try {
+      const { sql } = varve.server.ledger;
+      const slow = sql.rows('SELECT 1 AS one FROM pg_sleep(7)');
+      const brief = sql.rows('SELECT 1 AS one FROM pg_sleep(1)');
+      // The pooler has no room for a third connection, so this one gets that of the brief query.
+      const waiting = sql.rows('SELECT 1 AS one');
+      expect(await Promise.all([slow, brief, waiting])).toEqual([[{ one: 1 }], [{ one: 1 }], [{ one: 1 }]]);
+      await post(varve).expect(201);
+    } finally {
+      await varve.stop();
+      await pooler.remove();
+    }
+  },
+);

@@ -3,12 +3,14 @@ import { once } from 'node:events';
 import {
   appendFileSync,
   chmodSync,
+  chownSync,
   existsSync,
   mkdtempSync,
   readdirSync,
   rmSync,
   statSync,
   truncateSync,
+  writeFileSync,
 } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -87,22 +89,34 @@ export const POSTGRES_PROGRAMS = (existsSync(VERSIONS) ? readdirSync(VERSIONS) :
   .map((version) => join(VERSIONS, version, 'bin'))
   .find((folder) => existsSync(join(folder, 'initdb')));
 
-/** A running PostgreSQL server that a test may crash. */
-export async function ownPostgres(disk?: { path: string; under: string[] }) {
+// PostgreSQL and PgBouncer refuse to run as root.
+const asItsUser = isRoot ? ['setpriv', '--reuid=postgres', '--regid=postgres', '--clear-groups'] : [];
+
+/** A running PostgreSQL server that a test may crash. With `standbyOf`, it streams from the server at that URL. */
+export async function ownPostgres(disk?: { path: string; under: string[] }, standbyOf?: string) {
   const folder = disk?.path ?? openFolder();
   const [port] = await freePorts(1);
-  // PostgreSQL refuses to run as root.
-  const asItsUser = isRoot ? ['setpriv', '--reuid=postgres', '--regid=postgres', '--clear-groups'] : [];
   const command = (name: string, args: string[]): [string, string[]] => {
     const [program, ...rest] = [...(disk?.under ?? []), ...asItsUser, join(POSTGRES_PROGRAMS!, name)];
     return [program, [...rest, '-D', join(folder, 'cluster'), ...args]];
   };
   const init = '-U varve -A trust -E UTF8 --no-locale --no-sync'.split(' ');
-  await promisify(execFile)(...command('initdb', init), { cwd: '/' });
+  const copy = ['--write-recovery-conf', '--checkpoint=fast', '--no-sync', `--dbname=${standbyOf}`];
+  await promisify(execFile)(...(standbyOf ? command('pg_basebackup', copy) : command('initdb', init)), {
+    cwd: '/',
+  });
 
   let child: ChildProcess | undefined;
   const postgres = {
     url: `postgres://varve@127.0.0.1:${port}/postgres`,
+    port,
+    /** Puts a file into the cluster's folder, as the server's user and for it alone. */
+    write(name: string, content: string | Buffer) {
+      const path = join(folder, 'cluster', name);
+      const { uid, gid } = statSync(join(folder, 'cluster'));
+      writeFileSync(path, content, { mode: 0o600 });
+      chownSync(path, uid, gid);
+    },
     isRunning: () => child?.exitCode === null && child.signalCode === null,
     async start() {
       // Processes are killed here, never the machine, so nothing need wait for the disk.
@@ -129,7 +143,7 @@ export async function ownPostgres(disk?: { path: string; under: string[] }) {
       await new Promise((ready, fail) => {
         started.stderr.setEncoding('utf8').on('data', (text) => {
           log = log.slice(-5000) + text;
-          if (log.includes('ready to accept connections')) ready(null);
+          if (/ready to accept (read-only )?connections/.test(log)) ready(null);
         });
         started.on('error', fail).on('close', () => fail(new Error(`PostgreSQL ended: ${log}`)));
       });
@@ -145,4 +159,41 @@ export async function ownPostgres(disk?: { path: string; under: string[] }) {
   };
   await postgres.start();
   return postgres;
+}
+
+export const PGBOUNCER = ['/usr/sbin/pgbouncer', '/usr/bin/pgbouncer'].find((path) => existsSync(path));
+
+/** PgBouncer in session mode before the database of this URL, with room for so many sessions. */
+export async function ownPgBouncer(databaseUrl: string, poolSize: number) {
+  const folder = openFolder();
+  const [port] = await freePorts(1);
+  const url = new URL(databaseUrl);
+  const password = url.password && `password=${decodeURIComponent(url.password)}`;
+  const settings = [
+    '[databases]',
+    `* = host=${url.hostname} port=${url.port || 5432} user=${url.username} ${password}`,
+    '[pgbouncer]',
+    'listen_addr = 127.0.0.1',
+    `listen_port = ${port}`,
+    'unix_socket_dir =',
+    'auth_type = any',
+    `default_pool_size = ${poolSize}`,
+  ];
+  writeFileSync(join(folder, 'pgbouncer.ini'), settings.join('\n'));
+  const [program, ...args] = [...asItsUser, PGBOUNCER!, join(folder, 'pgbouncer.ini')];
+  const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'], timeout: LIFETIME_MS });
+  let log = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
+  await until(
+    () => `PgBouncer is up: ${log}`,
+    () => log.includes('process up'),
+  );
+  url.host = `127.0.0.1:${port}`;
+  return {
+    url: url.href,
+    async remove() {
+      if (child.kill('SIGKILL')) await once(child, 'close');
+      rmSync(folder, { recursive: true });
+    },
+  };
 }

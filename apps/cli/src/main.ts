@@ -27,6 +27,7 @@ import { addJourney } from './commands/journey.js';
 import { addKeys } from './commands/keys.js';
 import { addLedgerCommands } from './commands/ledger.js';
 import { addLineage } from './commands/lineage.js';
+import { addMigrate } from './commands/migrate.js';
 import { addNodeCommands } from './commands/nodes.js';
 import { addReview } from './commands/review.js';
 import { addRuns } from './commands/runs.js';
@@ -85,6 +86,7 @@ for (const add of [
   addVerify,
   addCheckpointCommands,
   addBackupCommands,
+  addMigrate,
   addErase,
   addRetentionCommands,
   addRejects,

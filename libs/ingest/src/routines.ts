@@ -49,6 +49,7 @@ export class Routines {
   private readonly statements = new LRUCache<string, KnownStatement>(upTo(LIMITS.statements));
   private readonly routines = new LRUCache<string, Routine>(upTo(LIMITS.jobs));
   private trueAt: Head | null = null;
+  private databaseStart = 0;
 
   statement(key: string): KnownStatement | undefined {
     return this.statements.get(key);
@@ -67,7 +68,10 @@ export class Routines {
   async catchUp(draft: Draft): Promise<void> {
     const [known, latest] = [this.trueAt, draft.previous];
     if (known && known.digest !== latest.digest) {
-      const followsOn = known.number < latest.number && known.rulesCommit === latest.rulesCommit;
+      const followsOn =
+        draft.databaseStart === this.databaseStart &&
+        known.number < latest.number &&
+        known.rulesCommit === latest.rulesCommit;
       const changed = followsOn ? await draft.claims.sourcesChangedSince(known, LIMITS.changedClaims) : null;
       for (const source of changed ?? []) this.routines.delete(source);
       if (!changed) {
@@ -76,6 +80,7 @@ export class Routines {
       }
     }
     this.trueAt = latest;
+    this.databaseStart = draft.databaseStart;
   }
 
   /** Gives what to do once the draft is committed, since the ids that it learns are not certain before. */

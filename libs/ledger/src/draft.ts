@@ -60,6 +60,8 @@ export class Draft extends Snapshot {
     readonly previous: Head,
     readonly at: Instant,
     rulesCache: RulesCache,
+    /** What was remembered under another start of the database may rest on commits that it has lost. */
+    readonly databaseStart: Instant,
   ) {
     super(session, { ...previous, number: previous.number + 1 }, rulesCache);
   }

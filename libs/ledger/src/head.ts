@@ -16,18 +16,27 @@ export const EMPTY: Head = { number: 0, at: 0, digest: null, lastEvent: 0, lastC
 export const SELECT_HEAD = `SELECT number, at, encode(digest, 'hex') AS digest, last_event AS "lastEvent",
   last_claim AS "lastClaim", rules_commit AS "rulesCommit" FROM commits`;
 
-/** The latest commit, the latest erasure, and the database's clock, which is the one that all servers share. */
+/** What the database says of the present, beside its latest commit. */
+export interface Present {
+  /** The database's clock is the one that all servers share. */
+  readonly clock: Instant;
+  /** The number of the latest erasure. */
+  readonly erasure: number;
+  /** This changes with a restart or a failover of the database, after which its last commits may be gone. */
+  readonly databaseStart: Instant;
+}
+
 export const SELECT_LATEST = `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock, head.*,
+    (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint AS "databaseStart",
     (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE') AS erasure
   FROM (SELECT) AS one LEFT JOIN (${SELECT_HEAD} ORDER BY number DESC LIMIT 1) AS head ON true`;
 
-export type LatestRow = { readonly clock: Instant; readonly erasure: number } & (
-  Head | { readonly number: null }
-);
+export type LatestRow = Present & (Head | { readonly number: null });
 
-export function latestOf([row]: readonly LatestRow[]): { head: Head; clock: Instant; erasure: number } {
+export function latestOf([row]: readonly LatestRow[]): Present & { readonly head: Head } {
   if (!row) throw new Error('The database did not tell its time');
-  return { head: row.number === null ? EMPTY : row, clock: row.clock, erasure: row.erasure };
+  const { clock, erasure, databaseStart } = row;
+  return { head: row.number === null ? EMPTY : row, clock, erasure, databaseStart };
 }
 
 /** Writers hold this lock from before they read the clock until they commit. */

@@ -4,7 +4,7 @@ export { ChangeReader } from './changes.js';
 export type { Commit } from './commit-log.js';
 export type { Session } from './contents.js';
 export { MIGRATIONS } from './database/migrations.js';
-export type { StoreLocation } from './database/open.js';
+export { migrateStore, type StoreLocation } from './database/open.js';
 export {
   askEach,
   batched,

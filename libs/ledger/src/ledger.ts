@@ -11,7 +11,7 @@ import { Draft } from './draft.js';
 import { withDump } from './dump/dump.js';
 import type { Dump } from './dump/tables.js';
 import type { PrismaClient } from './generated/client.js';
-import { type Head, latestOf, type LatestRow, SELECT_LATEST, WRITER_LOCK } from './head.js';
+import { type Head, latestOf, type LatestRow, type Present, SELECT_LATEST, WRITER_LOCK } from './head.js';
 import { Moments } from './moments.js';
 import type { Overlay } from './overlay.js';
 import { type Principal, principalNamed } from './principals.js';
@@ -27,12 +27,21 @@ export interface StoreStatus {
 
 const DEFAULT_WAIT_MS = 60_000;
 
-/** What a process remembers of the store, all of it read after one erasure. */
+/**
+ * An event that is sent again writes nothing, and its first copy may never have reached the synchronous standby. Locking
+ * a row gives the transaction something to replicate, so that it too waits for the standby before it is acknowledged.
+ */
+const COMMIT_UNCHANGED = `SELECT FROM store WHERE current_setting('synchronous_standby_names') <> '' FOR SHARE; COMMIT`;
+
+/** What a process remembers of the store, all of it read after one erasure and one start of the database. */
 class Caches {
   readonly contents = new ContentCache();
   readonly rules = new RulesCache();
 
-  constructor(readonly erasure = 0) {}
+  constructor(
+    readonly erasure = 0,
+    readonly databaseStart = 0,
+  ) {}
 }
 
 export class Ledger {
@@ -78,7 +87,7 @@ export class Ledger {
   }
 
   moments(clock = this.simulatedClock): Moments {
-    return new Moments(this.database, (erasure) => this.cachesAfter(erasure), clock);
+    return new Moments(this.database, (present) => this.cachesFor(present), clock);
   }
 
   snapshot(head: Head, overlay?: Overlay | null): Snapshot {
@@ -111,19 +120,19 @@ export class Ledger {
    */
   async write<T>(work: (draft: Draft) => Promise<T>, waitMs = DEFAULT_WAIT_MS): Promise<T> {
     return this.database.withConnection(async (connection) => {
-      const { head, clock, erasure } = latestOf(
+      const { head, ...present } = latestOf(
         await connection.script<LatestRow>(`
           BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${waitMs};
           SELECT pg_advisory_xact_lock(${WRITER_LOCK}); ${SELECT_LATEST}`),
       );
       // One more than the clock: a reader may have settled "known at" that very reading just before.
-      const at = Math.max(this.simulatedClock?.() ?? clock + 1, head.at + 1);
-      const caches = this.cachesAfter(erasure);
+      const at = Math.max(this.simulatedClock?.() ?? present.clock + 1, head.at + 1);
+      const caches = this.cachesFor(present);
       const contents = new Contents(connection, caches.contents);
-      const draft = new Draft({ sql: connection, contents }, head, at, caches.rules);
+      const draft = new Draft({ sql: connection, contents }, head, at, caches.rules, present.databaseStart);
       const result = await work(draft);
       const outcome = draft.outcome();
-      await connection.script('COMMIT');
+      await connection.script(outcome === head ? COMMIT_UNCHANGED : 'COMMIT');
       contents.share();
       this.maintain(head, outcome);
       return result;
@@ -169,6 +178,11 @@ export class Ledger {
     return status;
   }
 
+  /** Fails unless the database would take a write. A statement that matches no row shows that, and writes nothing. */
+  async checkWritable(): Promise<void> {
+    await this.database.rows('DELETE FROM sessions WHERE false');
+  }
+
   /** Frees the rows that erasing has left dead. A PostgreSQL server does that by itself. */
   async reclaim(): Promise<void> {
     if (!(this.database instanceof EmbeddedDatabase)) return;
@@ -194,8 +208,9 @@ export class Ledger {
    * Every request and every write begins by asking for the latest erasure, whichever server made it. The caches are
    * replaced, not cleared, so that a read in flight cannot put an erased text back.
    */
-  private cachesAfter(erasure: number): Caches {
-    if (erasure > this.caches.erasure) this.caches = new Caches(erasure);
+  private cachesFor({ erasure, databaseStart }: Present): Caches {
+    if (erasure > this.caches.erasure || databaseStart !== this.caches.databaseStart)
+      this.caches = new Caches(erasure, databaseStart);
     return this.caches;
   }
 

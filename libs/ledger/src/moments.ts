@@ -6,6 +6,7 @@ import {
   type Head,
   latestOf,
   type LatestRow,
+  type Present,
   SELECT_HEAD,
   SELECT_LATEST,
   WRITER_LOCK,
@@ -31,14 +32,14 @@ export interface Moment {
 /** Settles what one request means by "now" and "the latest commit" once, for all of its questions. */
 export class Moments {
   private readonly present = once(async () => {
-    const { head, clock, erasure } = latestOf(await this.database.rows<LatestRow>(SELECT_LATEST));
-    this.noticeErasure(erasure);
-    return { head, now: Math.max(this.simulatedClock?.() ?? clock, head.at) };
+    const { head, ...present } = latestOf(await this.database.rows<LatestRow>(SELECT_LATEST));
+    this.notice(present);
+    return { head, now: Math.max(this.simulatedClock?.() ?? present.clock, head.at) };
   });
 
   constructor(
     private readonly database: Database,
-    private readonly noticeErasure: (commit: number) => void,
+    private readonly notice: (present: Present) => void,
     private readonly simulatedClock: (() => Instant) | null,
   ) {}
 

@@ -18,7 +18,10 @@ export function addOperatorRoutes(app: Express, services: Services): void {
 
   app.get([OPERATOR_PATHS.health, OPERATOR_PATHS.ready], async (_request: Request, response: Response) => {
     const store = await Promise.race([
-      ledger.status().catch(() => null),
+      ledger
+        .checkWritable()
+        .then(() => ledger.status())
+        .catch(() => null),
       sleep(STORE_WAIT_MS, null, { ref: false }),
     ]);
     if (!store) {

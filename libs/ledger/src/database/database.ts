@@ -1,10 +1,10 @@
-import pg from 'pg';
+import type pg from 'pg';
 import { getOrCreate } from '#model';
 import type { PrismaClient } from '../generated/client.js';
 import { isTransient, unavailable } from './outage.js';
-import { prismaOver } from './prisma.js';
+import type { ConnectionSource } from './pool.js';
+import { type Lender, prismaOver } from './prisma.js';
 import type { Sql } from './sql.js';
-import { Watchdog } from './watchdog.js';
 
 export interface Connection extends Sql {
   /** Runs several statements with no parameters in one round trip, and gives the last one's rows. */
@@ -13,15 +13,6 @@ export interface Connection extends Sql {
   texts(statement: string): Promise<(string | null)[][]>;
 }
 
-// Statements are prepared once and planned without statistics on a new store, where a scan of a table would
-// look cheapest and stay in use as it grew. An acknowledgement must be durable, whatever the server's default.
-const SESSION = `
-  SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan;
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
-
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
-
 const unparsed = { getTypeParser: () => (text: string) => text };
 
 const statementNames = new Map<string, string>();
@@ -29,29 +20,16 @@ const statementNames = new Map<string, string>();
 /** A pool of connections to PostgreSQL, embedded or not. */
 export class Database implements Sql {
   readonly prisma: PrismaClient;
-  private readonly pool: pg.Pool;
-  private readonly watchdog: Watchdog | null;
 
-  constructor(config: pg.PoolConfig) {
-    // A stream of its own leads to a thread, whose end is always noticed.
-    this.watchdog = config.stream ? null : new Watchdog(config);
-    this.pool = new pg.Pool({
-      ...config,
-      types,
-      application_name: 'varve',
-      // The pool awaits this, though its types do not say so.
-      // eslint-disable-next-line @typescript-eslint/no-misused-promises
-      onConnect: async (client) => {
-        await this.watchdog?.enrol(client);
-        await this.query(client, SESSION);
-      },
-    });
-    // A broken connection is dropped and replaced; whoever was using it gets the error from their query.
-    this.pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
-    this.prisma = prismaOver({
+  constructor(
+    private readonly source: ConnectionSource,
+    readonly schema = 'public',
+  ) {
+    const lender: Lender = {
       connect: () => this.connect(),
-      query: (client, query) => this.query(client, query),
-    });
+      query: (client, query) => source.query(client, query),
+    };
+    this.prisma = prismaOver(lender, schema);
   }
 
   rows<Row>(query: string, parameters?: readonly unknown[]): Promise<Row[]> {
@@ -68,7 +46,7 @@ export class Database implements Sql {
    */
   async withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     const client = await this.connect();
-    const connection = new QueuedConnection((query) => this.query(client, query));
+    const connection = new QueuedConnection((query) => this.source.query(client, query));
     let broken = false;
     try {
       return await work(connection);
@@ -82,18 +60,13 @@ export class Database implements Sql {
 
   async close(): Promise<void> {
     await this.prisma.$disconnect();
-    await this.pool.end();
-    this.watchdog?.stop();
+    await this.source.end();
   }
 
   private connect(): Promise<pg.PoolClient> {
-    return this.pool.connect().catch((error: unknown) => {
+    return this.source.connect().catch((error: unknown) => {
       throw unavailable(error);
     });
-  }
-
-  private query(client: pg.ClientBase, query: string | pg.QueryConfig): Promise<pg.QueryResult> {
-    return this.watchdog?.over(client, () => client.query(query)) ?? client.query(query);
   }
 }
 

@@ -6,6 +6,7 @@ import { messageOf, VarveError } from '#model';
 import { Database } from './database.js';
 import type { FromWorker, Start, ToWorker } from './embedded-worker.js';
 import { newerStoreError, STORE_FORMAT } from './migrations.js';
+import { localSource } from './pool.js';
 
 const WORKER = packagePath('dist/libs/ledger/src/database/embedded-worker.js');
 /** From a failure to the next start. */
@@ -19,7 +20,7 @@ export class EmbeddedDatabase extends Database {
   ) {
     // One connection, lent to one user at a time, is what keeps transactions from interleaving.
     const local = { host: 'embedded', user: 'postgres', database: 'postgres', ssl: false };
-    super({ ...local, max: 1, idleTimeoutMillis: 0, stream: () => thread.connect() });
+    super(localSource({ ...local, max: 1, idleTimeoutMillis: 0, stream: () => thread.connect() }));
   }
 
   static async open(path: string): Promise<EmbeddedDatabase> {

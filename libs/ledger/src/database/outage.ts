@@ -1,5 +1,7 @@
 import { codeOf, messageOf, VarveError } from '#model';
 
+export const READ_ONLY = '25006';
+
 /** SQLSTATE classes: connection, resources, lock time-out, operator intervention, system error, read-only. */
 export function isTransient(error: unknown): boolean {
   return /^(08|53|55P03|57|58|25006)/.test(codeOf(error) ?? '');

@@ -10,7 +10,7 @@ export interface Lender {
 }
 
 /** Prisma on connections that are lent to it. An outage comes out of it as UNAVAILABLE, as it does of plain SQL. */
-export function prismaOver(lender: Lender): PrismaClient {
+export function prismaOver(lender: Lender, schema: string): PrismaClient {
   // The adapter insists on a pool. This one never connects, and has just the two methods that it calls replaced.
   const pool = Object.assign(new pg.Pool(), {
     connect: () => borrow(lender),
@@ -19,7 +19,7 @@ export function prismaOver(lender: Lender): PrismaClient {
       return connection.query(query).finally(connection.release);
     },
   });
-  return new PrismaClient({ adapter: new PrismaPg(pool) }).$extends({
+  return new PrismaClient({ adapter: new PrismaPg(pool, { schema }) }).$extends({
     query: {
       $allOperations: ({ args, query }) =>
         query(args).catch((error: unknown) => {

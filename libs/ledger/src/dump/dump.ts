@@ -2,7 +2,7 @@ import pg from 'pg';
 import { mustGet, VarveError } from '#model';
 import type { Connection, Database } from '../database/database.js';
 import { EmbeddedDatabase } from '../database/embedded.js';
-import { MIGRATIONS } from '../database/migrations.js';
+import { migrationHistory, MIGRATIONS } from '../database/migrations.js';
 import { latestOf, type LatestRow, SELECT_LATEST } from '../head.js';
 import {
   catalogOf,
@@ -64,7 +64,7 @@ async function begin(
   holding: 'WITH HOLD' | 'WITHOUT HOLD',
 ): Promise<{ outline: Outline; cursors: Cursor[] }> {
   const { head, clock } = latestOf(await connection.script<LatestRow>(`${BEGIN}; ${SELECT_LATEST}`));
-  const applied = await connection.rows('SELECT FROM _prisma_migrations');
+  const applied = await migrationHistory(connection);
   if (applied.length !== MIGRATIONS.length) {
     throw new VarveError(
       'STORE_INCOMPATIBLE',

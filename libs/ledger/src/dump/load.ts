@@ -6,6 +6,7 @@ import type { Connection, Database } from '../database/database.js';
 import { EmbeddedDatabase } from '../database/embedded.js';
 import { applyMigrations, beginMigrating, STORE_FORMAT } from '../database/migrations.js';
 import { openDatabase, type StoreLocation } from '../database/open.js';
+import { explainDenial } from '../database/rights.js';
 import {
   catalogOf,
   type Column,
@@ -45,6 +46,8 @@ export async function loadDump(location: StoreLocation, dump: Dump): Promise<voi
     });
     for (const table of (await catalogOf(database)).keys())
       if ((counts.get(table) ?? 0) >= ROWS_TO_ANALYZE) await database.script(`VACUUM ANALYZE ${table}`);
+  } catch (error) {
+    throw explainDenial(error, "A restore makes tables, so it needs the owner's role in DATABASE_URL.");
   } finally {
     await database.close();
   }
