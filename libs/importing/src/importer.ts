@@ -3,6 +3,7 @@ import type { Ledger } from '#ledger';
 import { View } from '#lineage';
 import { count, messageOf, once, VarveError } from '#model';
 import { formatProblem, type Modeling, type Problem } from '#modeling';
+import { maskName } from '#openlineage';
 import type { ModelResult, Review } from '#review';
 import { assemble, Budget, isTaken, type Reading, type ReadRequest, type Surroundings } from '#sheets';
 import type { Calendar } from '#time';
@@ -75,7 +76,8 @@ export class Importer {
   }
 
   private async submit(caller: Caller, request: ImportRequest, reading: Reading): Promise<Outcome> {
-    const { model, validFrom, namespace = null, add: adds } = request;
+    const { model, validFrom, add: adds } = request;
+    const namespace = request.namespace == null ? null : maskName(request.namespace);
     if (!reading.rows.some(isTaken)) return { refusals: refusalsOfRows(reading, request) };
     const view = await View.open(this.ledger, await this.ledger.moments().resolve({}));
     const surroundings = await surroundingsOf(

@@ -134,5 +134,5 @@ export class Rejects {
 
 /** A reason may quote the value at fault. */
 function reasonColumn(reason: string): string {
-  return toColumn(maskText(reason.slice(0, MAX_REASON_LENGTH)));
+  return toColumn(maskText(reason).slice(0, MAX_REASON_LENGTH));
 }

@@ -9,6 +9,7 @@ import {
 } from '#ledger';
 import { View } from '#lineage';
 import { type Claim, contentOf, count, nodesNamedBy, spliceClaims, uniqueBy, VarveError } from '#model';
+import { maskTexts } from '#openlineage';
 import { ALWAYS, type Calendar } from '#time';
 import { type Change, changesIn } from './changes.js';
 import { checkShape } from './check-shape.js';
@@ -44,7 +45,7 @@ export class Modeling {
     earlier?: Prepared,
   ): Promise<Prepared> {
     const problems = new Problems(locate);
-    const shaped = checkShape(data, problems);
+    const shaped = checkShape(maskTexts(data), problems);
     const own = await plan(
       earlier ? await snapshot.with(earlier) : snapshot,
       { ...shaped, citing, adds },

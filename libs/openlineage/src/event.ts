@@ -8,7 +8,7 @@ import { eventFingerprint } from './fingerprint.js';
 import { gistOf } from './gist.js';
 import { describeIssue, isObject } from './issues.js';
 import { elementsOf, hasMoreItemsThan, nestsDeeperThan } from './json-text.js';
-import { maskSecrets } from './secrets.js';
+import { maskSecrets } from './secrets/json.js';
 import { spanKeysOf } from './spans.js';
 import { sqlWorkOf, type SqlWork } from './sql-work.js';
 import { datasetStatement, jobStatement } from './statement.js';

@@ -4,6 +4,5 @@ export * from './fingerprint.js';
 export * from './sent-facets.js';
 export type { SqlTable, SqlWork } from './sql-work.js';
 export { departuresFromSpec } from './spec-check.js';
-export * from './secrets-in-text.js';
-export { maskUris } from './secrets.js';
+export * from './secrets/index.js';
 export * from './spans.js';

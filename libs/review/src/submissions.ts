@@ -13,6 +13,7 @@ import {
   type Route,
   SUBMITTED,
 } from '#modeling';
+import { maskTexts } from '#openlineage';
 import type { Conflicts } from './conflicts.js';
 import { checkNamespaces } from './namespaces.js';
 import {
@@ -143,7 +144,14 @@ export class Submissions {
     const addsNothing = earlier && haveSameEffect(earlier.changes, prepared.changes);
     const own: Submission[] = addsNothing
       ? []
-      : [{ data: source.data, citing: source.citing, adds: source.adds, reason: reason ?? prepared.reason }];
+      : [
+          {
+            data: maskTexts(source.data),
+            citing: source.citing,
+            adds: source.adds,
+            reason: reason ?? prepared.reason,
+          },
+        ];
     const submissions = [...(extended?.content.submissions ?? []), ...own];
     if (extended && submissions.length > MAX_EDITS) {
       const limit = `Proposal ${extended.proposal.id} is at the limit of ${count(MAX_EDITS, 'edit')}.`;

@@ -1,11 +1,6 @@
-import { maskText } from '#openlineage';
 import type { AnyValue, Attributed, KeyValue } from './messages.js';
 
 export type Attributes = Readonly<Record<string, unknown>>;
-
-/** Standard attributes that hold secrets in forms that the masking of an event does not know. */
-const FREE_FORM = new Set(['url.query', 'http.target', 'db.connection_string', 'process.command_line']);
-const COOKIES = /^http\.(?:request|response)\.header\.(?:set[-_])?cookie$/;
 
 /** As a plain object, in which intake finds a secret by its name. */
 export function attributesOf({ attributes = [] }: Attributed = {}): Attributes {
@@ -13,14 +8,7 @@ export function attributesOf({ attributes = [] }: Attributed = {}): Attributes {
 }
 
 function objectOf(pairs: readonly KeyValue[]): Attributes {
-  return Object.fromEntries(
-    pairs.map(({ key = '', value = {} }) => [key, withoutSecrets(key, plain(value))]),
-  );
-}
-
-function withoutSecrets(key: string, value: unknown): unknown {
-  if (COOKIES.test(key)) return '***';
-  return typeof value === 'string' && FREE_FORM.has(key) ? maskText(value) : value;
+  return Object.fromEntries(pairs.map(({ key = '', value = {} }) => [key, plain(value)]));
 }
 
 /** A number that JSON cannot hold exactly becomes text. */

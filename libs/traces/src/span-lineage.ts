@@ -1,6 +1,6 @@
 // What the `lineage.*` attributes of a span say.
 import { count, type Name, unique, VarveError } from '#model';
-import { MAX_DATASETS, maskUris, type SpanDataset } from '#openlineage';
+import { MAX_DATASETS, maskName, type SpanDataset } from '#openlineage';
 
 export const JOB_ID = 'lineage.job.id';
 export const DATASET_KEYS = ['lineage.input.dataset', 'lineage.output.dataset'];
@@ -58,7 +58,7 @@ function datasetsIn(attribute: Lookup, side: string): SpanDataset[] {
 /** A dataset's value, split as OpenLineage names it. */
 export function nameIn(text: string): Name {
   // Masked first, since half of a URI would no longer be known as one.
-  const [, scheme, host, path] = URI.exec(maskUris(text)) ?? [];
+  const [, scheme, host, path] = URI.exec(maskName(text)) ?? [];
   if (scheme === undefined || path === undefined) return { namespace: DEFAULT_NAMESPACE, name: text };
   return {
     namespace: host || scheme !== 'file' ? `${scheme}://${host ?? ''}` : scheme,

@@ -2,11 +2,10 @@ import { destination, type DestinationStream, type Logger, pino, stdTimeFunction
 import { codeOf, messageOf } from '#model';
 import { maskText } from '#openlineage';
 
-const KEY_OR_TOKEN = /\bvarve_[\w-]{43}|\beyJ[\w-]+\.[\w-]+\.[\w-]*/g;
 const MAX_TEXT = 4000;
 const MAX_CAUSES = 3;
 
-const masked = (text: string): string => maskText(text.slice(0, MAX_TEXT)).replace(KEY_OR_TOKEN, '***');
+const masked = (text: string): string => maskText(text).slice(0, MAX_TEXT);
 
 /** Drivers hang rows, parameters and settings on their errors, so only these parts are logged. */
 function describeError(error: unknown, depth = 0): object {

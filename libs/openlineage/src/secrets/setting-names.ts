@@ -1,0 +1,64 @@
+// Which names are those of secrets, and which values only stand for one.
+
+/** `likely` is a word that data uses too: a `token` can be a column, a partition or a currency. */
+export type Secrecy = 'certain' | 'likely';
+
+const PASSWORD = 'pass(?:word|wd|phrase)|pwd|(?:store|key|ssh)pass|pswd';
+const KEY =
+  '(?:api|access|account|private|secret|sas|master|encryption|signing|subscription|keystore)[_.-]?key';
+const TOKEN = '(?:access|auth|api|session|refresh|bearer|sas|security)[_.-]?token';
+const OTHERS = String.raw`(?:client|app|api|consumer)[_.-]?secret|secret_string|auth\.user\.info|sharedaccesssignature`;
+const COMMON = 'secret|token|credentials?|authorization';
+
+/** Every name of a secret holds one of these. */
+export const SECRET_WORDS: readonly string[] = [
+  'pass(?!ed)',
+  'pwd',
+  'pswd',
+  'secret',
+  'token',
+  'credential',
+  'authorization',
+  'cookie',
+  `key(?<=${KEY})`,
+  // The columns of a warehouse's schemas and column lineage often end so.
+  String.raw`key(?<=[_.-]key)(?![a-z]|" ?: ?\{|", ?"(?:type|transformations)")`,
+  String.raw`user\.info`,
+  'sig(?:nature)?(?:=|%3d)',
+  'sharedaccesssignature',
+  String.raw`fs\.azure`,
+];
+
+const CERTAIN = new RegExp(
+  String.raw`(?:${PASSWORD}|${KEY}|${TOKEN}|${OTHERS})(?:[_.-]?(?:\d{1,2}|value|pem|base64|prod))?$|^(?:spark\.hadoop\.)?fs\.azure\.(?:.*(?:${KEY}|secret|token)|sas)\.(?!provider|expiration)`,
+  'i',
+);
+const LIKELY = new RegExp(`(?:${COMMON})$|[a-z][_.-]pass$`, 'i');
+const IN_VARIABLE = new RegExp(
+  `${PASSWORD}|${KEY}|(?:${COMMON})(?!i[sz]|ar)|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`,
+  'i',
+);
+/** A variable that says something about a secret, or that names a key of a table. */
+const ABOUT_A_SECRET =
+  /[_.-](?:file|path|dir|url|uri|endpoint|name|type|arn|provider|backend|enabled|ttl|length|count)$|(?:partition|primary|foreign|unique|sort|dist|join|merge|business|surrogate|public|s3|object|date)[_.-]key$/i;
+
+/** In a variable's or a parameter's name, the word may stand anywhere. */
+export function secrecyOf(name: string, isVariable: boolean): Secrecy | null {
+  if (CERTAIN.test(name)) return 'certain';
+  if (isVariable && IN_VARIABLE.test(name) && !ABOUT_A_SECRET.test(name))
+    return /[_.-]/.test(name) ? 'certain' : 'likely';
+  return LIKELY.test(name) ? 'likely' : null;
+}
+
+const PLACEHOLDER =
+  /^(?:\**|\?|%s|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|\(erased(?: [0-9a-f]{8}-\d+)?\)?|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
+
+/** Whether the value is empty, is masked already, or says where the secret is to come from. */
+export function holdsNoSecret(name: string, value: string): boolean {
+  return PLACEHOLDER.test(value) || (/^(?:OLD)?PWD$/.test(name) && /^\/[\w./-]*$/.test(value));
+}
+
+/** Whether a bare word is unlike a word of a sentence, a number or the name of a column. */
+export function looksRandom(word: string): boolean {
+  return word.length >= 6 && /[a-z]/i.test(word) && /[\d!#$%&*+@^~]/.test(word) && !/^\w+\.\w+$/.test(word);
+}
