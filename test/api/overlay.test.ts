@@ -146,7 +146,11 @@ test('a read as if a proposal were merged gives what the merge then gives, and w
             }),
           ),
         );
-        if (recorded) await admin.apply(modelOf(namespace, recorded));
+        if (recorded) {
+          const model = modelOf(namespace, recorded);
+          await admin.apply(model);
+          await signIn(admin, 'approver', { parties: model.parties.map(({ id }) => id) });
+        }
         const { proposal } = await admin.submit(modelOf(namespace, proposed), { correct: true });
         fc.pre(proposal !== null);
 

@@ -23,11 +23,32 @@ export interface Diff {
   readonly warnings: readonly Problem[];
 }
 
+export interface RequiredApproval {
+  readonly parties: readonly string[];
+  readonly subject: string;
+  readonly approvedBy: string | null;
+}
+
+export const REQUIRED_APPROVALS = 'requiredApprovals { parties subject approvedBy }';
+
+/** Who has yet to approve, as the subject of a sentence. */
+export function describeAwaited(required: readonly RequiredApproval[]): string {
+  const awaited = required.filter(({ approvedBy }) => approvedBy === null);
+  return (
+    awaited.map(({ parties }) => `an approver in ${parties.join(' or ')}`).join(', and ') || 'an approver'
+  );
+}
+
 export interface ModelResult extends Diff {
   readonly model: string;
   readonly dryRun: boolean;
   readonly commit: string | null;
-  readonly proposal: { id: string; state: string; revision: number; maintainers: readonly string[] } | null;
+  readonly proposal: {
+    id: string;
+    state: string;
+    revision: number;
+    requiredApprovals: readonly RequiredApproval[];
+  } | null;
   readonly rederived: number;
 }
 
@@ -37,7 +58,7 @@ export const diffFields = (ofChanges = ''): string => `
   warnings { line column path message }`;
 
 export const modelResultFields = (ofChanges = ''): string =>
-  `model dryRun commit rederived proposal { id state revision digest maintainers } ${diffFields(ofChanges)}`;
+  `model dryRun commit rederived proposal { id state revision digest maintainers ${REQUIRED_APPROVALS} } ${diffFields(ofChanges)}`;
 
 export const MODEL_RESULT_FIELDS = modelResultFields();
 
@@ -101,10 +122,9 @@ export function describeOutcome(
   const changed = `${count(changes, 'change')} to ${model}${rederived > 0 ? `, and ${rederived} to claims from events` : ''}`;
   if (dryRun) return [`Dry run: ${changed}; nothing was written.`];
   if (!proposal) return [`Commit ${commit ?? ''}: ${changed}.`];
-  const { id, revision, maintainers } = proposal;
-  const who = maintainers.length > 0 ? `an approver in ${maintainers.join(' or ')}` : 'an approver';
+  const { id, revision, requiredApprovals } = proposal;
   return [
     `Proposal ${id}${revision > 1 ? `, revision ${revision}` : ''}: ${changed}. Nothing changes until it is approved.`,
-    `Next, ${who} other than you runs: varve approve ${id}`,
+    `Next, ${describeAwaited(requiredApprovals)} other than you runs: varve approve ${id}`,
   ];
 }

@@ -1,7 +1,14 @@
 import { count, VarveError } from '#model';
 import { type Calendar, parseInstant } from '#time';
 import type { Api } from './api.js';
-import { describeDiff, type Diff, diffFields, formatProblem } from './model-result.js';
+import {
+  describeDiff,
+  type Diff,
+  diffFields,
+  formatProblem,
+  REQUIRED_APPROVALS,
+  type RequiredApproval,
+} from './model-result.js';
 import { type Line, styled, table } from './output.js';
 
 export interface ProposalSummary {
@@ -21,7 +28,7 @@ export interface ProposalSummary {
 }
 
 export interface Proposal extends ProposalSummary, Diff {
-  readonly maintainers: readonly string[];
+  readonly requiredApprovals: readonly RequiredApproval[];
   readonly rederived: number | null;
   readonly whyNotMe: string | null;
   readonly conflicts: readonly { readonly message: string }[];
@@ -31,7 +38,7 @@ export const SUMMARY_FIELDS = `id model state revision digest base changeCount r
   decidedBy decision commit { number bypassedReview }`;
 
 const PROPOSAL = `query ($id: ID!) {
-  proposal(id: $id) { ${SUMMARY_FIELDS} maintainers rederived whyNotMe conflicts { message commit } ${diffFields('details')} }
+  proposal(id: $id) { ${SUMMARY_FIELDS} maintainers ${REQUIRED_APPROVALS} rederived whyNotMe conflicts { message commit } ${diffFields('details')} }
 }`;
 
 export const oneLine = (text: string): string => text.trim().replace(/\s+/g, ' ');
@@ -50,7 +57,7 @@ export function describeState({ state, decidedBy, decision, commit }: ProposalSu
 
 /** All that an approver decides on. */
 export function describeProposal(proposal: Proposal, calendar: Calendar): Line[] {
-  const { id, model, revision, author, submittedBy, maintainers, warnings, conflicts } = proposal;
+  const { id, model, revision, author, submittedBy, requiredApprovals, warnings, conflicts } = proposal;
   const pipelines = submittedBy.filter((name) => name !== author);
   const section = (title: string, lines: readonly string[]): Line[] =>
     lines.length === 0 ? [] : ['', styled('yellow', title), ...lines.map((line) => `  ${line}`)];
@@ -64,7 +71,10 @@ export function describeProposal(proposal: Proposal, calendar: Calendar): Line[]
         'updated',
         `${calendar.minute(parseInstant(proposal.updatedAt))} ${calendar.zone}, revision ${revision}`,
       ],
-      ...(maintainers.length > 0 ? [['maintainers', maintainers.join(', ')]] : []),
+      ...requiredApprovals.map(({ parties, subject, approvedBy }) => [
+        'needs',
+        `${parties.join(' or ')}, for ${subject}${approvedBy === null ? '' : `: approved by ${approvedBy}`}`,
+      ]),
       ['digest', proposal.digest],
     ]),
     '',

@@ -108,6 +108,24 @@ export class Roster {
     return this.claimsOf(principal, 'membership').map(({ value }) => value.party);
   }
 
+  /** What a principal has been given, together with what its groups gave in the latest token seen. */
+  lastSeen(principal: Principal): { grants: Grant[]; parties: string[] } {
+    const byGroups = this.claimsOf(principal, 'groupRights').map(({ value }) => value);
+    return {
+      grants: [...this.grantsOf(principal), ...byGroups.flatMap(({ grants }) => grants)],
+      parties: [...this.partiesOf(principal), ...byGroups.flatMap(({ parties }) => parties)],
+    };
+  }
+
+  /** Two principals may be one person where the tokens of one have carried the other's name. */
+  mayBeOnePerson(a: Principal, b: Principal): boolean {
+    const isKnownAs = (principal: Principal, { name }: Principal): boolean =>
+      this.claimsOf(principal, 'identity').some(({ value }) =>
+        value.knownAs?.some(({ handle }) => handle === name),
+      );
+    return a.id === b.id || isKnownAs(a, b) || isKnownAs(b, a);
+  }
+
   liveKeys(): Key[] {
     return this.keys.filter((key) => stateOf(key, this.asOf) === 'ACTIVE');
   }

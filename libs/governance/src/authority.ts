@@ -1,9 +1,9 @@
 import type { Caller } from '#access';
-import { type GraphNode, graphNode } from '#lineage';
+import { type GraphNode, wholeOf } from '#lineage';
 import { OWNER, VarveError } from '#model';
 import { ownersOf } from './ownership.js';
 import type { Party } from './parties.js';
-import { namesJoinedTo } from './trust.js';
+import { asModeled } from './trust.js';
 
 /**
  * The owner of a report for which a caller acts. An owner that only a producer names does not count, or a
@@ -33,16 +33,11 @@ export async function ownerActedFor(
 }
 
 /** Where an event has joined names, the owners of the one that is a report, or else those that own them all. */
-async function accountableFor(report: GraphNode): Promise<Party[]> {
+export async function accountableFor(report: GraphNode): Promise<Party[]> {
   const { view, names } = report;
   const sides = await Promise.all(
     names.map(async (name) => {
-      const joined = await namesJoinedTo(report, name.id, ({ origin }) => origin === 'MODELED');
-      const side = graphNode(
-        view,
-        [name, ...names.filter(({ id }) => id !== name.id && joined.has(id))],
-        null,
-      );
+      const side = await asModeled(wholeOf(report), name);
       const [owners, types] = await Promise.all([
         ownersOf(side, { modeledOnly: true }),
         view.holding(side.ids, 'type'),

@@ -1,3 +1,4 @@
+export { type Answerability, answerabilityOf } from './answerability.js';
 export { type AppliedPolicy, pathOf, type PathStep, policiesOf, reachOf } from './applied-policies.js';
 export { attest, attestationOf, type Standing, type Views } from './attestation.js';
 export { type AppliedControl, controlsOf } from './controls.js';

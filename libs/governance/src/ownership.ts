@@ -13,6 +13,7 @@ import {
 import {
   byText,
   getOrCreate,
+  groupBy,
   type Origin,
   OWNER,
   type RecordedClaim,
@@ -33,6 +34,8 @@ export interface Ownership {
   readonly handedOverBy: Party | null;
   /** The claim that made it so: the assignment, or the last handover. */
   readonly claim: RecordedClaim;
+  /** The sources of all the assignments that give it, also where it has been handed over since. */
+  readonly assignedBy: readonly string[];
 }
 
 type Level = Ownership['inheritedFrom'];
@@ -42,9 +45,13 @@ const ROLES = [OWNER, 'steward', 'custodian'];
 function inOrder(owners: Ownership[]): Ownership[] {
   if (owners.length < 2) return owners;
   const rank = ({ role }: Ownership): number => (ROLES.includes(role) ? ROLES.indexOf(role) : ROLES.length);
-  return uniqueBy(owners, ({ party, role }) => party.surrogate + role).sort(
-    (a, b) => rank(a) - rank(b) || byText(a.role, b.role) || byText(a.party.id, b.party.id),
-  );
+  const keyOf = ({ party, role }: Ownership): string => party.surrogate + role;
+  const same = groupBy(owners, keyOf);
+  const sourcesOf = (owner: Ownership): string[] =>
+    (same.get(keyOf(owner)) ?? []).flatMap(({ assignedBy }) => assignedBy);
+  return uniqueBy(owners, keyOf)
+    .map((owner) => ({ ...owner, assignedBy: sourcesOf(owner) }))
+    .sort((a, b) => rank(a) - rank(b) || byText(a.role, b.role) || byText(a.party.id, b.party.id));
 }
 
 function asOwners(
@@ -60,6 +67,7 @@ function asOwners(
     handedOverBy,
     origin: claim.origin,
     claim: handover ?? claim,
+    assignedBy: [claim.source],
   }));
 }
 

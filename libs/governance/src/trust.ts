@@ -1,5 +1,5 @@
-import { type GraphNode, wholeOf } from '#lineage';
-import type { NodeId, RecordedClaim } from '#model';
+import { type GraphNode, graphNode, wholeOf } from '#lineage';
+import type { NamedNode, NodeId, RecordedClaim } from '#model';
 
 // Any producer can make two names one node, and nobody reviews that. So what grants a right or lifts a policy does
 // not pass along such an alias unseen.
@@ -21,6 +21,13 @@ export async function namesJoinedTo(
     }
   }
   return joined;
+}
+
+/** The node under one of its names, with only those of the others that models have joined to it. */
+export async function asModeled(node: GraphNode, name: NamedNode): Promise<GraphNode> {
+  const joined = await namesJoinedTo(node, name.id, ({ origin }) => origin === 'MODELED');
+  const others = node.names.filter(({ id }) => id !== name.id && joined.has(id));
+  return graphNode(node.view, [name, ...others], node.field);
 }
 
 /** Whether the node has only the names that it had when a claim about it was approved, or that modelers gave it. */

@@ -109,6 +109,12 @@ export class ClaimReader {
     );
   }
 
+  /** Of every source. No index serves it, so it is for rare questions. */
+  ofAspect<A extends Aspect>(aspect: A): Promise<RecordedClaim<A>[]> {
+    const proposed = this.overlay?.claims.filter(hasAspect([aspect]));
+    return this.known(proposed, 'c.aspect = $2', aspect) as Promise<RecordedClaim<A>[]>;
+  }
+
   /** Of every model. */
   modeled<A extends Aspect>(aspects: readonly A[]): Promise<RecordedClaim<A>[]> {
     const condition = `c.origin = 'MODELED' AND c.aspect = ANY($2::text[])`;

@@ -12,6 +12,8 @@ export interface Commit extends CommitDetails {
   /** The person whose change it is: the actor, unless that acted for someone. */
   readonly author: string;
   readonly approver: string | null;
+  /** Those who approved it before the approver did, where it needed several teams. */
+  readonly earlierApprovers: readonly string[];
   readonly reason: string;
   readonly eventCount: number;
   readonly writtenCount: number;
@@ -52,7 +54,9 @@ export class CommitLog {
       ...row,
       details: JSON.parse(row.details) as CommitDetails & SealedDetails,
     }));
-    const authors = await this.namesByDigest(commits.flatMap(({ details }) => details.author ?? []));
+    const people = await this.namesByDigest(
+      commits.flatMap(({ details }) => [details.author ?? [], details.earlierApprovers ?? []].flat()),
+    );
     return commits.map(({ kind, eventCount, writtenCount, closedCount, details, ...row }) => ({
       ...details,
       ...{ kind, eventCount, writtenCount, closedCount },
@@ -60,8 +64,9 @@ export class CommitLog {
       number: Number(row.number),
       at: Number(row.at),
       actor: textOf(row.actor.name),
-      author: textOf(details.author === undefined ? row.actor.name : (authors.get(details.author) ?? null)),
+      author: textOf(details.author === undefined ? row.actor.name : (people.get(details.author) ?? null)),
       approver: row.approver && textOf(row.approver.name),
+      earlierApprovers: (details.earlierApprovers ?? []).map((digest) => textOf(people.get(digest) ?? null)),
       reason: textOf(row.reason),
       digest: Buffer.from(row.digest).toString('hex'),
     }));

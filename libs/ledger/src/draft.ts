@@ -29,6 +29,8 @@ export interface CommitDetails {
 export interface SealedDetails {
   /** The author's digest, so that the name can be erased. */
   readonly author?: string;
+  /** The digests of those who approved it before its last approver did. */
+  readonly earlierApprovers?: readonly string[];
   /** Digests of the names that the commit made known, and of the list of what it erased. */
   readonly names?: string;
   readonly erased?: string;
@@ -41,6 +43,7 @@ export interface CommitNote {
   /** The person whose change it is, where that is not the actor. */
   readonly author?: Principal;
   readonly approver?: Principal;
+  readonly earlierApprovers?: readonly Principal[];
   readonly reason: string;
   readonly details?: CommitDetails;
 }
@@ -123,6 +126,9 @@ export class Draft extends Snapshot {
     const details: CommitDetails & SealedDetails = {
       ...note.details,
       ...(author.id !== actor.id && { author: author.digest }),
+      ...(note.earlierApprovers?.length && {
+        earlierApprovers: note.earlierApprovers.map(({ digest }) => digest),
+      }),
       ...(this.newNames.added.length > 0 && { names: setDigest(this.newNames.added) }),
       ...(this.erased.length > 0 && {
         erased: setDigest(this.erased.map(entryOf)),
@@ -167,6 +173,12 @@ export class Draft extends Snapshot {
       ],
     );
     return (this.sealed = { number, at, digest, lastEvent, lastClaim, rulesCommit });
+  }
+
+  /** Whether a model has changed after that commit, for a writer that worked something out before it had the queue. */
+  async hasModelChangedSince(commit: number): Promise<boolean> {
+    const later = `SELECT FROM commits WHERE kind <> 'INTAKE' AND kind = 'MODEL' AND number > $1 LIMIT 1`;
+    return (await this.session.sql.rows(later, [commit])).length > 0;
   }
 
   /** Where the ledger stands once this transaction commits. */

@@ -53,6 +53,10 @@ export class NameReader {
     );
   }
 
+  inNamespace(namespace: string): Promise<NamedNode[]> {
+    return this.select('namespace = $2', toColumn(namespace));
+  }
+
   named(name: string): Promise<NamedNode[]> {
     return this.select('name = $2 ORDER BY namespace, id', toColumn(name));
   }

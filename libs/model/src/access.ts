@@ -29,7 +29,14 @@ export interface AccessValues {
     readonly commit: number | null;
   };
   /** Who the principal is to an OIDC provider. */
-  identity: Given & { readonly issuer: string; readonly handle: string };
+  identity: Given & {
+    readonly issuer: string;
+    readonly handle: string;
+    /** The handle is an id of the provider's that is not the tokens' `sub`, so no `sub` may match it. */
+    readonly pinned?: true;
+    /** The other addresses and logins that its tokens have carried. They confer nothing, and only review reads them. */
+    readonly knownAs?: readonly { readonly handle: string }[];
+  };
   /** What its groups gave it in the latest token seen. This is a record, and confers nothing. */
   groupRights: Given & {
     readonly grants: readonly Grant[];

@@ -13,10 +13,14 @@ import {
 import { mustGet, unique, VarveError } from '#model';
 import { type Content, digestOf, type Proposal, type ProposalState } from './proposal.js';
 
-interface Row extends Omit<Proposal, 'author' | 'submitter' | 'submitters' | 'decider' | 'reason'> {
+interface Row extends Omit<
+  Proposal,
+  'author' | 'submitter' | 'submitters' | 'approvers' | 'decider' | 'reason'
+> {
   readonly author: number;
   readonly submitter: number;
   readonly submitters: number[];
+  readonly approvers: number[];
   readonly decider: number | null;
   readonly reason: string | null;
 }
@@ -39,7 +43,7 @@ export interface Version {
 const MAX_CONTENT_CHARACTERS = 64 * 2 ** 20;
 
 const COLUMNS = `id, model, state, revision, encode(digest, 'hex') AS digest, base, change_count AS "changeCount", reason,
-  author, submitter, submitters, created_at AS "createdAt", updated_at AS "updatedAt",
+  author, submitter, submitters, approvers, created_at AS "createdAt", updated_at AS "updatedAt",
   decider, decision, merged_commit AS commit, content IS NULL AS erased`;
 
 /** The proposals table. Every write takes a draft, so the ledger's one writer at a time is the only lock. */
@@ -106,6 +110,7 @@ export class ProposalRepository {
        VALUES ($1, $2, $3, 'OPEN', $4, $5, $5, $6, $7, $8, $9, $10, $11, $12, $13)
        ON CONFLICT (id) DO UPDATE SET revision = $2, base = $4, updated_at = $5, submitter = $7, submitters = $8,
          change_count = $9, reason = $12, content = $13,
+         approvers = CASE WHEN p.revision = $2 THEN p.approvers ELSE '{}' END,
          digest = CASE WHEN p.revision = $2 THEN p.digest ELSE $10 END,
          salt = CASE WHEN p.revision = $2 THEN p.salt ELSE $11 END`,
       [
@@ -123,6 +128,15 @@ export class ProposalRepository {
         ...[bytea(salt), toColumn(reason), text],
       ],
     );
+    return this.require(id);
+  }
+
+  /** Keeps an approval that is not the last one needed. */
+  async addApproval(draft: Draft, { id, approvers }: Proposal, approver: Principal): Promise<Proposal> {
+    await draft.session.sql.rows('UPDATE proposals SET approvers = $2 WHERE id = $1', [
+      id,
+      unique([...approvers, approver].map((one) => one.id)),
+    ]);
     return this.require(id);
   }
 
@@ -146,7 +160,16 @@ export class ProposalRepository {
     if (rows.length === 0) return [];
     const found = await sql.rows<{ id: number; name: string | null; digest: string }>(
       `SELECT id, name, encode(digest, 'hex') AS digest FROM principals WHERE id = ANY($1::integer[])`,
-      [unique(rows.flatMap(({ author, submitters, decider }) => [author, ...submitters, decider ?? author]))],
+      [
+        unique(
+          rows.flatMap(({ author, submitters, approvers, decider }) => [
+            author,
+            ...submitters,
+            ...approvers,
+            decider ?? author,
+          ]),
+        ),
+      ],
     );
     const principals = new Map(
       found.map((one) => [one.id, { ...one, name: fromNullableColumn(one.name) ?? ERASED }]),
@@ -159,6 +182,7 @@ export class ProposalRepository {
       author: principal(row.author),
       submitter: principal(row.submitter),
       submitters: row.submitters.map(principal),
+      approvers: row.approvers.map(principal),
       decider: row.decider === null ? null : principal(row.decider),
     }));
   }

@@ -25,6 +25,8 @@ export interface Proposal {
   readonly submitter: Principal;
   /** Everyone whose key has submitted to it. */
   readonly submitters: readonly Principal[];
+  /** Those who have approved this revision while it still needed someone else. */
+  readonly approvers: readonly Principal[];
   readonly createdAt: Instant;
   readonly updatedAt: Instant;
   readonly decider: Principal | null;

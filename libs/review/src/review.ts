@@ -1,21 +1,17 @@
 import { LRUCache } from 'lru-cache';
-import { type Caller, hasRole } from '#access';
+import { type Caller, hasRole, Roster } from '#access';
 import { overlayFollowingRules } from '#ingest';
 import type { Draft, Head, Ledger, Moment, Overlay, Snapshot } from '#ledger';
-import { getOrCreate, VarveError } from '#model';
+import { VarveError } from '#model';
 import { describeChanges, findNewNodes, Modeling, type ModelSource, type Route } from '#modeling';
 import type { Calendar } from '#time';
 import { type Conflict, Conflicts } from './conflicts.js';
+import type { Guardians } from './ownership-changes.js';
 import type { Proposal } from './proposal.js';
 import { type Filter, ProposalRepository } from './proposal-repository.js';
-import {
-  barToDeciding,
-  type Maintainer,
-  maintainersOf,
-  requireAdministrator,
-  requireDigest,
-  requireOpen,
-} from './rules.js';
+import { isMetBy, outstanding } from './requirements.js';
+import { Reviewers, type Standing, standingOf } from './reviewers.js';
+import { requireAdministrator, requireDigest, requireOpen } from './rules.js';
 import { checkAuthorsStillMay } from './standing.js';
 import { type ApplyOptions, type ModelResult, Submissions } from './submissions.js';
 
@@ -27,6 +23,12 @@ export interface Approval {
   readonly bypassReview?: boolean;
 }
 
+/** How an approval went. With `conflictsAt`, nothing was merged. */
+interface Approved {
+  readonly proposal: Proposal;
+  readonly conflictsAt?: Head;
+}
+
 /** What a proposal does, as worked out on its base. */
 export type Preview = Pick<ModelResult, 'changes' | 'newNodes' | 'warnings'>;
 
@@ -35,6 +37,7 @@ export class Review {
   private readonly modeling: Modeling;
   private readonly conflicts: Conflicts;
   private readonly submissions: Submissions;
+  private readonly reviewers: Reviewers;
   /** A page of the web app or a long list asks many questions of one proposal at one commit. */
   private readonly overlays = new LRUCache<string, Overlay>({ max: 8, ttl: 60_000, ttlAutopurge: true });
 
@@ -45,6 +48,7 @@ export class Review {
     this.modeling = new Modeling(ledger, calendar);
     this.conflicts = new Conflicts(ledger, this.modeling);
     this.submissions = new Submissions(ledger, this.modeling, this.conflicts);
+    this.reviewers = new Reviewers(ledger, this.conflicts);
   }
 
   /** Commits a model file or an edit or, under review, makes or updates the author's proposal for that model. */
@@ -56,55 +60,32 @@ export class Review {
     return this.submissions.refresh(caller, id, correct);
   }
 
-  /** Approves exactly the content of that digest, and merges it in the same transaction. */
-  async approve(
-    caller: Caller,
-    id: number,
-    { digest, reason = null, bypassReview }: Approval,
-  ): Promise<Proposal> {
-    if (bypassReview) requireAdministrator(caller, 'bypass review');
-    const outcome = await this.ledger.write(async (draft) => {
-      const proposals = new ProposalRepository(draft.session);
-      const proposal = await proposals.require(id);
-      requireOpen(proposal);
-      if (!bypassReview)
-        await requireReviewer(
-          draft,
-          caller,
-          proposal,
-          'merge it unreviewed with --bypass-review (in GraphQL, bypassReview: true)',
-        );
-      requireDigest(proposal, digest);
-      const content = await proposals.contentOf(proposal);
-      const prepared = await this.conflicts.stillAsShown(draft, content);
-      if (!prepared) return { proposal, content, conflictsAt: draft.previous };
-      if (!bypassReview) await checkAuthorsStillMay(draft, proposal, prepared);
-      const details = { proposal: id, proposalDigest: proposal.digest };
-      await this.modeling.commit(draft, prepared, {
-        author: proposal.author,
-        reason: proposal.reason,
-        ...(bypassReview
-          ? { actor: caller, details: { ...details, bypassedReview: true } }
-          : { actor: proposal.submitter, approver: caller, details }),
-      });
-      return {
-        proposal: await proposals.close(draft, proposal, 'MERGED', caller, reason),
-        content,
-        conflictsAt: null,
-      };
-    });
-    const { proposal, content, conflictsAt } = outcome;
-    if (conflictsAt) throw await this.conflicts.refusal(proposal, content, conflictsAt, 'nothing was merged');
-    return proposal;
+  /** Approves exactly the content of that digest. The last approval that it needs merges it in the same transaction. */
+  async approve(caller: Caller, id: number, approval: Approval): Promise<Proposal> {
+    if (approval.bypassReview) requireAdministrator(caller, 'bypass review');
+    const { proposal, conflictsAt } = await this.deciding(
+      id,
+      !approval.bypassReview,
+      (draft, open, guardians) => this.recordApproval(draft, caller, open, approval, guardians),
+    );
+    if (!conflictsAt) return proposal;
+    const content = await new ProposalRepository(this.ledger.snapshot(conflictsAt).session).contentOf(
+      proposal,
+    );
+    throw await this.conflicts.refusal(proposal, content, conflictsAt, 'nothing was merged');
   }
 
   reject(caller: Caller, id: number, reason: string): Promise<Proposal> {
-    return this.ledger.write(async (draft) => {
-      const proposals = new ProposalRepository(draft.session);
-      const proposal = await proposals.require(id);
-      requireOpen(proposal);
-      if (!hasRole(caller, 'ADMINISTRATOR')) await requireReviewer(draft, caller, proposal);
-      return proposals.close(draft, proposal, 'REJECTED', caller, reason);
+    const needsStanding = !hasRole(caller, 'ADMINISTRATOR');
+    return this.deciding(id, needsStanding, async (draft, proposal, guardians) => {
+      if (needsStanding) {
+        const roster = await Roster.read(draft, draft.at);
+        // A team that has approved may still change its mind.
+        const unapproved = { ...proposal, approvers: [] };
+        const { bar } = await standingOf(draft, roster, unapproved, caller, guardians ?? []);
+        if (bar !== null) throw new VarveError('FORBIDDEN', bar);
+      }
+      return new ProposalRepository(draft.session).close(draft, proposal, 'REJECTED', caller, reason);
     });
   }
 
@@ -133,16 +114,12 @@ export class Review {
   ): Promise<{ proposals: Proposal[]; more: boolean }> {
     const { waitingFor, state } = filter;
     if (waitingFor && (state ?? 'OPEN') !== 'OPEN') return { proposals: [], more: false };
-    const snapshot = await this.latest();
+    const now = await this.ledger.moments().resolve({});
+    const snapshot = this.ledger.snapshot(now.head);
     const repository = new ProposalRepository(snapshot.session);
-    const maintainers = new Map<string, Promise<Maintainer[]>>();
-    const isWanted = async (proposal: Proposal): Promise<boolean> => {
-      if (!waitingFor) return true;
-      const parties = await getOrCreate(maintainers, proposal.model, () =>
-        maintainersOf(snapshot, proposal.model),
-      );
-      return barToDeciding(waitingFor, proposal, parties) === null;
-    };
+    const roster = waitingFor ? await Roster.read(snapshot, now.asOf) : undefined;
+    const isWanted = async (proposal: Proposal): Promise<boolean> =>
+      !waitingFor || (await this.reviewers.standingAt(now, proposal, waitingFor, roster)).bar === null;
     const found: Proposal[] = [];
     let { before } = filter;
     do {
@@ -206,15 +183,72 @@ export class Review {
     return claims?.filter(({ origin }) => origin === 'OBSERVED' || origin === 'DECLARED').length ?? null;
   }
 
-  /** Those on record now or, once it is merged, just before that; and why the caller may not approve it. */
-  async reviewersOf(
-    proposal: Proposal,
+  /** The approvals that it needs now or, once it is merged, needed just before; and why the caller may not give one. */
+  async reviewersOf(proposal: Proposal, caller: Caller): Promise<Standing> {
+    const { id, commit, state, approvers, decider } = proposal;
+    const moment = await this.ledger.moments().resolve({ commit: commit === null ? null : commit - 1 });
+    const [merge] = commit === null ? [] : await this.ledger.commits.byNumbers([commit]);
+    const all = merge?.approver && decider ? [...approvers, decider] : approvers;
+    const standing = await this.reviewers.standingAt(moment, { ...proposal, approvers: all }, caller);
+    return state === 'OPEN' ? standing : { ...standing, bar: `Proposal ${id} is not open.` };
+  }
+
+  /**
+   * Decides on an open proposal as the only writer. Its guardians can take long to find, and intake must not wait for
+   * that. So they are found first, and again if a model or the proposal has changed meanwhile.
+   */
+  private async deciding<T>(
+    id: number,
+    needsGuardians: boolean,
+    work: (draft: Draft, proposal: Proposal, guardians: readonly Guardians[] | null) => Promise<T>,
+  ): Promise<T> {
+    for (;;) {
+      const now = await this.ledger.moments().resolve({});
+      const read = await new ProposalRepository(this.ledger.snapshot(now.head).session).require(id);
+      requireOpen(read);
+      const guardians = needsGuardians ? await this.reviewers.guardiansOf(read, now) : [];
+      const outcome = await this.ledger.write(async (draft) => {
+        const proposal = await new ProposalRepository(draft.session).require(id);
+        requireOpen(proposal);
+        const isStale =
+          proposal.revision !== read.revision || (await draft.hasModelChangedSince(now.head.number));
+        return isStale && needsGuardians ? null : { result: await work(draft, proposal, guardians) };
+      });
+      if (outcome) return outcome.result;
+    }
+  }
+
+  /** `guardians` is null for a proposal that is known to conflict. */
+  private async recordApproval(
+    draft: Draft,
     caller: Caller,
-  ): Promise<{ maintainers: Maintainer[]; bar: string | null }> {
-    const head = await this.head(proposal.commit === null ? undefined : proposal.commit - 1);
-    const maintainers = await maintainersOf(this.ledger.snapshot(head), proposal.model);
-    const closed = proposal.state === 'OPEN' ? null : `Proposal ${proposal.id} is not open.`;
-    return { maintainers, bar: closed ?? barToDeciding(caller, proposal, maintainers) };
+    proposal: Proposal,
+    { digest, reason = null, bypassReview }: Approval,
+    guardians: readonly Guardians[] | null,
+  ): Promise<Approved> {
+    const proposals = new ProposalRepository(draft.session);
+    const roster = await Roster.read(draft, draft.at);
+    const standing = bypassReview ? null : await standingOf(draft, roster, proposal, caller, guardians ?? []);
+    if (standing?.bar) throw new VarveError('FORBIDDEN', standing.bar + bypassHint(caller));
+    requireDigest(proposal, digest);
+    const prepared =
+      guardians && (await this.conflicts.stillAsShown(draft, await proposals.contentOf(proposal)));
+    if (!prepared) return { proposal, conflictsAt: draft.previous };
+    if (standing) {
+      await checkAuthorsStillMay(draft, roster, proposal, prepared);
+      if (!outstanding(standing.requirements).every((requirement) => isMetBy(caller, requirement)))
+        return { proposal: await proposals.addApproval(draft, proposal, caller) };
+    }
+    const details = { proposal: proposal.id, proposalDigest: proposal.digest };
+    const earlierApprovers = proposal.approvers.filter(({ id }) => id !== caller.id);
+    await this.modeling.commit(draft, prepared, {
+      author: proposal.author,
+      reason: proposal.reason,
+      ...(bypassReview
+        ? { actor: caller, details: { ...details, bypassedReview: true } }
+        : { actor: proposal.submitter, approver: caller, earlierApprovers, details }),
+    });
+    return { proposal: await proposals.close(draft, proposal, 'MERGED', caller, reason) };
   }
 
   /** Null where it would no longer do what it shows. */
@@ -239,14 +273,8 @@ export class Review {
   }
 }
 
-async function requireReviewer(
-  draft: Draft,
-  caller: Caller,
-  proposal: Proposal,
-  wayOut?: string,
-): Promise<void> {
-  const bar = barToDeciding(caller, proposal, await maintainersOf(draft, proposal.model));
-  if (bar === null) return;
-  const hint = wayOut && hasRole(caller, 'ADMINISTRATOR') ? ` As an administrator you can ${wayOut}.` : '';
-  throw new VarveError('FORBIDDEN', bar + hint);
+function bypassHint(caller: Caller): string {
+  return hasRole(caller, 'ADMINISTRATOR')
+    ? ' As an administrator you can merge it unreviewed with --bypass-review (in GraphQL, bypassReview: true).'
+    : '';
 }

@@ -1,35 +1,22 @@
-import { type Caller, hasRole } from '#access';
-import { ERASED, type Snapshot } from '#ledger';
-import { byText, subjectOf, VarveError } from '#model';
+import { type Caller, hasRole, type Roster } from '#access';
+import { ERASED } from '#ledger';
+import { VarveError } from '#model';
 import type { Proposal } from './proposal.js';
+import { isMetBy, outstanding, type Requirement } from './requirements.js';
 
 // Who may do what to a proposal.
-
-export interface Maintainer {
-  readonly id: string;
-  readonly handle: string;
-}
 
 /** The fewest characters of a digest that stand for it. Its salt is secret, so no one can search for a twin. */
 export const SHORT_DIGEST = 12;
 
-export async function maintainersOf({ claims, names }: Snapshot, model: string): Promise<Maintainer[]> {
-  const ids = (await claims.about([subjectOf('model', model)], ['maintainer'])).map(
-    ({ value }) => value.party,
-  );
-  const handles = new Map((await names.partiesByIds(ids)).map(({ id, handle }) => [id, handle]));
-  return ids
-    .map((id) => ({ id, handle: handles.get(id) ?? ERASED }))
-    .sort((a, b) => byText(a.handle, b.handle));
-}
-
-/** Why the caller may not approve or reject it, or null. `maintainers` are those on record, whatever it proposes. */
+/** Why the caller may not approve or reject it, or null. */
 export function barToDeciding(
   caller: Caller,
   proposal: Proposal,
-  maintainers: readonly Maintainer[],
+  requirements: readonly Requirement[],
+  roster: Roster,
 ): string | null {
-  const { id, model, author, submitters } = proposal;
+  const { id, author, submitters } = proposal;
   if (!caller.credentialed) return 'Review needs a credential, and this call has none.';
   if (!hasRole(caller, 'APPROVER')) return 'Review needs the approver role.';
   if (caller.person.id !== caller.id) return 'A key that acts for someone else cannot review. Use your own.';
@@ -40,9 +27,16 @@ export function barToDeciding(
         ? ' An administrator who works alone can bypass review, on the record.'
         : '')
     );
-  if (maintainers.length > 0 && !maintainers.some((party) => caller.parties.includes(party.id)))
-    return `Only members of ${maintainers.map(({ handle }) => handle).join(' or ')} review changes to ${model}.`;
-  return null;
+  const twin = [author, ...submitters].find((one) => roster.mayBeOnePerson(one, caller));
+  if (twin)
+    return `Proposal ${id} is by ${twin.name}, whom a sign-in shows to be you, so someone else must review it.`;
+
+  const awaited = outstanding(requirements);
+  const eligible = awaited.length > 0 ? awaited : requirements;
+  if (eligible.length === 0 || eligible.some((requirement) => isMetBy(caller, requirement))) return null;
+  return eligible
+    .map(({ handles, subject }) => `Only members of ${handles.join(' or ')} review ${subject}.`)
+    .join(' ');
 }
 
 export function requireAdministrator(caller: Caller, action: string): void {

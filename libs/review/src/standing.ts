@@ -1,4 +1,4 @@
-import { Roster } from '#access';
+import type { Roster } from '#access';
 import type { Draft } from '#ledger';
 import { uniqueBy, VarveError } from '#model';
 import type { Prepared } from '#modeling';
@@ -8,13 +8,12 @@ import type { Proposal } from './proposal.js';
 /** A proposal must not outlive its author's right to make it. A provider's groups count as last seen. */
 export async function checkAuthorsStillMay(
   draft: Draft,
+  roster: Roster,
   proposal: Proposal,
   prepared: Prepared,
 ): Promise<void> {
-  const roster = await Roster.read(draft, draft.at);
   for (const principal of uniqueBy([proposal.author, proposal.submitter], ({ id }) => id)) {
-    const byGroups = roster.claimsOf(principal, 'groupRights').flatMap(({ value }) => value.grants);
-    const grants = [...roster.grantsOf(principal), ...byGroups];
+    const { grants } = roster.lastSeen(principal);
     await checkNamespaces(draft, prepared, { name: principal.name, grants }).catch((error: unknown) => {
       if (!(error instanceof VarveError && error.code === 'FORBIDDEN')) throw error;
       const lapsed = `Proposal ${proposal.id} could not be made today, so nothing was merged`;

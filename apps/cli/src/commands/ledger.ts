@@ -13,6 +13,7 @@ interface Commit {
   readonly actor: string;
   readonly author: string;
   readonly approver: string | null;
+  readonly earlierApprovers: readonly string[];
   readonly bypassedReview: boolean;
   readonly proposal: string | null;
   readonly model: string | null;
@@ -31,14 +32,25 @@ interface Rebuilt {
 const LOG = `query ($at: At, $intake: Boolean!, $first: Int!, $after: String) {
   page: commits(at: $at, includeIntake: $intake, first: $first, after: $after) {
     ${PAGE_FIELDS}
-    items { number at kind actor author approver reviewed bypassedReview proposal reason model correction eventCount writtenCount closedCount erasedCount digest }
+    items { number at kind actor author approver earlierApprovers reviewed bypassedReview proposal reason model correction eventCount writtenCount closedCount erasedCount digest }
   }
 }`;
 
 /** Every change to a model has a mark of its review, ahead of the reason, so that a reason cannot pass for one. */
-function marksOf({ kind, approver, bypassedReview, proposal, correction }: Commit): string[] {
+function marksOf({
+  kind,
+  approver,
+  earlierApprovers,
+  bypassedReview,
+  proposal,
+  correction,
+}: Commit): string[] {
   const review =
-    approver !== null ? `approved by ${approver}` : bypassedReview ? 'bypassed review' : 'unreviewed';
+    approver !== null
+      ? `approved by ${[...earlierApprovers, approver].join(' and ')}`
+      : bypassedReview
+        ? 'bypassed review'
+        : 'unreviewed';
   return [
     ...(kind === 'MODEL' ? [proposal === null ? review : `proposal ${proposal}, ${review}`] : []),
     ...(correction ? ['correction'] : []),

@@ -4,7 +4,7 @@ import { count, VarveError } from '#model';
 import { parseInstant } from '#time';
 import type { Api } from '../api.js';
 import { withApi } from '../connect.js';
-import { MODEL_RESULT_FIELDS, type ModelResult, printModelResult } from '../model-result.js';
+import { describeAwaited, MODEL_RESULT_FIELDS, type ModelResult, printModelResult } from '../model-result.js';
 import { proposalId, storeCommand, type StoreOptions } from '../options.js';
 import { type Line, note, printResult, table } from '../output.js';
 import { list, listingEnd, withLimit } from '../pages.js';
@@ -169,7 +169,7 @@ async function confirm(api: Api, id: number, bypassReview: boolean): Promise<str
     throw new VarveError('CONFLICT', `${bar ?? ''} Nothing was merged.`);
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const question = `${bypassReview ? 'Merge exactly this, unreviewed' : 'Approve and merge exactly this'}? [y/N] `;
+  const question = `${bypassReview ? 'Merge exactly this, unreviewed' : 'Approve exactly this'}? [y/N] `;
   // Ctrl+C and Ctrl+D abort the question.
   const answer = await terminal.question(question).catch(() => '');
   terminal.close();
@@ -179,8 +179,11 @@ async function confirm(api: Api, id: number, bypassReview: boolean): Promise<str
 
 async function decide(api: Api, options: StoreOptions, mutation: string, variables: object): Promise<void> {
   const { proposal } = await api.graphql<{ proposal: ProposalSummary }>(mutation, variables);
+  const waiting = proposal.state === 'OPEN' ? await readProposal(api, Number(proposal.id)) : null;
   printResult(options, proposal, () => [
-    `Proposal ${proposal.id} is ${describeState({ ...proposal, decision: null })}.`,
+    waiting
+      ? `You have approved proposal ${proposal.id}. It still needs ${describeAwaited(waiting.requiredApprovals)}.`
+      : `Proposal ${proposal.id} is ${describeState({ ...proposal, decision: null })}.`,
   ]);
 }
 

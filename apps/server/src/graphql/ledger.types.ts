@@ -21,6 +21,10 @@ export class CommitType {
   })
   author!: string;
   @Field(() => String, { nullable: true }) approver!: string | null;
+  @Field(() => [String], {
+    description: 'Those who approved it before the approver did, where it needed several teams.',
+  })
+  earlierApprovers!: readonly string[];
   @Field() reason!: string;
   @Field(() => String, { nullable: true }) model?: string;
   @Field(() => ID, { nullable: true, description: 'The proposal that it merged.' }) proposal?: number;

@@ -20,6 +20,7 @@ graphql(`
     actor
     author
     approver
+    earlierApprovers
     bypassedReview
     reason
     proposal

@@ -59,6 +59,12 @@ const DECISIONS = {
     comment: 'optional',
     send: merging(false),
   },
+  approveFirst: {
+    verb: 'Approve',
+    explain: ({ changes, model }) =>
+      `You approve exactly the ${count(changes.length, 'change')} to ${model} on this page. It is merged once every team that it needs has approved.`,
+    send: merging(false),
+  },
   bypass: {
     verb: 'Merge without review',
     explain: () => 'The record will say for good that you bypassed review, and auditors will see that.',
@@ -162,6 +168,9 @@ export function Decisions({ proposal }: { readonly proposal: Proposal }): ReactN
   const isOpen = proposal.state === 'OPEN';
   const isMine = isOpen && isModeler && proposal.author === (me.actsFor ?? me.name);
   const mayDecide = proposal.whyNotMe == null;
+  const needsOthers = proposal.requiredApprovals.some(
+    ({ parties, approvedBy }) => !approvedBy && !parties.some((party) => me.parties.includes(party)),
+  );
   const button = (decision: Decision, style = ''): ReactNode => (
     <button
       type="button"
@@ -182,7 +191,9 @@ export function Decisions({ proposal }: { readonly proposal: Proposal }): ReactN
       {isMine && button(DECISIONS.withdraw, 'danger')}
       {isOpen && !isMine && (mayDecide || isAdministrator) && button(DECISIONS.reject, 'danger')}
       {canMerge(proposal) && !mayDecide && isAdministrator && button(DECISIONS.bypass)}
-      {canMerge(proposal) && mayDecide && button(DECISIONS.approve, 'primary')}
+      {canMerge(proposal) &&
+        mayDecide &&
+        button(needsOthers ? DECISIONS.approveFirst : DECISIONS.approve, 'primary')}
       {opened && <DecisionDialog {...opened} latest={proposal} onClose={() => setOpened(null)} />}
     </>
   );

@@ -67,9 +67,15 @@ function Standing({ proposal }: { readonly proposal: Proposal }): ReactNode {
   );
 }
 
+function describeApproval({ parties, subject, approvedBy }: Proposal['requiredApprovals'][number]): string {
+  const given = approvedBy ? `: approved by ${approvedBy}` : '';
+  return `Members of ${parties.join(' or ')}, for ${subject}${given}`;
+}
+
 function About({ proposal }: { readonly proposal: Proposal }): ReactNode {
   const dates = useDates();
-  const { reason, author, submittedBy, model, maintainers, revision, rederived, newNodes, commit } = proposal;
+  const { reason, author, submittedBy, model, requiredApprovals, revision, rederived, newNodes, commit } =
+    proposal;
   const pipelines = submittedBy.filter((name) => name !== author);
   const facts = {
     Reason: <span className="lines">{reason}</span>,
@@ -78,7 +84,11 @@ function About({ proposal }: { readonly proposal: Proposal }): ReactNode {
     'Comes from': proposal.keptIn && SOURCES[proposal.keptIn],
     Proposed: `${dates.minute(proposal.createdAt)}${revision > 1 ? `; this is revision ${revision}` : ''}`,
     Approvers:
-      maintainers.length > 0 ? `Members of ${maintainers.join(' or ')}` : 'Any approver but the author',
+      requiredApprovals.length > 0 ? (
+        <span className="lines">{requiredApprovals.map(describeApproval).join('\n')}</span>
+      ) : (
+        'Any approver but the author'
+      ),
     'New names': newNodes.length > 0 && <NewNames nodes={newNodes} />,
     'From events': Boolean(rederived) && `Its rules also write or close ${count(rederived ?? 0, 'claim')}.`,
     Recorded: commit && <RecordedBy commit={commit} />,

@@ -13,7 +13,11 @@ export const PROPOSAL = graphql(`
       keptIn
       author
       submittedBy
-      maintainers
+      requiredApprovals {
+        parties
+        subject
+        approvedBy
+      }
       state
       base
       revision

@@ -5,9 +5,13 @@ import { useDates } from '../time/dates.js';
 import { Badge, type Tone, words } from './marks.js';
 import { NodeLink } from './nodes.js';
 
-function reviewOf({ kind, approver, bypassedReview }: RecordFragment): string {
+function reviewOf({ kind, approver, earlierApprovers, bypassedReview }: RecordFragment): string {
   if (kind !== 'MODEL') return '';
-  return approver ? `, approved by ${approver}` : bypassedReview ? ', who bypassed review' : ', not reviewed';
+  return approver
+    ? `, approved by ${[...earlierApprovers, approver].join(' and ')}`
+    : bypassedReview
+      ? ', who bypassed review'
+      : ', not reviewed';
 }
 
 /** Who recorded something, and who approved that. */

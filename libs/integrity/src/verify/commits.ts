@@ -145,6 +145,10 @@ async function problemsOfDetails(
     problems.push('What is listed as erased by it is not what it erased.');
   if (details.author !== undefined && (await lacks(`principals WHERE ${hex('digest')} = $1`, details.author)))
     problems.push('Its author is not among the principals.');
+  for (const approver of details.earlierApprovers ?? []) {
+    if (await lacks(`principals WHERE ${hex('digest')} = $1`, approver))
+      problems.push('One of its approvers is not among the principals.');
+  }
   const merged = `proposals WHERE id = $1 AND ${hex('digest')} = $2 AND merged_commit = $3 AND state = 'MERGED'`;
   if (
     details.proposal !== undefined &&

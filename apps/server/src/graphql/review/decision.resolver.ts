@@ -11,7 +11,8 @@ export class DecisionResolver {
 
   @Allow('APPROVER')
   @Mutation(() => ProposalType, {
-    description: 'Approves exactly the content of that digest, and merges it.',
+    description:
+      'Approves exactly the content of that digest, and merges it once it has every approval that it needs.',
   })
   approveProposal(
     @Args() { id, ...approval }: ApproveArgs,

@@ -1,18 +1,22 @@
 import { Args, Context, Int, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import type { Caller } from '#access';
 import type { Commit } from '#ledger';
-import { memoize } from '#model';
-import { type Conflict, type Preview, type Proposal, Review } from '#review';
+import { memoize, sortedUnique } from '#model';
+import { type Conflict, type Preview, type Proposal, type ProposalStanding, Review } from '#review';
 import { Allow, READERS } from '../allow.js';
 import type { RequestContext } from '../context.js';
 import { ModelHomeEnum } from '../enums.js';
 import { CommitType } from '../ledger.types.js';
 import { ModelChangeType, ModelProblemType, NewNodeType } from '../model.types.js';
 import { ProposalArgs, ProposalsArgs } from './proposal.inputs.js';
-import { ConflictType, ProposalPageType, ProposalType } from './proposal.types.js';
+import { ConflictType, ProposalPageType, ProposalType, RequiredApprovalType } from './proposal.types.js';
 
 @Resolver(() => ProposalType)
 export class ProposalResolver {
   private readonly previewOf = memoize((proposal: Proposal) => this.review.preview(proposal));
+  private readonly standingFor = memoize((caller: Caller) =>
+    memoize((proposal: Proposal): Promise<ProposalStanding> => this.review.reviewersOf(proposal, caller)),
+  );
 
   constructor(private readonly review: Review) {}
 
@@ -106,7 +110,25 @@ export class ProposalResolver {
     description: 'The parties whose members alone approve it. Empty where any approver may.',
   })
   async maintainers(proposal: Proposal, _args: unknown, { principal }: RequestContext): Promise<string[]> {
-    return (await this.review.reviewersOf(proposal, principal)).maintainers.map(({ handle }) => handle);
+    const { requirements } = await this.standingFor(principal)(proposal);
+    return sortedUnique(requirements.flatMap(({ handles }) => handles));
+  }
+
+  @ResolveField(() => [RequiredApprovalType], {
+    description:
+      "Those of the model's maintainers, and of whoever answers for a node whose owners it changes.",
+  })
+  async requiredApprovals(
+    proposal: Proposal,
+    _args: unknown,
+    { principal }: RequestContext,
+  ): Promise<RequiredApprovalType[]> {
+    const { requirements } = await this.standingFor(principal)(proposal);
+    return requirements.map(({ handles, subject, approvedBy }) => ({
+      parties: handles,
+      subject,
+      approvedBy,
+    }));
   }
 
   @ResolveField(() => String, {
@@ -114,6 +136,6 @@ export class ProposalResolver {
     description: 'Why the caller may not approve it. Null where they may.',
   })
   async whyNotMe(proposal: Proposal, _args: unknown, { principal }: RequestContext): Promise<string | null> {
-    return (await this.review.reviewersOf(proposal, principal)).bar;
+    return (await this.standingFor(principal)(proposal)).bar;
   }
 }

@@ -32,6 +32,15 @@ export class ProposalType {
   decision!: string | null;
 }
 
+@ObjectType('RequiredApproval', { description: 'An approval that a proposal needs.' })
+export class RequiredApprovalType {
+  @Field(() => [String], { description: 'An approver in any one of these parties can give it.' })
+  parties!: readonly string[];
+  @Field({ description: 'What it is needed for, such as "changes to finance/ledger".' }) subject!: string;
+  @Field(() => String, { nullable: true, description: 'Null until it has been given.' })
+  approvedBy!: string | null;
+}
+
 @ObjectType('ProposalPage')
 export class ProposalPageType {
   @Field(() => [ProposalType]) items!: readonly object[];
