@@ -15,6 +15,8 @@ export interface Caller extends Principal {
   /** False for the one user of `--no-auth`, or of a command that opened the store itself. */
   readonly credentialed: boolean;
   readonly credential?: { readonly kind: 'KEY' | 'TOKEN' | 'PERSONA'; readonly expiresAt: Instant | null };
+  /** Why it may lack a right that it expects. A refusal ends with this. */
+  readonly caveat?: string;
 }
 
 /** An administrator has every role. */
@@ -43,7 +45,7 @@ export function requireRole(caller: Caller, roles: readonly Role[], what: string
     caller.person.id === caller.id ? caller.name : `${caller.name}, acting for ${caller.person.name},`;
   throw new VarveError(
     'FORBIDDEN',
-    `${what} needs the role ${words(wanted, ' or ')}, and ${who} ${held ? `is only ${held}` : 'has no role'}.`,
+    `${what} needs the role ${words(wanted, ' or ')}, and ${who} ${held ? `is only ${held}` : 'has no role'}.${caller.caveat ? ` ${caller.caveat}` : ''}`,
   );
 }
 

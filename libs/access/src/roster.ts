@@ -42,6 +42,7 @@ export class Roster {
   /** All that had been issued by then, oldest first. */
   readonly keys: readonly Key[];
   private readonly holding: ReadonlyMap<string, readonly RecordedClaim[]>;
+  private readonly links: ReadonlyMap<string, readonly RecordedClaim<'identity'>[]>;
   private readonly keysByDigest: ReadonlyMap<string, Key | undefined>;
   private readonly byIdentity = new Map<string, Principal>();
 
@@ -56,6 +57,11 @@ export class Roster {
     this.holding = groupBy(current, (claim) => claim.subject);
     for (const { subject, value } of withAspect(current, 'identity'))
       this.byIdentity.set(JSON.stringify([value.issuer, value.handle]), mustGet(principals, subject));
+    const links = withAspect(claims, 'identity').filter(({ from }) => from <= asOf);
+    this.links = groupBy(
+      links.toSorted((a, b) => a.from - b.from),
+      ({ subject }) => subject,
+    );
 
     const recorded = withAspect(claims, 'key');
     const unrecorded = rows.filter(({ id, founding }) => founding && !recorded.some(({ key }) => key === id));
@@ -120,9 +126,7 @@ export class Roster {
   /** Two principals may be one person where the tokens of one have carried the other's name. */
   mayBeOnePerson(a: Principal, b: Principal): boolean {
     const isKnownAs = (principal: Principal, { name }: Principal): boolean =>
-      this.claimsOf(principal, 'identity').some(({ value }) =>
-        value.knownAs?.some(({ handle }) => handle === name),
-      );
+      this.linksEverOf(principal).some(({ value }) => value.knownAs?.some(({ handle }) => handle === name));
     return a.id === b.id || isKnownAs(a, b) || isKnownAs(b, a);
   }
 
@@ -136,6 +140,11 @@ export class Roster {
 
   signingInAs(issuer: string, subject: string): Principal | undefined {
     return this.byIdentity.get(JSON.stringify([issuer, subject]));
+  }
+
+  /** Its sign-ins, ended ones too, oldest first. */
+  linksEverOf(principal: Principal): readonly RecordedClaim<'identity'>[] {
+    return this.links.get(subjectOfPrincipal(principal)) ?? [];
   }
 
   /** By id. One stays a pipeline once a key of its has acted for someone, so its work never passes for a person's. */

@@ -32,7 +32,7 @@ export interface AccessValues {
   identity: Given & {
     readonly issuer: string;
     readonly handle: string;
-    /** The handle is an id of the provider's that is not the tokens' `sub`, so no `sub` may match it. */
+    /** The handle is the provider's lasting id, so no token's `sub` may match it. */
     readonly pinned?: true;
     /** The other addresses and logins that its tokens have carried. They confer nothing, and only review reads them. */
     readonly knownAs?: readonly { readonly handle: string }[];

@@ -29,7 +29,7 @@ const flowCookie = z.object({
 /** How a browser signs in and out. */
 export function addSessionRoutes(app: Express, services: Services): void {
   const { oidc, publicUrl } = services.settings;
-  const flow = oidc?.client && services.sessions ? new CodeFlow(oidc.issuer, oidc.client) : null;
+  const flow = oidc?.client && services.sessions ? new CodeFlow(oidc.issuer, oidc.client, oidc.proxy) : null;
   const handle =
     (step: (visit: Visit) => Promise<void>) =>
     (request: Request, response: Response): Promise<void> => {

@@ -1,5 +1,6 @@
 import * as oidc from 'openid-client';
 import { messageOf, VarveError } from '#model';
+import { providerFetch, type ProxySettings } from './provider-fetch.js';
 import { type ClientSettings, isSafeUrl } from './settings.js';
 
 const TIMEOUT_S = 5;
@@ -30,6 +31,7 @@ export class CodeFlow {
   constructor(
     private readonly issuer: string,
     private readonly client: ClientSettings,
+    private readonly proxy: ProxySettings | null,
   ) {
     this.providerName = new URL(issuer).host;
   }
@@ -89,6 +91,7 @@ export class CodeFlow {
       secret ? oidc.ClientSecretBasic(secret) : oidc.None(),
       {
         timeout: TIMEOUT_S,
+        [oidc.customFetch]: providerFetch(this.proxy),
         // The settings allow http on loopback alone. The library marks this as deprecated only to make it stand out.
         // eslint-disable-next-line @typescript-eslint/no-deprecated
         execute: issuer.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],

@@ -8,7 +8,9 @@ import {
 } from 'jose';
 import { z } from 'zod';
 import { messageOf, VarveError } from '#model';
+import { type Fetch, providerFetch } from './provider-fetch.js';
 import { isSafeUrl, type OidcSettings } from './settings.js';
+import { isAccessToken } from './token-kind.js';
 
 /** None with a shared secret, for which a public key could pass. */
 const ALGORITHMS = ['RS', 'PS', 'ES']
@@ -28,11 +30,15 @@ export class Provider {
   private keys: Promise<JWTVerifyGetKey> | null = null;
   private failure: { readonly at: number; readonly error: Error } | null = null;
 
-  constructor(private readonly settings: OidcSettings) {}
+  private readonly fetch: Fetch;
+
+  constructor(private readonly settings: OidcSettings) {
+    this.fetch = providerFetch(settings.proxy);
+  }
 
   async verify(token: string): Promise<Verified> {
-    const { issuer, audience } = this.settings;
-    const { payload } = await jwtVerify(token, this.keyFor, {
+    const { issuer, audience, client } = this.settings;
+    const { payload, protectedHeader } = await jwtVerify(token, this.keyFor, {
       issuer,
       audience,
       algorithms: ALGORITHMS,
@@ -43,6 +49,8 @@ export class Provider {
     });
     if (typeof payload.sub !== 'string' || !/^.{1,255}$/.test(payload.sub))
       throw refusal('its sub must be text of 1 to 255 characters');
+    if (!isAccessToken(payload, protectedHeader, client?.id))
+      throw refusal('it is an ID token or the like, and Varve takes only access tokens');
     return payload as Verified;
   }
 
@@ -80,7 +88,7 @@ export class Provider {
   private async get(url: string): Promise<Response> {
     if (this.failure && performance.now() - this.failure.at < PAUSE_MS) throw this.failure.error;
     try {
-      const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const response = await this.fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
       if (response.status === 200) return response;
       await response.body?.cancel();
       throw new Error(`${url} answered ${response.status}`);

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type Grant, messageOf, ROLES } from '#model';
 import { grantsOf, problemWithLimit } from '../grants.js';
 import { isLoopback } from '../loopback.js';
+import { type ProxySettings, readProxySettings } from './provider-fetch.js';
 
 const PREFIX = 'VARVE_OIDC_';
 const NAMES = ['ISSUER', 'AUDIENCE', 'GROUPS', 'GROUPS_CLAIM', 'NAME_CLAIM'] as const;
@@ -34,6 +35,7 @@ export interface OidcSettings {
   readonly groupsClaim: string;
   readonly nameClaim: string;
   readonly client: ClientSettings | null;
+  readonly proxy: ProxySettings | null;
 }
 
 type Fault = (name: (typeof NAMES | typeof CLIENT_NAMES)[number], problem: string) => void;
@@ -74,6 +76,7 @@ export function readOidcSettings(variables: NodeJS.ProcessEnv, problems: string[
     groupsClaim,
     nameClaim,
     client: readClient(ofClient, fault),
+    proxy: readProxySettings(variables, problems),
   };
 }
 

@@ -1,24 +1,29 @@
-import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { findPrincipal, type Ledger, type Principal, principalNamed } from '#ledger';
+import type { Ledger, Principal } from '#ledger';
 import { type AccessValues, canonicalJson, type RecordedClaim, VarveError } from '#model';
 import { FOREVER, type Instant, MILLISECOND } from '#time';
 import type { Caller } from '../caller.js';
 import { type Edit, editAccess } from '../edit.js';
-import { mergeGrants } from '../grants.js';
+import { mergeGrants, PERSONAL_ROLES } from '../grants.js';
 import { liveRoster, TRUST_MS } from '../live-roster.js';
-import { OIDC_PREFIX } from '../names.js';
 import { definedParties } from '../parties.js';
 import type { Roster } from '../roster.js';
-import { Provider, type Verified } from './provider.js';
+import { firstNameOf, isUpToDate, linkOf, recordLink } from './links.js';
+import { Provider } from './provider.js';
 import type { OidcSettings } from './settings.js';
-import { groupsIn, nameIn, rightsOfGroups } from './token-claims.js';
+import { type Bearer, bearerOf, rightsOfGroups } from './token-claims.js';
 
 type Rights = Omit<AccessValues['groupRights'], 'commit'>;
 
 const NO_RIGHTS: Rights = { grants: [], parties: [] };
 /** A producer that signs in gives up after 5 s. */
 const MAX_WAIT_MS = 3000;
+
+const APP_ONLY =
+  "The token is an application's own, and only a person can approve, administer or act for a party.";
+const OVERAGE =
+  'The provider left the groups out of the token because there are too many, so they give no rights. ' +
+  'Have it send app roles, or only the groups that are assigned to Varve.';
 
 /** Makes callers of a provider's tokens. What their groups give goes on the record before it is first used. */
 export class SignIns {
@@ -44,19 +49,25 @@ export class SignIns {
   /** With the caller comes what a session keeps in the token's place. */
   async signIn(text: string): Promise<{ caller: Caller; link: string; groups: string[] }> {
     const token = await this.provider.verify(text);
-    const groups = groupsIn(token, this.settings);
-    const rights = await this.rightsOf(groups);
-    const { principal, roster } = await this.admit(token, rights);
-    const expiresAt = Math.min(Math.floor(token.exp * 1000) * MILLISECOND, FOREVER - 1);
-    const link = this.linksOf(principal, roster).find(({ value }) => value.handle === token.sub);
+    const bearer = bearerOf(token, this.settings);
+    const given = bearer.groups && (await this.rightsOf(bearer.groups));
+    const rights = given && bearer.isApp ? withoutPersonal(given) : given;
+    const { principal, roster } = await this.admit(bearer, rights, token.exp);
+    const link = linkOf(roster, this.settings.issuer, bearer);
     if (!link) throw new Error('An admitted subject has no link');
-    return { caller: callerOf(principal, roster, rights, expiresAt), link: link.key, groups };
+
+    const expiresAt = Math.min(Math.floor(token.exp * 1000) * MILLISECOND, FOREVER - 1);
+    const whole = callerOf(principal, roster, rights ?? NO_RIGHTS, expiresAt);
+    const caller = { ...whole, ...(bearer.isApp && withoutPersonal(whole)), caveat: caveatFor(bearer) };
+    if (rights === null && caller.grants.length === 0) throw new VarveError('FORBIDDEN', OVERAGE);
+    return { caller, link: link.claim.key, groups: [...(bearer.groups ?? [])] };
   }
 
   /** For a session. Null once its groups give other rights than the last that were recorded. */
   async resume(principal: Principal, groups: readonly string[], roster: Roster): Promise<Caller | null> {
     const rights = await this.rightsOf(groups);
-    return isOnRecord(roster, principal, rights) ? callerOf(principal, roster, rights, null) : null;
+    const stands = groups.length === 0 || isOnRecord(roster, principal, rights);
+    return stands ? callerOf(principal, roster, rights, null) : null;
   }
 
   linksOf(principal: Principal, roster: Roster): RecordedClaim<'identity'>[] {
@@ -71,61 +82,65 @@ export class SignIns {
     return { grants, parties: handles.flatMap((handle) => defined?.get(handle) ?? []).sort() };
   }
 
-  private async admit(token: Verified, rights: Rights): Promise<{ principal: Principal; roster: Roster }> {
+  /** `rights` is null where the token does not tell its groups, and then the record of them stays as it is. */
+  private async admit(
+    bearer: Bearer,
+    rights: Rights | null,
+    expiry: number,
+  ): Promise<{ principal: Principal; roster: Roster }> {
     const { roster } = await liveRoster(this.ledger).present();
-    const known = roster.signingInAs(this.settings.issuer, token.sub);
-    const sighting = canonicalJson([token.sub, token.exp, rights]);
-    if (known && (this.recorded.has(sighting) || isOnRecord(roster, known, rights))) {
+    const link = linkOf(roster, this.settings.issuer, bearer);
+    const sighting = canonicalJson([bearer.subject, expiry, rights]);
+    const isRegrouped =
+      link && rights && !this.recorded.has(sighting) && !isOnRecord(roster, link.principal, rights);
+    if (link && !isRegrouped && isUpToDate(link, bearer)) {
       this.recorded.set(sighting, true);
-      return { principal: known, roster };
+      return { principal: link.principal, roster };
     }
-    // Whoever has an account at the provider gets this far, and must not be able to fill the ledger.
-    const name = nameIn(token, this.settings);
-    if (!known && isSame(rights, NO_RIGHTS) && !roster.members().some((member) => member.name === name)) {
-      throw new VarveError(
-        'FORBIDDEN',
-        `The token is valid, but ${name} (subject ${token.sub}) is in no group that has rights here, and has been granted none.`,
-      );
-    }
-    const note = { actor: this.ledger.system, reason: known ? "A token's groups changed" : 'First sign-in' };
+    if (!link) refuseStranger(roster, bearer, rights);
+    const reason = !link
+      ? 'First sign-in'
+      : isRegrouped
+        ? "A token's groups changed"
+        : "A token's names changed";
     const change = await editAccess(
       this.ledger,
-      note,
-      (edit) => this.record(edit, token, rights),
+      { actor: this.ledger.system, reason },
+      (edit) => this.record(edit, bearer, rights),
       MAX_WAIT_MS,
     );
     this.recorded.set(sighting, true);
     return { principal: change.result, roster: change.roster };
   }
 
-  private async record(edit: Edit, token: Verified, rights: Rights): Promise<Principal> {
-    const principal =
-      edit.roster.signingInAs(this.settings.issuer, token.sub) ?? (await this.link(edit, token));
-    if (!isOnRecord(edit.roster, principal, rights)) await edit.put(principal, ['groupRights', ''], rights);
+  private async record(edit: Edit, bearer: Bearer, rights: Rights | null): Promise<Principal> {
+    const principal = await recordLink(edit, this.settings.issuer, bearer);
+    if (rights && !isOnRecord(edit.roster, principal, rights))
+      await edit.put(principal, ['groupRights', ''], rights);
     return principal;
   }
+}
 
-  /** The subject is pinned to the name, so an address that is later given to someone else gives them nothing. */
-  private async link(edit: Edit, token: Verified): Promise<Principal> {
-    const { issuer } = this.settings;
-    const { roster, draft } = edit;
-    const name = nameIn(token, this.settings);
-    const holder = await findPrincipal(draft.session.sql, name);
-    const isTaken = (by: Principal): boolean =>
-      roster.pipelines().has(by.id) ||
-      roster
-        .claimsOf(by, 'identity')
-        .some(({ value }) => value.issuer === issuer || name.startsWith(OIDC_PREFIX));
-    if (holder && isTaken(holder)) {
-      throw new VarveError(
-        'FORBIDDEN',
-        `The name ${name} is someone else's here. An administrator can link the subject ${token.sub} to a principal.`,
-      );
-    }
-    const principal = holder ?? (await principalNamed(draft.session.sql, name));
-    await edit.put(principal, ['identity', randomUUID()], { issuer, handle: token.sub });
-    return principal;
-  }
+/** Whoever has an account at the provider gets this far, and must not be able to fill the ledger. */
+function refuseStranger(roster: Roster, bearer: Bearer, rights: Rights | null): void {
+  const name = firstNameOf(roster, bearer);
+  if (!isSame(rights ?? NO_RIGHTS, NO_RIGHTS) || roster.members().some((member) => member.name === name))
+    return;
+  const lack =
+    rights === null
+      ? 'has been granted no rights'
+      : 'is in no group that has rights here, and has been granted none';
+  const message = `The token is valid, but ${name} (subject ${bearer.subject}) ${lack}.`;
+  throw new VarveError('FORBIDDEN', [message, caveatFor(bearer) ?? []].flat().join(' '));
+}
+
+function caveatFor({ isApp, groups }: Bearer): string | undefined {
+  if (groups === null) return OVERAGE;
+  return isApp ? APP_ONLY : undefined;
+}
+
+function withoutPersonal({ grants }: Rights): Rights {
+  return { grants: grants.filter(({ role }) => !PERSONAL_ROLES.includes(role)), parties: [] };
 }
 
 function callerOf(principal: Principal, roster: Roster, rights: Rights, expiresAt: Instant | null): Caller {
