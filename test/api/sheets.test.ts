@@ -14,9 +14,9 @@ import { workbook } from '../support/sheets.js';
 const TIME_ZONE = 'Europe/Berlin';
 const varve = sharedServer({ env: { VARVE_TIME_ZONE: TIME_ZONE } });
 
-const IMPORT = `mutation ($files: [SheetFile!]!, $model: String!, $validFrom: Instant, $namespace: String, $add: Boolean, $dryRun: Boolean,
+const IMPORT = `mutation ($files: [SheetFile!]!, $model: String!, $validFrom: Instant, $namespace: String, $sourceNamespace: String, $add: Boolean, $dryRun: Boolean,
   $correct: Boolean, $goodRowsOnly: Boolean, $confirmRemoval: Boolean, $bypassReview: Boolean = true) {
-  importSheets(files: $files, model: $model, validFrom: $validFrom, namespace: $namespace, add: $add, dryRun: $dryRun,
+  importSheets(files: $files, model: $model, validFrom: $validFrom, namespace: $namespace, sourceNamespace: $sourceNamespace, add: $add, dryRun: $dryRun,
     correct: $correct, goodRowsOnly: $goodRowsOnly, confirmRemoval: $confirmRemoval, bypassReview: $bypassReview) {
     refusals { code message } counts { taken skipped refused } removal { removed of } warnings
     rows(outcomes: [REFUSED]) { tab row reason } flowChanges { kind text validFrom }
@@ -81,7 +81,18 @@ test('a sheet meets the nodes on record, passes review, and cites its digest, ta
     },
   ]);
   const dana = await signIn(varve, 'dana', { roles: ['MODELER'] });
-  const { result, counts } = await load('finance', file, { bypassReview: false }, dana);
+  expect(await load('finance', file)).toMatchObject({
+    result: null,
+    rows: [
+      { tab: 'Map', row: 3, reason: expect.stringMatching(/"GL" is ambiguous.*--source-namespace zos/) },
+    ],
+  });
+  const { result, counts } = await load(
+    'finance',
+    file,
+    { bypassReview: false, sourceNamespace: 'zos' },
+    dana,
+  );
   expect([result.commit, counts]).toEqual([null, { taken: 2, skipped: 1, refused: 0 }]);
   await varve.approve(result.proposal);
 

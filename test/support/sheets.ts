@@ -11,20 +11,22 @@ export interface TestTab {
   merges?: string[];
   hidden?: boolean;
   hiddenRows?: number[];
+  /** XML to follow the cells. */
+  after?: string;
 }
 
 const escaped = (text: string) => text.replace(/[&<"]/g, (char) => `&#${char.charCodeAt(0)};`);
 const STYLES = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="0000"/><numFmt numFmtId="165" formatCode="dd\\.mm\\.yyyy"/></numFmts>
   <fonts><font/><font><strike/></font></fonts>
   <cellXfs><xf numFmtId="0" fontId="0"/><xf numFmtId="0" fontId="1"/><xf numFmtId="165" fontId="0"/><xf numFmtId="164" fontId="0"/></cellXfs>
-  <dxfs><dxf><font><strike/></font></dxf></dxfs></styleSheet>`;
+  <dxfs><dxf><font><strike/></font></dxf><dxf><font><b/></font></dxf></dxfs></styleSheet>`;
 
 export const struck = (text: string) => ({ xml: `<c r="%" s="1" t="inlineStr"><is><t>${text}</t></is></c>` });
 export const dateCell = (serial: number) => ({ xml: `<c r="%" s="2"><v>${serial}</v></c>` });
 export const fourDigits = (number: number) => ({ xml: `<c r="%" s="3"><v>${number}</v></c>` });
 
 /** Written part by part, so that a test can hold what no library's writer offers. */
-export function workbook(tabs: TestTab[], { from1904 = false } = {}): Buffer {
+export function workbook(tabs: TestTab[], { from1904 = false, calculatesOnLoad = false } = {}): Buffer {
   const cellOf = (cell: TestCell, at: string) => {
     if (cell === null || cell === '') return '';
     if (typeof cell === 'object') return cell.xml.replace('%', at);
@@ -36,14 +38,14 @@ export function workbook(tabs: TestTab[], { from1904 = false } = {}): Buffer {
     `<Relationships>${all.map(([id, type, target]) => `<Relationship Id="${id}" Type="x/${type}" Target="${target}"/>`).join('')}</Relationships>`;
   const parts = {
     '_rels/.rels': relations([['r', 'officeDocument', 'xl/workbook.xml']]),
-    'xl/workbook.xml': `<x:workbook><x:workbookPr date1904="${from1904}"/>${tabs.map(({ name = 'Sheet1', hidden }, n) => `<x:sheet name="${name}" r:id="t${n}"${hidden ? ' state="hidden"' : ''}/>`).join('')}</x:workbook>`,
+    'xl/workbook.xml': `<x:workbook><x:workbookPr date1904="${from1904}"/>${tabs.map(({ name = 'Sheet1', hidden }, n) => `<x:sheet name="${name}" r:id="t${n}"${hidden ? ' state="hidden"' : ''}/>`).join('')}<x:calcPr fullCalcOnLoad="${calculatesOnLoad}"/></x:workbook>`,
     'xl/_rels/workbook.xml.rels': relations([
       ['s', 'styles', '/xl/styles.xml'],
       ...tabs.map((_, n) => [`t${n}`, 'worksheet', `${n}.xml`]),
     ]),
     'xl/styles.xml': STYLES,
   };
-  for (const [n, { rows, merges = [], hiddenRows = [] }] of tabs.entries()) {
+  for (const [n, { rows, merges = [], hiddenRows = [], after = '' }] of tabs.entries()) {
     const lines = rows.map((cells, index) => {
       const inner = cells.map((cell, column) =>
         cellOf(cell, `${String.fromCharCode(65 + column)}${index + 1}`),
@@ -51,7 +53,7 @@ export function workbook(tabs: TestTab[], { from1904 = false } = {}): Buffer {
       return `<row r="${index + 1}" hidden="${hiddenRows.includes(index + 1)}">${inner.join('')}</row>`;
     });
     parts[`xl/${n}.xml`] =
-      `<worksheet><sheetData>${lines.join('')}</sheetData>${merges.map((ref) => `<mergeCell ref="${ref}"/>`).join('')}</worksheet>`;
+      `<worksheet><sheetData>${lines.join('')}</sheetData>${merges.map((ref) => `<mergeCell ref="${ref}"/>`).join('')}${after}</worksheet>`;
   }
   return Buffer.from(
     zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)]))),

@@ -110,8 +110,8 @@ describe('a profile', () => {
   test('reads several hops in a row, and joins those around a stage that the row passes by', async () => {
     const file =
       'source_table,source_field,silver_table,silver_field,cleaning,gold_table,gold_field\ns,a,m,b,trim,g,c\ns,d,-,-,,g,e';
-    expect((await read(file)).tabs[0].warnings).toEqual([
-      expect.stringMatching(/C \("silver_table"\).*stages/),
+    expect((await read(file.replaceAll('silver', 'lookup'))).tabs[0].warnings).toEqual([
+      expect.stringMatching(/C \("lookup_table"\).*stages/),
     ]);
     const stages = ['source', 'silver', 'gold'].map((name) => ({
       table: `${name}_table`,
@@ -145,7 +145,7 @@ describe('a profile', () => {
 test.each<[string, string, string, object?]>([
   ['has no known header', 'a,b\n1,2', 'has headings that Varve knows'],
   ['has two columns for one role', `${HEAD},Source field\na,x,t,x,y`, 'could each be the source column'],
-  ['names no tables', 'Source column,Target column\nx,y', 'set columns.sourceTable'],
+  ['names no tables', 'Source column,Target column\nx,y', 'set columns: { sourceTable: PLACE }'],
   ["lacks a profile's heading", sheet('a,x,t,x'), 'no heading "Logic"', { columns: { rule: 'Logic' } }],
   ['lists constraints', `Constraint name,${HEAD}\nfk1,a,x,t,x`, 'foreign keys'],
   [
@@ -168,18 +168,19 @@ describe('a name', () => {
   const file = 'Source table,Target table\nparty,t\nEvents,t';
 
   test('is the node on record, and where several have it they are listed', async () => {
-    const { edges, remarks } = await read(file, { known: { nodes } });
+    const { edges, remarks } = await read(file, { targetNamespace: 'dw', known: { nodes, namespace: null } });
     expect(edges).toEqual(['lake:Events > t']);
     expect(remarks).toEqual([expect.stringMatching(/^2 REFUSED: "party" is ambiguous: it is in crm, erp/)]);
   });
 
   test('is settled by the option, by what the model meant before, or by an alias', async () => {
-    const first = async (known: object) => (await read(file, { known: { nodes, ...known } })).edges[0];
-    expect(await first({ namespace: 'erp' })).toBe('erp:party > erp:t');
+    const first = async (known: object) =>
+      (await read(file, { targetNamespace: 'dw', known: { nodes, ...known } })).edges[0];
+    expect(await first({ namespace: 'erp' })).toBe('erp:party > t');
     expect(await first({ own: new Set([nodes[1].id]) })).toBe('erp:party > t');
-    expect(await first({ identities: new Map(nodes.slice(0, 2).map(({ id }) => [id, 'one'])) })).toBe(
-      'crm:party > t',
-    );
+    expect(
+      await first({ namespace: null, identities: new Map(nodes.slice(0, 2).map(({ id }) => [id, 'one'])) }),
+    ).toBe('crm:party > t');
   });
 
   test('that is new needs a namespace, and one that differs in case only gets a warning', async () => {

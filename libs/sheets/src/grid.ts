@@ -10,7 +10,8 @@ export interface Row {
   merged?: Set<number>;
   /** Columns whose cell is merged over several rows. */
   spanned?: Set<number>;
-  struck?: Map<number, 'wholly' | 'partly'>;
+  /** `perhaps` is under a conditional format that Varve cannot work out. */
+  struck?: Map<number, 'wholly' | 'partly' | 'perhaps'>;
   /** Columns with a formula whose result was not saved. */
   uncomputed?: Set<number>;
 }

@@ -5,10 +5,19 @@ import { openFile, type SheetFile } from './files/open.js';
 import { type Grid, letterOf, quoted } from './grid.js';
 import { countHeadings, likeliestHeader, ROWS_SEARCHED } from './layout/header.js';
 import { headingsNamedIn, type Layout, layoutOf } from './layout/layout.js';
-import { entryFor, parseProfile, type Profile, settingsFor, type TabProfile } from './layout/profile.js';
+import {
+  entryFor,
+  parseProfile,
+  type Profile,
+  type Scope,
+  scopeOf,
+  settingsFor,
+  type TabProfile,
+} from './layout/profile.js';
 import type { Kind, Role } from './layout/roles.js';
 import { Budget } from './limits.js';
-import { filled, type Outcome, type ReadRow } from './rows/statements.js';
+import { SlashLists } from './rows/slash-lists.js';
+import { filled, followContinued, type Outcome, type ReadRow } from './rows/statements.js';
 import { type Context, TabReader } from './rows/tab.js';
 
 /** Plain data, like the answer, so that both can pass between threads. */
@@ -56,10 +65,11 @@ const SAMPLE_CHARACTERS = 200;
 
 export async function readSheets(request: ReadRequest): Promise<Reading> {
   const given = parseProfile(request.profile ?? '');
-  const context: Context = {
+  const context: Omit<Context, 'isExport'> = {
     calendar: new Calendar(request.timeZone),
     validFrom: request.validFrom,
     refs: new Map(),
+    slashLists: new SlashLists(),
   };
   const named = [given, ...(given.tabs ?? [])].flatMap(headingsNamedIn);
   const budget = new Budget();
@@ -68,11 +78,12 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
     const digest = sha256(file.bytes);
     const label = file.encoding ?? settingsFor(given, file.name, null).encoding;
     const encoding = label === undefined ? undefined : encodingNamed(label);
-    for (const grid of await openFile({ ...file, encoding }, budget, (cells) =>
-      countHeadings(cells, named),
-    )) {
+    const grids = await openFile({ ...file, encoding }, budget, (cells) => countHeadings(cells, named));
+    const isExport = grids.some(describesExport);
+    for (const grid of grids) {
+      const scope = scopeOf(request.files.length > 1 ? file.name : null, grid.tab);
       const settings = withOptions(settingsFor(given, file.name, grid.tab), request);
-      const { layout, skipped, problems } = survey(grid, file.name, settings, request.validFrom);
+      const { layout, skipped, problems } = survey(grid, file.name, settings, scope, request.validFrom);
       const all = (outcome: Outcome, reason: string): ReadRow[] =>
         grid.rows
           .filter(({ number }) => number !== layout?.header.row)
@@ -83,7 +94,8 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
               : { outcome, reason }),
           }));
       if (problems.length > 0) rows.push(all('REFUSED', `its tab cannot be read: ${problems[0] ?? ''}`));
-      else if (layout) rows.push(new TabReader(grid, layout, settings, context).read(tabs.length));
+      else if (layout)
+        rows.push(new TabReader(grid, layout, settings, { ...context, isExport }).read(tabs.length));
       else rows.push(all('SKIPPED', `its tab is skipped: ${skipped ?? ''}`));
       tabs.push({ file: file.name, digest, name: grid.tab, ...outlineOf(grid, layout), skipped, problems });
       const { name, file: pattern, ...own } = entryFor(given, file.name, grid.tab) ?? {};
@@ -95,15 +107,24 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
         }),
         ...own,
         ...filled({ encoding: grid.tab === null && encoding }),
-        ...(layout && { ...filled({ kind: problems.length === 0 && layout.kind }), columns: layout.places }),
+        ...(layout && {
+          ...filled({
+            kind: problems.length === 0 && layout.kind,
+            stages: problems.length === 0 && layout.stagePlaces,
+          }),
+          columns: layout.places,
+        }),
       });
     }
   }
   const { tabs: givenEntries = [], ...shared } = given;
   checkEntriesFit(givenEntries, tabs);
+  context.slashLists.refuseLists();
+  const allRows = rows.flat();
+  allRows.forEach(followContinued);
   return {
     tabs,
-    rows: rows.flat(),
+    rows: allRows,
     profile: { ...shared, ...(request.dateOrder && { dateOrder: request.dateOrder }), tabs: entries },
   };
 }
@@ -115,20 +136,23 @@ function withOptions(settings: TabProfile, request: ReadRequest): TabProfile {
   return { ...settings, columns, ...(request.dateOrder && { dateOrder: request.dateOrder }) };
 }
 
+const describesExport = ({ tab, rows }: Grid): boolean =>
+  tab === 'About' && rows[2]?.cells[0] === 'As known at';
+
 function survey(
   grid: Grid,
   fileName: string,
   settings: TabProfile,
+  scope: Scope,
   validFrom: Instant | null,
 ): { layout: Layout | null; skipped: string | null; problems: readonly string[] } {
   const skip = (skipped: string): ReturnType<typeof survey> => ({ layout: null, skipped, problems: [] });
   const isNamed = [settings.name ?? []].flat().some((name) => !name.includes('*'));
   if (settings.skip) return skip('the profile says so');
   if (grid.rows.length === 0) return skip('it is empty');
-  if (grid.tab === 'About' && grid.rows[2]?.cells[0] === 'As known at')
-    return skip('it only describes an export');
+  if (describesExport(grid)) return skip('it only describes an export');
   if (grid.hidden && !isNamed) return skip('it is hidden. To read it, name it in a profile');
-  const layout = layoutOf(grid, fileName, settings);
+  const layout = layoutOf(grid, fileName, settings, scope);
   if (!layout) {
     const cause =
       settings.headerRow === undefined

@@ -10,7 +10,7 @@ export interface CellText {
 /** Excel writes a character that XML cannot hold as `_x000D_`. */
 export function unescaped(text: string): string {
   return tidy(
-    text.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16))),
+    text.replace(/_x([\da-fA-F]{4})_/g, (_, code: string) => String.fromCharCode(parseInt(code, 16))),
   );
 }
 

@@ -36,9 +36,11 @@ export async function readWorkbook(name: string, bytes: Buffer, budget: Budget):
 async function readTabs(archive: Archive, main: string, budget: Budget): Promise<Grid[]> {
   const tabs: { tab: string; hidden: boolean; id: string | undefined }[] = [];
   let from1904 = false;
+  let hasStaleResults = false;
   await archive.read(main, {
     open(element, attributes) {
       if (element === 'workbookPr') from1904 ||= isOn(attributes.date1904);
+      if (element === 'calcPr') hasStaleResults = isOn(attributes.fullCalcOnLoad);
       if (element !== 'sheet') return;
       budget.spend('tabs');
       const id = Object.entries(attributes).find(([key]) => key.endsWith(':id'))?.[1];
@@ -52,7 +54,8 @@ async function readTabs(archive: Archive, main: string, budget: Budget): Promise
   );
   const shared = {
     strings: strings === undefined ? [] : await readStrings(archive, strings, budget),
-    styles: styles === undefined ? [] : await readStyles(archive, styles),
+    ...(styles === undefined ? { styles: [], strikingFormats: [] } : await readStyles(archive, styles)),
+    hasStaleResults,
     from1904,
     budget,
   };

@@ -3,12 +3,14 @@ import { columnOf, type Row, rowOf } from '../grid.js';
 import { type Budget, LIMITS } from '../limits.js';
 import { type Attributes, isOn, type XmlVisitor } from './archive.js';
 import { type CellText, TextGatherer, unescaped } from './cell-text.js';
-import type { Style } from './styles.js';
+import { ConditionalStrikes } from './conditional-strikes.js';
+import type { Style, Styles } from './styles.js';
 
 /** What all the tabs of a workbook share. */
-export interface Shared {
+export interface Shared extends Styles {
   readonly strings: readonly CellText[];
-  readonly styles: readonly Style[];
+  /** A program that cannot calculate saves placeholders for results, and asks Excel to calculate on opening. */
+  readonly hasStaleResults: boolean;
   readonly from1904: boolean;
   readonly budget: Budget;
 }
@@ -26,11 +28,16 @@ export class WorksheetReader implements XmlVisitor {
   private value: string | null = null;
   private isInValue = false;
   private hasFormula = false;
+  private readonly conditional: ConditionalStrikes;
 
-  constructor(private readonly shared: Shared) {}
+  constructor(private readonly shared: Shared) {
+    this.conditional = new ConditionalStrikes(shared.strikingFormats);
+  }
 
   open(element: string, attributes: Attributes): void {
-    if (element === 'c') {
+    if (this.conditional.isReading || element === 'conditionalFormatting')
+      this.conditional.open(element, attributes);
+    else if (element === 'c') {
       this.column = attributes.r === undefined ? this.column + 1 : columnOf(attributes.r);
       [this.cell, this.value, this.hasFormula] = [attributes, null, false];
     } else if (element === 'v') [this.value, this.isInValue] = ['', true];
@@ -48,12 +55,14 @@ export class WorksheetReader implements XmlVisitor {
   }
 
   text(text: string): void {
-    if (this.isInValue) this.value = (this.value ?? '') + text;
+    if (this.conditional.isReading) this.conditional.text(text);
+    else if (this.isInValue) this.value = (this.value ?? '') + text;
     else this.inline.text(text);
   }
 
   close(element: string): void {
-    if (element === 'v') this.isInValue = false;
+    if (this.conditional.isReading) this.conditional.close(element);
+    else if (element === 'v') this.isInValue = false;
     else if (element === 'c') this.keepCell();
     else if (element === 'row' && (this.row.cells.length > 0 || this.row.uncomputed)) {
       this.shared.budget.spend('rows');
@@ -87,6 +96,7 @@ export class WorksheetReader implements XmlVisitor {
         }
       }
     }
+    this.conditional.applyTo(this.rows, this.shared.budget);
     return this.rows;
   }
 
@@ -96,8 +106,9 @@ export class WorksheetReader implements XmlVisitor {
     const { text, strikes = [null] } = this.textOfCell(style);
     if (column < 0 || column >= LIMITS.columns) return;
     const hasResult = text !== '' || (cell.t === 'str' && value !== null) || cell.t === 'inlineStr';
-    if (this.hasFormula && !hasResult) (row.uncomputed ??= new Set()).add(column);
-    if (text === '') return;
+    const isUncomputed = this.hasFormula && (!hasResult || this.shared.hasStaleResults);
+    if (isUncomputed) (row.uncomputed ??= new Set()).add(column);
+    if (isUncomputed || text === '') return;
     row.cells[column] = text;
     const struck = strikes.filter((strike) => strike ?? style?.struck).length;
     if (struck > 0) (row.struck ??= new Map()).set(column, struck === strikes.length ? 'wholly' : 'partly');

@@ -1,5 +1,6 @@
 import { groupBy } from '#model';
 import type { Row } from '../grid.js';
+import { type Layers, layersIn } from './layers.js';
 import { type Kind, KINDS, type Role, type Side } from './roles.js';
 import { recognise, sideOf, squeezed } from './spellings.js';
 
@@ -17,6 +18,8 @@ export interface Header {
   readonly columns: readonly Column[];
   /** More than one column for a role leaves the choice to a profile. */
   readonly recognised: ReadonlyMap<Role, readonly Column[]>;
+  /** Null unless its bands or headings name layers, such as landing and staging. */
+  readonly layers: Layers | null;
 }
 
 interface Hints {
@@ -60,8 +63,10 @@ export function findHeader(rows: readonly Row[], hints: Hints): Header | null {
     const columns = columnsOf(row, above?.number === row.number - 1 ? above : undefined);
     const named = columns.filter((column) => hints.headings.some((text) => isHeaded(column, text)));
     const header = headerOf(row.number, columns, hints.kind);
-    const fitsKind = hints.kind ? header.recognised.size > 1 : hasSigns(header);
-    const score = new Set([...[...header.recognised.values()].flat(), ...named]).size + named.length;
+    const fitsKind = header.layers !== null || (hints.kind ? header.recognised.size > 1 : hasSigns(header));
+    const layered = header.layers?.layers.flatMap((layer) => [...layer.values()]) ?? [];
+    const score =
+      new Set([...[...header.recognised.values()].flat(), ...layered, ...named]).size + named.length;
     const isCandidate = hints.headerRow !== undefined || fitsKind || (named.length > 0 && score > 2);
     if (isCandidate && score > (best?.score ?? -1)) best = { header, score };
     // A row of data can look like a header, so the search ends at the first that leaves no doubt.
@@ -88,7 +93,21 @@ const hasSigns = ({ kind, recognised }: Header): boolean =>
   SIGNS[kind].every((group) => group.some((role) => recognised.has(role)));
 
 function headerOf(row: number, columns: readonly Column[], given: Kind | undefined): Header {
-  const asKind = (kind: Kind): Header => ({ row, kind, columns, recognised: rolesIn(columns, kind) });
+  const plain = plainHeaderOf(row, columns, given);
+  const found = (given ?? 'mappings') === 'mappings' ? layersIn(columns) : null;
+  // Headings that make sense by themselves give way only to layers that add a hop.
+  if (!found || (hasSigns(plain) && !(found.isOrdered && found.layers.length > 2))) return plain;
+  return { ...plainHeaderOf(row, columns, 'mappings'), layers: found };
+}
+
+function plainHeaderOf(row: number, columns: readonly Column[], given: Kind | undefined): Header {
+  const asKind = (kind: Kind): Header => ({
+    row,
+    kind,
+    columns,
+    recognised: rolesIn(columns, kind),
+    layers: null,
+  });
   if (given) return asKind(given);
   const [best, second] = (Object.keys(SIGNS) as Kind[]).map(asKind).filter(hasSigns);
   // "Term, Definition, Table" is a glossary, though it would pass for a list of tables.

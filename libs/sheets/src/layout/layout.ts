@@ -2,8 +2,9 @@ import { didYouMean, getOrCreate, unique } from '#model';
 import { mentionsDate } from '../dates.js';
 import { columnOf, type Grid, letterOf, quoted, type Row, rowOf } from '../grid.js';
 import { type Column, findHeader, type Header, isHeaded } from './header.js';
-import type { Place, TabProfile } from './profile.js';
-import { HEADINGS, type Kind, type Role, ROLES, ROLES_OF, type StagePart } from './roles.js';
+import { listed, nameOf, overridesOf } from './overrides.js';
+import type { Place, Scope, TabProfile } from './profile.js';
+import { type Kind, type Role, ROLES, ROLES_OF, type StagePart } from './roles.js';
 import { recognise, squeezed, suggestsHop, suggestsKeys } from './spellings.js';
 
 /** A column's index, or one text for all rows. Of several, the first that is not blank counts. */
@@ -21,6 +22,9 @@ export interface Layout {
   readonly skipWhen: ReadonlyMap<number, readonly string[]>;
   /** The bindings as a profile states them. */
   readonly places: NonNullable<TabProfile['columns']>;
+  /** The stages as a profile states them. */
+  readonly stagePlaces: TabProfile['stages'];
+  readonly scope: Scope;
   /** Why no row of the tab can be read. */
   readonly problems: readonly string[];
   readonly warnings: readonly string[];
@@ -32,14 +36,14 @@ export function headingsNamedIn({ columns = {}, stages = [] }: TabProfile): stri
 }
 
 /** Null where the tab has no header that Varve or the profile knows. */
-export function layoutOf(grid: Grid, fileName: string, settings: TabProfile): Layout | null {
+export function layoutOf(grid: Grid, fileName: string, settings: TabProfile, scope: Scope): Layout | null {
   const kind = settings.kind ?? kindImpliedBy(settings);
   const header = findHeader(grid.rows, {
     kind,
     headerRow: settings.headerRow,
     headings: headingsNamedIn(settings),
   });
-  return header && new Binder(grid, fileName, settings, header).layout();
+  return header && new Binder(grid, fileName, settings, header, scope).layout();
 }
 
 function kindImpliedBy({ columns = {}, stages }: TabProfile): Kind | undefined {
@@ -61,18 +65,21 @@ class Binder {
     private readonly fileName: string,
     private readonly settings: TabProfile,
     private readonly header: Header,
+    private readonly scope: Scope,
   ) {}
 
   layout(): Layout {
-    const { header, settings, bindings, places, problems } = this;
+    const { header, settings, bindings, places, problems, scope } = this;
     const { kind } = header;
-    const stages = (settings.stages ?? []).map(
+    const stagePlaces = settings.stages ?? this.stagesOfLayers();
+    const stages = (stagePlaces ?? []).map(
       (stage): Stage =>
         new Map(Object.entries(stage).map(([part, place]) => [part as StagePart, this.bind(place)])),
     );
     if (stages.some((stage) => !stage.has('table') && !settings.qualifiedFields))
       problems.push('each of its stages needs a table');
     for (const role of ROLES_OF[kind]) this.assign(role, settings.columns?.[role]);
+    const warnings = overridesOf(header, bindings);
     const skipWhen = new Map<number, string[]>();
     for (const [heading, texts] of Object.entries(settings.skipWhen ?? {}))
       for (const column of this.columnHeaded(heading))
@@ -88,13 +95,80 @@ class Binder {
       this.checkComplete();
     }
     const used = inUse();
-    const unread = header.columns.filter(({ index, heading }) => !used.has(index) && suggestsHop(heading));
-    const warnings =
-      kind === 'mappings' && unread.length > 0 && settings.kind === undefined
-        ? [`${listed(unread)} may hold further hops, and nothing reads that. A profile's stages can`]
-        : [];
+    const unread = header.columns.filter(({ index }) => !used.has(index));
+    if (kind === 'mappings' && stages.length === 0) warnings.push(...this.checkSourceField(unread));
+    const known = new Set(stages.length > 0 ? [] : [...header.recognised.values()].flat());
+    const hops = unread.filter(
+      (column) => !known.has(column) && suggestsHop(`${column.band} ${column.heading}`),
+    );
+    if (kind === 'mappings' && hops.length > 0 && settings.kind === undefined)
+      warnings.push(`${listed(hops)} may hold further hops, and nothing reads that. A profile's stages can`);
     warnings.push(...this.unreadDates());
-    return { header, kind, bindings, stages, skipWhen, places, problems: unique(problems), warnings };
+    return {
+      header,
+      kind,
+      bindings,
+      stages,
+      skipWhen,
+      places,
+      stagePlaces,
+      scope,
+      problems: unique(problems),
+      warnings,
+    };
+  }
+
+  /** A profile that names a side's table or field has chosen one hop. */
+  private stagesOfLayers(): TabProfile['stages'] {
+    const { layers, isOrdered } = this.header.layers ?? {};
+    const { columns = {} } = this.settings;
+    if (!layers || (columns.sourceTable ?? columns.sourceField ?? columns.targetTable ?? columns.targetField))
+      return undefined;
+    const stages = layers.map((layer) =>
+      Object.fromEntries([...layer].map(([part, column]) => [part, this.placeOf(column)])),
+    );
+    if (isOrdered) return stages;
+    const setting = this.scope(`stages: ${JSON.stringify(stages)}`);
+    this.problems.push(
+      `its headings do not show which way the data flows. If it is from left to right, set ${setting} in a profile; if not, put those stages in their order`,
+    );
+    return stages;
+  }
+
+  /** A heading still finds its column in next month's file, where a letter may not. */
+  private placeOf({ index, heading, band }: Column): Place {
+    const isUnique = (text: string): boolean =>
+      this.header.columns.filter((one) => isHeaded(one, text)).length === 1;
+    return [heading, `${band} ${heading}`].find(isUnique) ?? { column: letterOf(index) };
+  }
+
+  private holdsAnything({ index }: Column): boolean {
+    return this.grid.rows.some(
+      ({ number, cells, uncomputed }) =>
+        number > this.header.row && (Boolean(cells[index]) || uncomputed?.has(index)),
+    );
+  }
+
+  /** Read as links between tables, a tab of fields would lose them. It gives a warning where no column could hold them. */
+  private checkSourceField(unread: readonly Column[]): string[] {
+    const { header, bindings, places, scope } = this;
+    if (!bindings.has('targetField') || 'sourceField' in places || this.problems.length > 0) return [];
+    const cause = 'it has a target column, and no column gives the source column';
+    const tablesOnly = `To link just the tables, set ${scope('columns: { sourceField: null }')}`;
+    const source = header.columns.find(({ index }) => bindings.get('sourceTable')?.[0] === index);
+    const candidates = unread.filter((column) => this.holdsAnything(column));
+    const isBareSource = source && recognise(source.heading, source.side, 'mappings')?.loose;
+    if (isBareSource) {
+      const columns = `columns: { sourceTable: null, sourceField: ${JSON.stringify(this.placeOf(source))} }`;
+      this.problems.push(
+        `${cause}. If ${listed([source])} holds a table, a dot and a field, set ${scope(`qualifiedFields: true, ${columns}`)} in a profile. ${tablesOnly}`,
+      );
+    } else if (candidates.length > 0) {
+      this.problems.push(
+        `${cause}. If it is in ${listed(candidates)}, set ${scope('columns: { sourceField: HEADING }')} in a profile. ${tablesOnly}`,
+      );
+    } else return [`${cause}, so its rows link just the tables`];
+    return [];
   }
 
   private assign(role: Role, given: Place | Place[] | null | undefined): void {
@@ -104,15 +178,13 @@ class Binder {
 
   private takeRecognised(taken: ReadonlySet<number | string>, hasStages: boolean): void {
     for (const [role, all] of this.header.recognised) {
-      const [column, ...others] = all.filter(({ index }) => !taken.has(index));
+      const free = all.filter(({ index }) => !taken.has(index));
+      const filled = free.length > 1 ? free.filter((one) => this.holdsAnything(one)) : free;
+      const [column, ...others] = filled.length > 0 ? filled : free.slice(0, 1);
       if (!column || role in this.places || (hasStages && /^(source|target)/.test(role))) continue;
-      if (others.length === 0) {
-        const isUnique = this.header.columns.filter((one) => isHeaded(one, column.heading)).length === 1;
-        const banded = `${column.band} ${column.heading}`;
-        const isBanded = this.header.columns.filter((one) => isHeaded(one, banded)).length === 1;
-        this.assign(role, isUnique ? column.heading : isBanded ? banded : { column: letterOf(column.index) });
-      } else {
-        const choice = `columns: { ${role}: { column: ${letterOf(column.index)} } }`;
+      if (others.length === 0) this.assign(role, this.placeOf(column));
+      else {
+        const choice = this.scope(`columns: { ${role}: { column: ${letterOf(column.index)} } }`);
         this.problems.push(
           `${listed([column, ...others])} could each be the ${nameOf(role)}. Choose in a profile, as in ${choice}`,
         );
@@ -202,14 +274,16 @@ class Binder {
       const ways = role.endsWith('Table')
         ? 'a heading, { cell: B1 }, { from: tab } or { value: NAME }'
         : 'a heading';
-      problems.push(`no column gives the ${nameOf(role)}. In a profile, set columns.${role} to ${ways}`);
+      problems.push(
+        `no column gives the ${nameOf(role)}. In a profile, set ${this.scope(`columns: { ${role}: PLACE }`)}, where PLACE is ${ways}`,
+      );
     }
     if (header.kind !== 'mappings' || settings.kind || bindings.has('rule')) return;
     const texts = [grid.tab ?? this.fileName, ...header.columns.map(({ heading }) => heading)];
     if (texts.some(suggestsKeys) || this.pointsAtIds()) {
       const cause = 'it looks like a list of foreign keys, and those are not flows of data';
       problems.push(
-        `${cause}. In a profile, give it skip: true, or kind: mappings if it is lineage after all`,
+        `${cause}. In a profile, set ${this.scope('skip: true')}, or ${this.scope('kind: mappings')} if it is lineage after all`,
       );
     }
   }
@@ -275,10 +349,4 @@ class Binder {
   }
 }
 
-const nameOf = (role: Role): string => HEADINGS[role].toLowerCase();
 const stemOf = (fileName: string): string => fileName.replace(/\.[^.]*$/, '');
-
-function listed(columns: readonly Column[]): string {
-  const names = columns.slice(0, 8).map(({ index, heading }) => `${letterOf(index)} (${quoted(heading)})`);
-  return `${columns.length === 1 ? 'column' : 'columns'} ${names.join(', ')}`;
-}

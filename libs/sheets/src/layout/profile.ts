@@ -35,6 +35,7 @@ const settings = {
   qualifiedFields: z.boolean().optional(),
   none: z.array(text).optional(),
   skipWhen: z.record(text, oneOrMore(text)).optional(),
+  notes: z.enum(['drop', 'keep']).optional(),
   nameCase: z.enum(['lower', 'upper']).optional(),
   dateOrder: z.enum(DATE_ORDERS).optional(),
   hiddenRows: z.enum(['take', 'skip']).optional(),
@@ -107,4 +108,14 @@ export function writeProfile(data: Profile): string {
     },
   });
   return document.toString({ lineWidth: 0 });
+}
+
+/** Words a setting for a hint, so that following it changes no other tab or file. */
+export type Scope = (setting: string) => string;
+
+export function scopeOf(file: string | null, tab: string | null): Scope {
+  const keys = Object.entries({ file, name: tab }).flatMap(([key, text]) =>
+    text === null ? [] : `${key}: ${JSON.stringify(text)}`,
+  );
+  return (setting) => (keys.length === 0 ? setting : `tabs: [{ ${[...keys, setting].join(', ')} }]`);
 }

@@ -1,4 +1,13 @@
-import { HEADINGS, type Kind, type Role, ROLES, ROLES_OF, type Side } from './roles.js';
+import {
+  HEADINGS,
+  type Kind,
+  type Role,
+  ROLES,
+  ROLES_OF,
+  type Side,
+  STAGE_PARTS,
+  type StagePart,
+} from './roles.js';
 
 // How people head their columns. Each word is in the form that `squeezed` gives.
 
@@ -67,13 +76,28 @@ for (const role of ROLES) {
     KNOWN.set(word, [...(KNOWN.get(word) ?? []), role]);
 }
 
-/** "Table names" is "table". */
+const FIELD_OF_TABLE = new RegExp(
+  `^(?:${['table', 'db', 'database', 'system', 'data', ...(SPELLINGS.table ?? [])].join('|')})(?:column|field|col|attribute|element)s?$`,
+);
+
+/** "Table names" is "table", and "File column name" is "column". */
 function rolesOfWord(word: string): readonly Role[] {
   const stem = word.replace(/^physical|(names?|nm)$/g, '');
-  return KNOWN.get(word) ?? KNOWN.get(stem) ?? KNOWN.get(stem.replace(/s$/, '')) ?? [];
+  const roles = KNOWN.get(word) ?? KNOWN.get(stem) ?? KNOWN.get(stem.replace(/s$/, ''));
+  return roles ?? (FIELD_OF_TABLE.test(stem) ? ['field'] : []);
 }
 
+/** What a squeezed heading gives of one layer's table or field. */
+export function partOf(word: string): StagePart | undefined {
+  const roles = rolesOfWord(word);
+  return STAGE_PARTS.find((part) => roles.includes(part));
+}
+
+/** These mean a table only beside a side, as in "Target model". */
+const TABLE_OF_SIDE = /^(model|collection|topic)(name)?$/;
+
 function sidedRole(side: Side, word: string): Role | undefined {
+  if (TABLE_OF_SIDE.test(word)) return `${side}Table`;
   return rolesOfWord(word)
     .map((part) => `${side}${part.charAt(0).toUpperCase()}${part.slice(1)}`)
     .find((role): role is Role => Object.hasOwn(HEADINGS, role));

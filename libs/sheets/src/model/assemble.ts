@@ -133,14 +133,15 @@ class Assembler {
     const { row, period } = pending;
     switch (statement.is) {
       case 'flow': {
-        const [source, target] = [statement.source, statement.target].map((ref) => ref && names.resolve(ref));
+        const source = statement.source && names.resolve(statement.source, { side: 'source' });
+        const target = statement.target && names.resolve(statement.target, { side: 'target' });
         const isGuess = statement.source?.namespace === null || statement.target?.namespace === null;
         if (isGuess && source === target && statement.fields?.from === statement.fields?.to)
           refuse(
             'its source and its target come out as one. Give each side its namespace, in a column or with --source-namespace and --target-namespace',
           );
         const job = statement.job
-          ? names.resolve(statement.job, target ?? source)
+          ? names.resolve(statement.job, { side: 'target', beside: target ?? source })
           : target && getOrCreate(this.loaders, target, () => names.jobWriting(target));
         if (job && statement.rule !== undefined)
           pending.facts.push([job, { rule: statement.rule, row, period }]);

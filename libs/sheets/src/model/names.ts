@@ -10,6 +10,7 @@ import {
   uniqueBy,
 } from '#model';
 import { quoted } from '../grid.js';
+import type { Side } from '../layout/roles.js';
 import { type Ref, refuse } from '../rows/statements.js';
 
 /** What the store knows of the names in a sheet. */
@@ -49,21 +50,21 @@ export class Names {
   }
 
   /** A job that is new and has no namespace takes that of what it writes, `beside`. */
-  resolve(ref: Ref, beside?: NamedNode): NamedNode {
+  resolve(ref: Ref, { side, beside }: { side?: Side; beside?: NamedNode } = {}): NamedNode {
     const found = this.resolved.get(ref);
     if (found) return found;
     const { kind, name, namespace } = ref;
     const alike = (this.known.get(fold(name)) ?? []).filter(({ id }) => kindOf(id) === kind);
-    const chosen = namespace === null ? this.choose(ref, alike) : null;
+    const chosen = namespace === null ? this.choose(ref, alike, side) : null;
     const home = chosen?.namespace ?? namespace ?? this.namespace ?? beside?.namespace;
     if (home === undefined)
       return refuse(
         `the ${kind.toLowerCase()} ${quoted(name)} is new, and has no namespace. Give --namespace, or add a column of namespaces`,
       );
     const node = this.named(kind, home, name);
-    if (chosen && this.namespace !== null && home !== this.namespace && !this.store.own.has(node.id))
+    if (chosen && this.namespace !== null && home !== this.namespace)
       this.warnings.add(
-        `${quoted(name)} is taken to be the one on record in ${home}, and no new one in ${this.namespace}`,
+        `${quoted(name)} stays the one in ${home} that this model names, and is no new one in ${this.namespace}`,
       );
     const first = getOrCreate(this.firsts, `${kind} ${fold(name)}`, () => node);
     const twin = [...alike, first].find((other) => other.name !== name);
@@ -85,18 +86,29 @@ export class Names {
     return getOrCreate(this.byId, node.id, () => node);
   }
 
-  private choose({ name }: Ref, alike: readonly NamedNode[]): NamedNode | null {
+  private choose({ kind, name }: Ref, alike: readonly NamedNode[], side: Side | undefined): NamedNode | null {
     const all = alike.filter((node) => node.name === name);
     // What the model meant before comes first, so that a file means the same however the store has grown.
     const own = all.filter(({ id }) => this.store.own.has(id));
     const candidates = own.length > 0 ? own : all;
     const distinct = uniqueBy(candidates, ({ id }) => this.store.identities.get(id) ?? id);
     const asked = candidates.find(({ namespace }) => namespace === this.namespace);
-    if (asked ?? distinct.length < 2) return asked ?? distinct[0] ?? null;
+    if (asked) return asked;
+    // One that is on record elsewhere may be meant, or may be a namesake in a sandbox.
+    const isElsewhere = this.namespace !== null && own.length === 0 && distinct.length > 0;
+    if (distinct.length < 2 && !isElsewhere) return distinct[0] ?? null;
     const namespaces = candidates.map(({ namespace }) => namespace).sort();
     const rest = namespaces.length > LISTED ? `, and ${namespaces.length - LISTED} more` : '';
+    const cause = `${quoted(name)} is ambiguous: it is in ${namespaces.slice(0, LISTED).join(', ')}${rest}`;
+    if (this.namespace === null)
+      return refuse(`${cause}. Give its namespace in a column, or with --namespace`);
+    const role = kind === 'JOB' && side ? 'jobNamespace' : 'namespace';
+    const option = (namespace: string): string =>
+      kind === 'DATASET' && side
+        ? `give --${side}-namespace ${namespace}`
+        : `set columns: { ${role}: { value: ${JSON.stringify(namespace)} } } for its tab in a profile`;
     return refuse(
-      `${quoted(name)} is ambiguous: it is in ${namespaces.slice(0, LISTED).join(', ')}${rest}. Give its namespace in a column, or with --namespace`,
+      `${cause}, and not in ${this.namespace}. For the one on record, ${option(namespaces[0] ?? '')}; for a new one, ${option(this.namespace)}. A column of namespaces settles it row by row`,
     );
   }
 }

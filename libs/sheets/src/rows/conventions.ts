@@ -1,6 +1,20 @@
 // What people mean by a cell, other than its text. The export keeps clear of all of it.
 
-const NONE = new Set(['n/a', 'n.a.', '-', '--', '---', '–', '—', 'none', 'null', '(none)', 'not applicable']);
+const NONE = new Set([
+  'n/a',
+  'n.a.',
+  '-',
+  '--',
+  '---',
+  '–',
+  '—',
+  '——',
+  '−',
+  'none',
+  'null',
+  '(none)',
+  'not applicable',
+]);
 const DITTO = new Set(['"', '""', '〃', '”', 'ditto', 'same as above', 'as above', 'idem']);
 const NO_SOURCE = /^(derived|calculated|computed|constant|hard[ -]?coded|(system[ -])?generated|default)$/i;
 const UNSETTLED = /^(tbd|tbc|todo|\?+)$/i;
@@ -11,12 +25,6 @@ export const meansDitto = (text: string): boolean => text.length < 15 && DITTO.h
 export const meansNoSource = (text: string): boolean => NO_SOURCE.test(text);
 export const isUnsettled = (text: string): boolean => UNSETTLED.test(text);
 export const isError = (text: string): boolean => ERROR.test(text);
-
-/** What may stand in for a name, and may be one: a word for none, a ditto, a constant. */
-const DOUBTFUL =
-  /^(na|nil|unknown|same|-do-|''|\^|\*|'.*'|unmapped|not (mapped|used|required|available)|no (source|target|mapping)|n\/a\s.*|(hard[ -]?coded|constant|default|derived|calculated) (value|field|column))$/i;
-export const isDoubtful = (text: string, of: 'table' | 'field'): boolean =>
-  DOUBTFUL.test(text) || (of === 'field' && /^(derived|hard[ -]?coded|system[ -]generated)$/i.test(text));
 
 const STATUS = /^((mapping|row|change)[ _])?(status|action|change|change[ _]type)$/i;
 const IN_FORCE = /^(is[ _])?(active|in[ _]scope)([ _]flag)?\??$/i;

@@ -44,7 +44,11 @@ export function readOwnership(cells: Cells): Statement[] {
   const places = placesIn(cells, stage, {
     separators: cells.settings.separators ?? (isList ? [';', '\n'] : undefined),
   });
-  const [job, system, origin] = [unquoted(cells.get('job')), cells.get('system'), cells.flag('origin')];
+  const [job, system, origin] = [
+    unquoted(cells.name(cells.of('job'))),
+    cells.get('system'),
+    cells.flag('origin'),
+  ];
   const facts = {
     ...filled({ type: cells.get('type'), description: cells.get('description') }),
     ...governanceIn(cells),

@@ -1,4 +1,5 @@
 import { memoize } from '#model';
+import { quoted } from '../grid.js';
 import type { Layout, Stage } from '../layout/layout.js';
 import { type Role, type Side, STAGE_PARTS } from '../layout/roles.js';
 import type { Cells } from './cells.js';
@@ -33,7 +34,12 @@ const stagesOf = memoize(({ stages, bindings }: Layout): readonly Stage[] => {
         return binding ? [[part, binding]] : [];
       }),
     );
-  return stages.length > 0 ? stages : [stageOf('source'), stageOf('target')];
+  if (stages.length === 0) return [stageOf('source'), stageOf('target')];
+  return stages.map((stage, index) => {
+    const side = index === 0 ? 'source' : index === stages.length - 1 ? 'target' : null;
+    const namespace = side && bindings.get(`${side}Namespace`);
+    return namespace ? new Map([...stage, ['namespace', namespace]]) : stage;
+  });
 });
 
 export function readMapping(cells: Cells): Statement[] {
@@ -58,7 +64,7 @@ export function readMapping(cells: Cells): Statement[] {
   }
   const statements: Statement[] = [];
   const jobOf = (stage: Stage): Ref | undefined => {
-    const name = cells.text(stage.get('job')) || cells.get('job');
+    const name = cells.name(stage.get('job')) || cells.name(cells.of('job'));
     return name === '' ? undefined : cells.ref('JOB', unquoted(name), cells.get('jobNamespace'));
   };
   for (const [index, one] of named.entries()) {
@@ -67,6 +73,12 @@ export function readMapping(cells: Cells): Statement[] {
     const rule = ruleOf(one);
     if (sources.length * places.length > MAX_PAIRS)
       refuse(`it is past the limit of ${MAX_PAIRS} pairs of a source and a target`);
+    const repeated =
+      cells.layout.header.layers && places.find(({ node }) => sources.some((source) => source.node === node));
+    if (repeated)
+      refuse(
+        `${cells.addressOf(stage.get('table'))} names ${quoted(repeated.node.name)}, as the stage before it does, so two layers would be one table. Give each stage its schema or namespace, in a column or in a profile`,
+      );
     for (const source of sources)
       for (const target of places) statements.push(flowOf(cells, jobOf(stage), source, target, rule));
     const governance = index === named.length - 1 && index + Number(isLast) > 0 ? governanceIn(cells) : {};
@@ -100,7 +112,7 @@ export function readMapping(cells: Cells): Statement[] {
       .every((stage) => cells.isBlank(stage.get('table')) && cells.isBlank(stage.get('field')));
     if (isBlank && cells.settings.fillDown === undefined)
       refuse(
-        `it names a source, and its target is blank. If it goes on from the row above, set fillDown: [${cells.layout.stages.length > 0 ? 'table, field' : 'targetTable, targetField'}] in a profile; if it has no target, write n/a there or set fillDown: []`,
+        `it names a source, and its target is blank. If it goes on from the row above, set ${cells.layout.scope(`fillDown: [${cells.layout.stages.length > 0 ? 'table, field' : 'targetTable, targetField'}]`)} in a profile; if it has no target, write n/a there or set fillDown: []`,
       );
     return skip(`it names no target${isRuleLeft || rule ? ', so its rule is not kept' : ''}`);
   }

@@ -30,7 +30,7 @@ export function placesIn(cells: Cells, stage: Stage, reading: Reading): NamedPla
     qualifierIn(cells, stage.get('database')),
     qualifierIn(cells, stage.get('schema')),
   ];
-  const namespace = cells.text(stage.get('namespace')) || cells.get('namespace');
+  const namespace = cells.namespace(stage.get('namespace')) || cells.namespace(cells.of('namespace'));
   const longer =
     (qualifiedFields && fields[0]?.includes('.')) || fields.length > tables.length ? fields : tables;
   return longer.map((_, index) => {
@@ -55,14 +55,14 @@ function qualified(table: string, database: string, schema: string): string {
 }
 
 function qualifierIn(cells: Cells, binding: Binding | undefined): string {
-  const text = cells.text(binding);
+  const text = cells.name(binding);
   return text && `${cells.identifier(text)}.`;
 }
 
 function noTableFor(cells: Cells, binding: Binding | undefined, field: string): string {
   const advice =
     field.includes('.') && !cells.settings.qualifiedFields
-      ? 'If that is the table, a dot and the field, set qualifiedFields: true in a profile'
+      ? `If that is the table, a dot and the field, set ${cells.layout.scope('qualifiedFields: true')} in a profile`
       : 'If a blank means the table above, set fillDown in a profile';
   return `${cells.addressOf(binding)} names the field ${quoted(field)}, but the row names no table for it. ${advice}`;
 }

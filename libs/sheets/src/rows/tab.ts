@@ -14,15 +14,8 @@ import { readOwnership, readParty, readTerm } from './governance.js';
 import { masked } from './identifiers.js';
 import { readMapping } from './mappings.js';
 import { isFooter, isProse } from './prose.js';
-import {
-  attempt,
-  followContinued,
-  type ReadRow,
-  type Ref,
-  refuse,
-  skip,
-  type Statement,
-} from './statements.js';
+import type { SlashLists } from './slash-lists.js';
+import { attempt, type ReadRow, type Ref, refuse, skip, type Statement } from './statements.js';
 
 /** What all the tabs of an import share. */
 export interface Context {
@@ -30,6 +23,9 @@ export interface Context {
   /** For the rows that have no date of their own. */
   readonly validFrom: Instant | null;
   readonly refs: Map<string, Ref>;
+  readonly slashLists: SlashLists;
+  /** Varve wrote the file, so a name with slashes is a path. */
+  readonly isExport: boolean;
 }
 
 const OPEN_END = /^(open|current|present|ongoing|indefinite|infinity)$/i;
@@ -83,6 +79,7 @@ export class TabReader {
     const rows: ReadRow[] = [];
     for (const { row, further } of joinContinuations(this.grid.rows, this.layout, this.columns)) {
       const result: ReadRow = { tab, row: row.number, outcome: 'TAKEN', period: undefined, statements: [] };
+      Object.assign(this.cells, { tables: [], slashed: [] });
       attempt(result, () => {
         this.admit(row);
         // A copy has no spare room, which for 100,000 rows is many megabytes.
@@ -91,11 +88,12 @@ export class TabReader {
         const notes = [...(row.hidden ? ['it is hidden'] : []), ...unique(this.cells.notes)];
         if (notes.length > 0) result.reason = notes.join('; ');
       });
+      const slashed = this.context.isExport || this.layout.kind === 'mixed' ? [] : this.cells.slashed;
+      this.context.slashLists.note(result, this.cells.tables, slashed, this.layout.scope);
       rows.push(result);
       for (const number of further)
         rows.push({ tab, row: number, outcome: 'TAKEN', statements: [], continues: result });
     }
-    rows.forEach(followContinued);
     const last = rows.at(-1);
     if (last && this.entries.isUnfinished)
       attempt(last, () => refuse('its entry goes on, and no row follows'));
@@ -115,6 +113,7 @@ export class TabReader {
 
     if (row.hidden && settings.hiddenRows === 'skip') skip('it is hidden');
     for (const [column, texts] of layout.skipWhen) {
+      if (row.uncomputed?.has(column)) this.cells.refuseUncomputed(column);
       const text = row.cells[column] ?? '';
       if (texts.some((one) => fold(one) === fold(text)))
         skip(`its cell ${letterOf(column)}${row.number} says ${quoted(text)}`);
@@ -174,7 +173,7 @@ export class TabReader {
       const text = row.cells[index] ?? '';
       if (meansWithdrawn(heading, text) && this.cells.get('validTo') === '')
         refuse(
-          `its cell ${letterOf(index)}${row.number} says ${quoted(text)}, so it may not hold. Give it an end date, or set skipWhen: { ${quoted(heading)}: [${quoted(text)}] } in a profile`,
+          `its cell ${letterOf(index)}${row.number} says ${quoted(text)}, so it may not hold. Give it an end date, or set ${this.layout.scope(`skipWhen: { ${quoted(heading)}: [${quoted(text)}] }`)} in a profile`,
         );
     }
   }
@@ -185,8 +184,13 @@ export class TabReader {
     const isWhole = used.every((column) => row.struck?.get(column) === 'wholly' || row.spanned?.has(column));
     if (struck.length === 0) return;
     if (isWhole) skip('it is struck through');
+    const take = this.layout.scope('struckRows: take');
+    if (struck.some((column) => row.struck?.get(column) === 'perhaps'))
+      refuse(
+        `conditional formatting may strike ${this.cells.addressOf(struck)} through, by a rule that Varve cannot work out. Delete that rule and the retired rows, or set ${take} in a profile, with skipWhen for the retired rows`,
+      );
     refuse(
-      `${this.cells.addressOf(struck)} has struck-through text, and the rest of the row has not. Delete that text, or set struckRows: take in a profile`,
+      `${this.cells.addressOf(struck)} has struck-through text, and the rest of the row has not. Delete that text, or set ${take} in a profile`,
     );
   }
 

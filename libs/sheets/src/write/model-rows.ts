@@ -15,7 +15,7 @@ import { type Calendar, covers, FOREVER, type Instant, type Period } from '#time
 import type { Role, RowKind, Side } from '../layout/roles.js';
 import { stretchesOf } from '../model/facts.js';
 import { roleIn } from '../rows/governance.js';
-import { jobCell, listCell, nameCell, textCell } from './plain.js';
+import { jobCell, listCell, nameCell, namespaceCell, textCell } from './plain.js';
 
 export type SheetRow = Partial<Record<Role, string>>;
 export type SheetRows = Record<RowKind, SheetRow[]>;
@@ -112,7 +112,7 @@ class RowWriter {
   /** Of a node, or of one of its fields. */
   ofNode({ id, namespace, name }: NamedNode, family: readonly Claim[]): Attempt[] {
     const node = {
-      namespace: textCell(namespace),
+      namespace: namespaceCell(namespace),
       ...(isJob(id) ? { job: jobCell(name) } : { table: nameCell(name, 'table') }),
     };
     return this.byStretch(family, (live) => {
@@ -181,7 +181,10 @@ class RowWriter {
   private side(side: Side, id: NodeId): Attempt {
     const node = isDataset(id) ? this.nodes.get(id) : undefined;
     return node
-      ? { [`${side}Namespace`]: textCell(node.namespace), [`${side}Table`]: nameCell(node.name, 'table') }
+      ? {
+          [`${side}Namespace`]: namespaceCell(node.namespace),
+          [`${side}Table`]: nameCell(node.name, 'table'),
+        }
       : {};
   }
 

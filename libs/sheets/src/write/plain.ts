@@ -1,6 +1,5 @@
 import { tidy } from '../grid.js';
 import {
-  isDoubtful,
   isError,
   isUnsettled,
   LIST_SEPARATORS,
@@ -11,6 +10,7 @@ import {
   meansNoSource,
 } from '../rows/conventions.js';
 import { hasQuotedParts } from '../rows/identifiers.js';
+import { hasWordsAround, isDoubtful, meansNoneWithNote, withoutNote } from '../rows/placeholders.js';
 import { isFooter, isProse } from '../rows/prose.js';
 
 // Each gives the cell that reads back as exactly this, or null where there is none.
@@ -34,6 +34,9 @@ export function nameCell(name: string, of: 'table' | 'field'): string | null {
     (meansNoSource(name) ||
       isUnsettled(name) ||
       isDoubtful(name, of) ||
+      meansNoneWithNote(name) ||
+      withoutNote(name, of) !== name ||
+      hasWordsAround(name) ||
       // What is in quotes is read apart from the rest, so any such mark may change the reading.
       /[["`]/.test(name) ||
       isProse(name) ||
@@ -42,12 +45,18 @@ export function nameCell(name: string, of: 'table' | 'field'): string | null {
 }
 
 export const jobCell = (name = ''): string | null =>
-  hasQuotedParts(name) ? null : textCell(name || undefined);
+  hasQuotedParts(name) || isDoubtful(name) || isUnsettled(name) || meansNoneWithNote(name)
+    ? null
+    : textCell(name || undefined);
 
 export function listCell(items: readonly string[] = []): string | null {
   const isPlain = (item: string): boolean =>
     textCell(item) !== null &&
     !isUnsettled(item) &&
+    !meansNoneWithNote(item) &&
     ![...LIST_SEPARATORS, '['].some((mark) => item.includes(mark));
   return items.every(isPlain) ? textCell(items.join('; ') || undefined) : null;
 }
+
+export const namespaceCell = (namespace: string): string | null =>
+  isUnsettled(namespace) || meansNoneWithNote(namespace) ? null : textCell(namespace);

@@ -112,7 +112,7 @@ function escaped(text: string): string {
   // The library keeps texts as the keys of an object, and corrupts the file on one such as "constructor".
   if (text in Object.prototype)
     return `_x00${text.charCodeAt(0).toString(16).toUpperCase()}_${text.slice(1)}`;
-  return text.replace(/_(?=x[\da-f]{4}_)/gi, '_x005F_');
+  return text.replace(/_(?=x[\da-fA-F]{4}_)/g, '_x005F_');
 }
 
 function cellOf(value: Value, width: number): Cell {

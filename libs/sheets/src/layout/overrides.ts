@@ -1,0 +1,32 @@
+import { letterOf, quoted } from '../grid.js';
+import type { Column, Header } from './header.js';
+import type { Binding } from './layout.js';
+import { HEADINGS, type Role } from './roles.js';
+import { recognise } from './spellings.js';
+
+export const nameOf = (role: Role): string => HEADINGS[role].toLowerCase();
+
+export function listed(columns: readonly Column[]): string {
+  const names = columns.slice(0, 8).map(({ index, heading }) => `${letterOf(index)} (${quoted(heading)})`);
+  return `${columns.length === 1 ? 'column' : 'columns'} ${names.join(', ')}`;
+}
+
+/** Says where a profile goes against a heading, since a setting that was meant for one tab may reach another. */
+export function overridesOf(header: Header, given: ReadonlyMap<Role, Binding>): string[] {
+  const firmRoleOf = ({ heading, side }: Column): Role | undefined => {
+    const recognition = recognise(heading, side, header.kind);
+    return recognition?.loose === false ? recognition.role : undefined;
+  };
+  const used = new Set([...given.values()].flat());
+  return [...given].flatMap(([role, [place]]) => {
+    const column = header.columns.find(({ index }) => index === place);
+    const own = column && firmRoleOf(column);
+    if (own === role) return [];
+    if (column && own && !given.get(own)?.includes(column.index))
+      return `the profile reads ${listed([column])} as the ${nameOf(role)}, though its heading means the ${nameOf(own)}`;
+    const passed = header.columns.filter((one) => !used.has(one.index) && firmRoleOf(one) === role);
+    return passed.length > 0
+      ? `the ${nameOf(role)} is set by the profile or an option, so ${listed(passed)} is not read`
+      : [];
+  });
+}

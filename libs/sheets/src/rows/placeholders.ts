@@ -1,0 +1,61 @@
+// What people write in place of a name, or beside one. None of it may become a node unless the user says that it is one.
+import { MAX_NAME_LENGTH } from '#model';
+import { meansNone } from './conventions.js';
+import { hasQuotedParts } from './identifiers.js';
+
+type Named = 'table' | 'field';
+
+const anyOf = (...patterns: string[]): RegExp => new RegExp(`^(?:${patterns.join('|')})$`, 'isu');
+
+const STAND_IN = anyOf(
+  String.raw`na|n\.a|n/?d|k\.a\.|n\.v\.t\.?|nil|unknown|same|unmapped|unused|dropped|ignored|omitted|entfällt|néant|tba`,
+  String.raw`not (yet )?(\p{L}+ed|available|applicable|relevant|present|kept|in .*)|to be \p{L}+|left out|out of scope`,
+  String.raw`no (direct )?(source|target|mapping|equivalent|match|aplica)|(n/a|none|tbd|tbc|todo)[\s:,].*|see .*`,
+  String.raw`(hard[ -]?coded|constant|default|derived|calculated) (value|field|column)|(derived|calculated) from .*`,
+  // A constant, a remark in brackets or between dashes, and signs alone.
+  String.raw`'.*'|\([^()]*\)|<[^<>]*>|[-–—]+ .*|[-–—].*[-–—]|[^\p{L}\p{N}]+`,
+);
+const STAND_IN_FOR: Readonly<Record<Named, RegExp>> = {
+  table: anyOf(
+    'excluded|removed|deleted|discarded|deprecated|obsolete|skip|skipped|ignore|drop|missing|blank|empty|keine?',
+    '(not|no|nicht|tidak) .*|(various|multiple|several|all)( (source )?(sources|tables|files))?',
+  ),
+  field: anyOf('derived|hard[ -]?coded|(system|auto)[ -]generated|various|.* (fields|columns|attributes)'),
+};
+
+/** What may stand in for a name, and may be one. Square brackets may be SQL's quotes, or mark a remark. */
+export function isDoubtful(text: string, of?: Named): boolean {
+  const inner = /^\[([^\]]*)\]$/.exec(text)?.[1];
+  if (inner !== undefined && (meansNone(inner) || (inner.includes(' ') && isDoubtful(inner, of))))
+    return true;
+  return STAND_IN.test(text) || (of !== undefined && STAND_IN_FOR[of].test(text));
+}
+
+/** A word for none with its reason, such as "— (left out)" or "n/a - derived". */
+export function meansNoneWithNote(text: string): boolean {
+  const head = /^(\S{1,6}?)(?: ?\(.*\)| [-–—] .*)$/s.exec(text)?.[1];
+  return head !== undefined && meansNone(head);
+}
+
+/** In brackets after a name, behind a comment's mark, or behind a dash or colon that follows a single word. */
+const NOTE =
+  /(?<=\S) (?:\([^()]*\)|\[[^[\]]*\]|\{[^{}]*\}|<[^<>]*>|(?:--|\/\/|\/\*|#) .*)$|(?<=^\S{1,200})(?: [-–—]|:) .*$/s;
+/** `PAY.GDG(+1)` and `LIB(MEMBER)` are names on a mainframe, and `*` is at home in a pattern of files. */
+const NOTE_ON: Readonly<Record<Named, RegExp>> = {
+  table: /(?<=\w)\([a-z][a-z ]*\)$|(?<=\S) ?[?†]$|(?<=\S) \*$/,
+  field: /(?<=^\S{1,200}) ?[*†]{1,3}$|(?<=^[^\s\p{Lu}]{1,200}) ?\?$/u,
+};
+
+/** The name without a note at its end. What is in SQL's quotes has none. */
+export function withoutNote(text: string, of: Named): string {
+  if (text.length > MAX_NAME_LENGTH || hasQuotedParts(text)) return text;
+  return text.replace(NOTE, '').replace(NOTE_ON[of], '').trim();
+}
+
+/** Words around an identifier, as in "maker_txt if null" or "(new) dim_item", have no one reading. */
+export function hasWordsAround(text: string): boolean {
+  if (!text.includes(' ') || hasQuotedParts(text)) return false;
+  if (/^\(| (->|=>|→|←|=) /.test(text)) return true;
+  const isFile = /[/\\]|\.[a-z]{2,7}$/i.test(text);
+  return !isFile && /[\p{L}\d]_[\p{L}\d]|^[a-z]+ (and|or) [a-z]+$/u.test(text);
+}
