@@ -9,7 +9,7 @@ services:
       # Apart from the address, where some characters would need escaping.
       PGPASSWORD: &password ${POSTGRES_PASSWORD:?put a password for the database in .env}
       VARVE_PUBLIC_URL: ${VARVE_PUBLIC_URL:-}
-      VARVE_TIME_ZONE: ${VARVE_TIME_ZONE:-UTC}
+      VARVE_TIME_ZONE: ${VARVE_TIME_ZONE:-}
     ports: ['127.0.0.1:${VARVE_PORT:-5000}:5000']
     volumes: ['data:/data']
     # Longer than the server takes to drain.

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { provesConsistency, provesInclusion } from '#integrity';
 import { leafHash, newSigningKey, openCheckpoint, parseSigningKey, parseVerifierKey, rootOf } from '#merkle';
@@ -369,11 +369,13 @@ describe('checkpoints', () => {
       ]);
     }));
 
-  test("the key is its owner's alone, and never in the database", () =>
+  test("the private key is its owner's alone, and only the public one is in the database", () =>
     withServer(async (varve) => {
       const { signingKey } = await varve.graphql('{ signingKey }');
+      const secret = readFileSync(join(varve.location.dataDir, 'signing.key'), 'utf8');
       expect(statSync(join(varve.location.dataDir, 'signing.key')).mode & 0o777).toBe(0o600);
-      expect(await everythingStored(varve)).not.toContain(signingKey.split('+')[0]);
+      expect(await everythingStored(varve)).not.toContain(secret.trim().split('+').slice(4).join('+'));
+      expect(await everythingStored(varve)).toContain(signingKey);
     }));
 
   test('a setting names the key, and a file that is none stops the start', async () => {

@@ -13,7 +13,7 @@ import { eventually } from '../support/access.js';
 import { fileWith, varve as run } from '../support/cli.js';
 import { freshEvents } from '../support/events.js';
 import { everythingStored, rowsOf, verify } from '../support/integrity.js';
-import { RELEASES } from '../support/releases.js';
+import { type Release, RELEASES } from '../support/releases.js';
 import { startTestServer, type TestServer } from '../support/server.js';
 import { newStore, scratchFolder, type TestStore } from '../support/store.js';
 import { Visitor } from '../support/visitor.js';
@@ -70,6 +70,21 @@ function resealed(bytes: Buffer, edit: (lines: ReturnType<typeof linesOf>) => un
   return gzipSync(text + textOf([{ sha256: createHash('sha256').update(text).digest('hex') }]));
 }
 
+/** Leaves out the columns that were added after the release. */
+function withColumnsOf(old: Release, bytes: Buffer) {
+  const sections = linesOf(readFileSync(old.path('store.backup'))).filter((line) => line.table);
+  let isKept: boolean[] = [];
+  const kept = (cells: unknown[]) => cells.filter((_, index) => isKept[index]);
+  return resealed(bytes, (lines) =>
+    lines.map((line) => {
+      if (!line.table) return Array.isArray(line) ? kept(line) : line;
+      const section = sections.find(({ table }) => table === line.table);
+      isKept = line.columns.map((column) => section?.columns.includes(column));
+      return { ...line, columns: kept(line.columns) };
+    }),
+  );
+}
+
 const withHeading = (bytes: Buffer, changes: object) =>
   resealed(bytes, ([heading, ...rest]) => [{ ...heading, ...changes }, ...rest]);
 
@@ -92,7 +107,7 @@ test('a live store moves to the other kind with every row, digest and answer, an
   expect([...tables, 'sequences'].sort()).toEqual(Object.keys(content).sort());
 
   const store = await newStore({ kind: OTHER, blank: true });
-  const restored = await run(store, ['restore', '-'], { input: readFileSync(file) });
+  const restored = await run(store, ['restore', '-', '--last-state'], { input: readFileSync(file) });
   expect(restored).toMatchObject({ status: 0, stdout: expect.stringContaining(`: commit ${commit}, with`) });
   const copy = await release.serve(store);
   try {
@@ -193,7 +208,7 @@ test('a restore that fails late leaves no row, and an older format then goes thr
   // As format 6 had it: before erasure, the guards, sessions, monitoring and spans.
   const tables =
     'store principals api_keys parties commits contents events claims links nodes fields mentions runs subtrees proposals rejects';
-  const older = resealed(current, ([heading, ...lines]) => {
+  const older = resealed(withColumnsOf(RELEASES[0], current), ([heading, ...lines]) => {
     let [table, seals] = ['', -1];
     const kept = lines.flatMap((line) => {
       if (line.table) [table, seals] = [line.table, line.columns.indexOf('seals')];

@@ -53,6 +53,9 @@ test.concurrent.each(['refuse', 'silence'] as const)(
         request(varve.url).get('/metrics').auth(varve.key, { type: 'bearer' }).expect(503),
         expect(varve.store()).rejects.toMatchObject({ code: 'UNAVAILABLE' }),
         expect(varve.graphql('{ rejects { items { id } } }')).rejects.toMatchObject({ code: 'UNAVAILABLE' }),
+        expect(varve.graphql('mutation { rebuild { commits } }')).rejects.toMatchObject({
+          code: 'UNAVAILABLE',
+        }),
         // A key's check may fail first above, so each way into the database is also asked by itself.
         expect(ledger.status()).rejects.toMatchObject(outage),
         expect(ledger.prisma.reject.count()).rejects.toMatchObject(outage),

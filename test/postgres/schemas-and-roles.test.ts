@@ -31,7 +31,9 @@ test('an owner restores and migrates in a schema of its own, and a role with dat
   await asSuperuser(`CREATE SCHEMA AUTHORIZATION ${owner}; CREATE TABLE public.commits (decoy text)`);
   const release = RELEASES[0];
   const serving = as(app, `schema=${owner}`);
-  expect(await run(as(owner), ['restore', release.path('store.backup')])).toMatchObject({ status: 0 });
+  expect(await run(as(owner), ['restore', release.path('store.backup'), '--last-state'])).toMatchObject({
+    status: 0,
+  });
   await expect(open(serving)).rejects.toThrow(`have its owner run varve migrate --grant ${app}`);
   expect(await run(as(owner), ['migrate', '--grant', app])).toMatchObject({
     status: 0,

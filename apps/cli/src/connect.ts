@@ -18,6 +18,7 @@ export async function withApi<T>(
   { url, data }: StoreOptions,
   need: 'reads' | 'writes',
   work: (api: Api) => Promise<T>,
+  { allowsOtherTimeZone = false } = {},
 ): Promise<T> {
   const folder = new DataFolder(data);
   const givenKey = process.env.VARVE_API_KEY?.trim() ?? null;
@@ -37,7 +38,7 @@ export async function withApi<T>(
   for (let waited = 0; ; waited += 200) {
     const server = folder.server();
     if (server) return work(new Api(server.url, givenKey ?? folder.adminKey(), server.certificate));
-    const own = await openPrivately(folder, need, givenKey).catch((error: unknown) => {
+    const own = await openPrivately(folder, need, givenKey, allowsOtherTimeZone).catch((error: unknown) => {
       if (codeOf(error) !== 'STORE_LOCKED' || waited >= LOCK_WAIT_MS) throw error;
       if (waited === 1000) note(`Waiting for another process to finish with ${data}…`);
       return sleep(200, null);
@@ -55,6 +56,7 @@ async function openPrivately(
   folder: DataFolder,
   need: 'reads' | 'writes',
   givenKey: string | null,
+  allowsOtherTimeZone: boolean,
 ): Promise<{ api: Api; close(): Promise<void> }> {
   // A new store would know no key, so none is made only to refuse the one that was given.
   if ((need === 'reads' || givenKey !== null) && !process.env.DATABASE_URL && folder.format() === null) {
@@ -73,6 +75,7 @@ async function openPrivately(
     ports: [0],
     access: { mode: 'private', key: givenKey === null ? key : null },
     settings: readSettings(process.env),
+    allowsOtherTimeZone,
   });
   return { api: new Api(server.url, key), close: () => server.close() };
 }

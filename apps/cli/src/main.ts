@@ -35,6 +35,7 @@ import { addRejects } from './commands/rejects.js';
 import { addScan } from './commands/scan.js';
 import { addServe } from './commands/serve.js';
 import { addStitch } from './commands/stitch.js';
+import { addTimeZone } from './commands/time-zone.js';
 import { addCheckpointCommands } from './commands/checkpoint.js';
 import { addErase } from './commands/erase.js';
 import { addRetentionCommands } from './commands/retention.js';
@@ -87,6 +88,7 @@ for (const add of [
   addCheckpointCommands,
   addBackupCommands,
   addMigrate,
+  addTimeZone,
   addErase,
   addRetentionCommands,
   addRejects,

@@ -2,13 +2,14 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Comparison, OpenedPack, Recheck } from '#evidence';
 import { DataFolder } from '#folder';
-import { parseVerifierKey, type VerifierKey } from '#merkle';
-import { count, VarveError } from '#model';
+import type { VerifierKey } from '#merkle';
+import { count, messageOf, VarveError } from '#model';
 import type { Api } from './api.js';
 import { withApi } from './connect.js';
 import { unreadable } from './files.js';
 import type { StoreOptions } from './options.js';
 import { type Line, printResult, styled } from './output.js';
+import { keysOfStore, requireInForce, type TrustedKey } from './trust.js';
 
 export interface PackOptions extends StoreOptions {
   readonly offline?: boolean;
@@ -95,6 +96,20 @@ async function checkAlone(zip: Buffer, key: VerifierKey | null, trust: Outcome['
   }
 }
 
+/** A store with no key on record vouches for no pack. */
+async function checkByStore(zip: Buffer, keys: readonly TrustedKey[]): Promise<Outcome> {
+  const untrusted = await checkAlone(zip, null, null);
+  const { pack } = untrusted;
+  const signer = keys.find(({ key }) => key.text === pack?.key.text);
+  if (!pack || !signer) return keys[0] ? checkAlone(zip, keys[0].key, 'STORE') : untrusted;
+  try {
+    requireInForce(signer, pack.checkpoint);
+    return { ...untrusted, trust: 'STORE' };
+  } catch (error) {
+    return { pack: null, trust: 'STORE', comparison: null, faults: [messageOf(error)] };
+  }
+}
+
 async function checkWithStore(
   zip: Buffer,
   key: VerifierKey | null,
@@ -102,11 +117,12 @@ async function checkWithStore(
   named: boolean,
 ): Promise<Outcome> {
   const { compareWithServer } = await import('#evidence');
-  const { signingKey } = await api.graphql<{ signingKey: string }>('{ signingKey }');
-  const alone = await checkAlone(zip, key ?? parseVerifierKey(signingKey), key ? 'KEY' : 'STORE');
+  const storeKeys = await keysOfStore(api);
+  const alone = key ? await checkAlone(zip, key, 'KEY') : await checkByStore(zip, storeKeys);
   const { pack } = alone;
   // A store that merely happens to be at hand says nothing of another ledger's pack.
-  if (!pack || (!named && signingKey !== pack.key.text)) return alone;
+  if (!pack || alone.trust === null || (!named && !storeKeys.some((own) => own.key.text === pack.key.text)))
+    return alone;
   const asked = JSON.stringify({ question: pack.dossier.question, size: pack.checkpoint.size });
   try {
     const comparison = compareWithServer(pack, await api.post<Recheck>('/api/v1/evidence/recheck', asked));
@@ -151,7 +167,7 @@ function comparisonLines({ size, sameKey, faults, differences, erasures }: Compa
       ? ''
       : `, but for ${count(erased, 'text')} erased since. Erasures are on record in commit ${erasures.join(', ')}`;
   return [
-    ...(sameKey ? [] : ['The store signs with another key than the pack.']),
+    ...(sameKey ? [] : ['The store now signs with another key than the pack.']),
     ...(faults.length > 0
       ? []
       : [`Today's ledger, at commit ${size}, extends that checkpoint and gives the same answer${but}.`]),

@@ -1,9 +1,9 @@
-import { type Checkpoint, fromBase64, parseVerifierKey, rootOf, verifyConsistency } from '#merkle';
+import { type Checkpoint, fromBase64, rootOf, verifyConsistency } from '#merkle';
 import { codeOf, count, messageOf } from '#model';
 import type { Api } from './api.js';
 import { type Line, styled } from './output.js';
 import { Progress } from './progress.js';
-import { keptCheckpoint, trustedKey } from './trust.js';
+import { keptCheckpoint, keysOfStore, trustedKey } from './trust.js';
 
 interface Fault {
   readonly place: string;
@@ -43,7 +43,7 @@ export interface StoreVerdict extends Totals {
     readonly size: number;
     readonly extended: boolean;
   }[];
-  /** The key that checked their signatures, and whether it came from the server. */
+  /** The key that checked the latest one's signature, and whether it came from the server. */
   readonly key: { readonly text: string; readonly fromServer: boolean } | null;
 }
 
@@ -60,11 +60,8 @@ export async function verifyStore(
   files: readonly string[],
   givenKey?: string,
 ): Promise<StoreVerdict> {
-  const serversKey = async (): Promise<string> =>
-    (await api.graphql<{ signingKey: string }>('{ signingKey }')).signingKey;
-  const key =
-    files.length === 0 ? null : givenKey ? trustedKey(givenKey) : parseVerifierKey(await serversKey());
-  const kept = key ? files.map((file) => ({ file, ...keptCheckpoint(file, key) })) : [];
+  const keys = givenKey ? [{ key: trustedKey(givenKey), replacedAt: null }] : await keysOfStore(api);
+  const kept = files.map((file) => ({ file, ...keptCheckpoint(file, keys) }));
 
   const totals = await runSteps(api);
   const faults: Fault[] = [];
@@ -80,10 +77,11 @@ export async function verifyStore(
     checkpoints.push({ file: checkpoint.file, size: checkpoint.size, extended: !fault });
   }
   const faultCount = totals.faultCount + faults.length;
+  const key = kept.at(-1)?.key;
   return {
     sound: faultCount === 0,
     ...{ ...totals, faultCount, faults: [...faults, ...totals.faults], checkpoints },
-    key: key && { text: key.text, fromServer: !givenKey },
+    key: key ? { text: key.text, fromServer: !givenKey } : null,
   };
 }
 

@@ -16,17 +16,17 @@ import type { Services } from './services.js';
 @Module({})
 export class AppModule {
   static over(services: Services): DynamicModule {
-    const { ledger, intake, rejects, review, settings, log } = services;
+    const { ledger, intake, rejects, review, log } = services;
     const replay = new Replay(rejects, intake, (error) => log.error({ err: error }, 'A replay failed'));
-    const modeling = new Modeling(ledger, settings.calendar);
+    const modeling = new Modeling(ledger, ledger.zones.present);
     return {
       module: AppModule,
       imports: [graphqlModule(services)],
       providers: [
         { provide: Ledger, useValue: ledger },
-        { provide: Calendar, useValue: settings.calendar },
+        { provide: Calendar, useValue: ledger.zones.present },
         { provide: Modeling, useValue: modeling },
-        { provide: Importer, useValue: new Importer(ledger, modeling, review, settings.calendar) },
+        { provide: Importer, useValue: new Importer(ledger, modeling, review, ledger.zones.present) },
         { provide: Review, useValue: review },
         { provide: Rejects, useValue: rejects },
         { provide: Replay, useValue: replay },

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { userInfo } from 'node:os';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import {
@@ -11,6 +10,7 @@ import {
   type Gate,
   isLoopback,
   issueAdminKey,
+  localName,
   loopbackGate,
   type Persona,
   Sessions,
@@ -18,7 +18,7 @@ import {
 } from '#access';
 import { DataFolder } from '#folder';
 import { Intake, Rejects } from '#ingest';
-import { Retention, Signer } from '#integrity';
+import { requireTimeZone, Retention, settleTimeZone, Signer } from '#integrity';
 import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
 import { Courier, LOCKED, Monitor, protectSecrets, SecretsKey } from '#monitoring';
@@ -52,6 +52,8 @@ export interface ServerOptions {
   readonly settings: Settings;
   /** Evaluates health and sends alerts. A command's private server does not. */
   readonly monitors?: boolean;
+  /** For the command that changes the store's zone, which is the cure for a setting that differs from it. */
+  readonly allowsOtherTimeZone?: boolean;
   /** In place of the database's. Only an empty store, or one that began so, accepts it. */
   readonly clock?: () => Instant;
   /** Runs once the store is open, before anything is served. */
@@ -90,30 +92,36 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const log = openLog(isQuiet ? 'warn' : settings.logLevel);
   const folder = new DataFolder(dataDir);
   const secretsKey = new SecretsKey(folder, settings.secretsKeyFile);
-  const signer = new Signer(folder, settings.signingKeyFile);
   const ledger = await Ledger.open({ dataDir, databaseUrl: settings.databaseUrl }, (error) => {
     log.error({ err: error }, 'Upkeep of the store failed');
   });
   const http = httpServer(certificate);
   http.maxConnections = MAX_CONNECTIONS;
   try {
+    const isServing = access.mode !== 'private';
+    const signer = new Signer(ledger, folder, settings.signingKeyFile);
+    await settleTimeZone(ledger, settings.timeZone, isServing);
+    if (!options.allowsOtherTimeZone) requireTimeZone(ledger, settings.timeZone);
+    if (isServing) await signer.checkAtStart((message) => log.warn(message));
+    // A command's folder need not be that of a PostgreSQL store's servers, so a key in it is not taken for theirs.
+    else if (settings.databaseUrl === undefined) await signer.settle();
     if (options.clock) await ledger.keepTimeBy(options.clock);
     const intake = new Intake(ledger);
     await options.prepare?.(ledger, intake);
     const credentials = new Credentials(ledger, settings.oidc);
     const gate = await gateFor(access, ledger, credentials);
     const retention = new Retention(ledger);
-    const monitor = new Monitor(ledger, settings.calendar);
+    const monitor = new Monitor(ledger, ledger.zones.present);
     const isVisitor = access.mode === 'private' && settings.databaseUrl !== undefined && !folder.adminKey();
     const locked = await protectSecrets(ledger, secretsKey, { isVisitor });
     if (access.mode !== 'private')
       for (const name of locked) log.error(`This server sends nothing to the target ${name}. ${LOCKED}`);
-    const courier = new Courier(ledger, secretsKey, settings.calendar, settings.publicUrl);
+    const courier = new Courier(ledger, secretsKey, ledger.zones.present, settings.publicUrl);
     const services: Services = {
       ledger,
       intake,
       rejects: new Rejects(ledger),
-      review: new Review(ledger, settings.calendar),
+      review: new Review(ledger, ledger.zones.present),
       retention,
       monitor,
       courier,
@@ -186,16 +194,7 @@ async function gateFor(access: Access, ledger: Ledger, credentials: Credentials)
 }
 
 function localPrincipal(ledger: Ledger): Promise<Principal> {
-  return ledger.principal(`local:${localUser()}`);
-}
-
-function localUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user often has no entry in /etc/passwd.
-    return `uid-${process.getuid?.() ?? 'unknown'}`;
-  }
+  return ledger.principal(localName());
 }
 
 function httpServer(certificate: Certificate | null | undefined): Server {

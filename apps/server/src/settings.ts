@@ -6,7 +6,8 @@ import { type KafkaSettings, readKafkaSettings } from './kafka/settings.js';
 
 export interface Settings {
   readonly databaseUrl: string | undefined;
-  readonly calendar: Calendar;
+  /** What the store's zone must be, and what a store that has none is given. */
+  readonly timeZone: string | undefined;
   readonly maxBodyBytes: number;
   readonly logLevel: string;
   /** The origin by which browsers reach the server. */
@@ -24,15 +25,15 @@ const environment = z.object({
     .optional(),
   VARVE_TIME_ZONE: z
     .string()
-    .default('UTC')
     .transform((zone, context) => {
       try {
-        return new Calendar(zone);
+        return new Calendar(zone).zone;
       } catch (error) {
         context.addIssue(messageOf(error));
         return z.NEVER;
       }
-    }),
+    })
+    .optional(),
   VARVE_MAX_BODY_MB: z.coerce
     .number({ error: 'must be a number of megabytes' })
     .positive({ error: 'must be above 0' })
@@ -69,7 +70,7 @@ export function readSettings(variables: NodeJS.ProcessEnv, { withKafka = false }
   const { DATABASE_URL, VARVE_TIME_ZONE, VARVE_MAX_BODY_MB, VARVE_LOG_LEVEL } = result.data;
   return {
     databaseUrl: DATABASE_URL,
-    calendar: VARVE_TIME_ZONE,
+    timeZone: VARVE_TIME_ZONE,
     maxBodyBytes: Math.floor(VARVE_MAX_BODY_MB * 2 ** 20),
     logLevel: VARVE_LOG_LEVEL,
     publicUrl: result.data.VARVE_PUBLIC_URL,

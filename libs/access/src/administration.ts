@@ -7,7 +7,7 @@ import { grantsOf, mergeGrants } from './grants.js';
 import { digestOfKey, insertKey, sealOfKey } from './key-table.js';
 import { ADMIN } from './names.js';
 import { definedParties } from './parties.js';
-import { type Roster, stateOf } from './roster.js';
+import type { Key, Roster } from './roster.js';
 
 const DEFAULT_KEY_DAYS = 90;
 
@@ -92,10 +92,19 @@ export class Administration {
 
   revokeKey(note: Note, id: string): Promise<Changed<{ id: string }>> {
     return editAccess(this.ledger, note, async (edit) => {
-      const key = edit.roster.keys.find((one) => one.id === id);
-      if (!key)
-        throw new VarveError('NOT_FOUND', 'No key has that id. Give the id from the list, not the secret.');
-      if (stateOf(key, edit.draft.at) === 'ACTIVE') await edit.end(key.claim);
+      const { claim } = keyWithId(edit, id);
+      if (edit.draft.at < claim.to) await edit.end(claim);
+      return { id };
+    });
+  }
+
+  /** Makes a key that a restore suspended work again. */
+  resumeKey(note: Note, id: string): Promise<Changed<{ id: string }>> {
+    return editAccess(this.ledger, note, async (edit) => {
+      const { claim, suspension } = keyWithId(edit, id);
+      if (claim.to <= edit.draft.at)
+        throw new VarveError('CONFLICT', 'That key has expired or been revoked. Issue a new one.');
+      if (suspension) await edit.end(suspension);
       return { id };
     });
   }
@@ -142,6 +151,12 @@ export class Administration {
       return principal;
     });
   }
+}
+
+function keyWithId({ roster }: Edit, id: string): Key {
+  const key = roster.keys.find((one) => one.id === id);
+  if (key) return key;
+  throw new VarveError('NOT_FOUND', 'No key has that id. Give the id from the list, not the secret.');
 }
 
 async function grant(edit: Edit, principal: Principal, grants: readonly Grant[]): Promise<void> {

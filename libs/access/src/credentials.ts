@@ -38,6 +38,12 @@ export class Credentials {
     if (!key) throw unknownKey();
     const state = stateOf(key, present.now());
     if (state === 'ACTIVE') return { key, roster: present.roster };
+    if (state === 'SUSPENDED') {
+      throw new VarveError(
+        'UNAUTHENTICATED',
+        `The key was suspended when the store was restored. An administrator can run: varve keys resume ${key.id}`,
+      );
+    }
     const ended = state === 'EXPIRED' ? 'expired' : 'was revoked';
     throw new VarveError(
       'UNAUTHENTICATED',

@@ -14,3 +14,5 @@ export { type OidcSettings, readOidcSettings } from './oidc/settings.js';
 export { type Key, type KeyState, Roster, stateOf } from './roster.js';
 export { sealOfKey } from './key-table.js';
 export { liveRoster } from './live-roster.js';
+export { type RestoredKeys, suspendRestoredKeys } from './restored-keys.js';
+export { localName } from './local-name.js';

@@ -28,12 +28,13 @@ export interface Key {
   readonly actsFor: Principal | null;
   /** Has no id for the administrator's first key, until that is revoked. */
   readonly claim: Claim<'key'> | RecordedClaim<'key'>;
+  readonly suspension: RecordedClaim<'suspension'> | null;
 }
 
-export type KeyState = 'ACTIVE' | 'EXPIRED' | 'REVOKED';
+export type KeyState = 'ACTIVE' | 'SUSPENDED' | 'EXPIRED' | 'REVOKED';
 
-export function stateOf({ claim }: Key, at: Instant): KeyState {
-  if (at < claim.to) return 'ACTIVE';
+export function stateOf({ claim, suspension }: Key, at: Instant): KeyState {
+  if (at < claim.to) return suspension ? 'SUSPENDED' : 'ACTIVE';
   return claim.to === claim.value.expiresAt ? 'EXPIRED' : 'REVOKED';
 }
 
@@ -54,7 +55,11 @@ export class Roster {
     admin: Principal | undefined,
   ) {
     const current = claims.filter((claim) => covers(claim, asOf));
-    this.holding = groupBy(current, (claim) => claim.subject);
+    const suspensions = new Map(withAspect(current, 'suspension').map((claim) => [claim.key, claim]));
+    this.holding = groupBy(
+      current.filter(({ aspect }) => aspect !== 'suspension'),
+      (claim) => claim.subject,
+    );
     for (const { subject, value } of withAspect(current, 'identity'))
       this.byIdentity.set(JSON.stringify([value.issuer, value.handle]), mustGet(principals, subject));
     const links = withAspect(claims, 'identity').filter(({ from }) => from <= asOf);
@@ -73,6 +78,7 @@ export class Roster {
         holder: mustGet(principals, claim.subject),
         actsFor: claim.value.actsFor === null ? null : mustGet(principals, claim.value.actsFor),
         claim,
+        suspension: suspensions.get(claim.key) ?? null,
       }));
     const keys = new Map(this.keys.map((key) => [key.id, key]));
     this.keysByDigest = new Map(rows.map(({ id, digest }) => [digest, keys.get(id)]));
@@ -130,8 +136,9 @@ export class Roster {
     return a.id === b.id || isKnownAs(a, b) || isKnownAs(b, a);
   }
 
+  /** Those that have not ended, which includes the suspended ones. */
   liveKeys(): Key[] {
-    return this.keys.filter((key) => stateOf(key, this.asOf) === 'ACTIVE');
+    return this.keys.filter(({ claim }) => this.asOf < claim.to);
   }
 
   keyWith(digest: string): Key | undefined {

@@ -38,7 +38,7 @@ function checkPipeline(roster: Roster, pipeline: Principal): void {
 function canBeAdministered(roster: Roster, signedIn: Principal | null): boolean {
   const isAdministrator = (principal: Principal): boolean =>
     hasRole({ grants: roster.grantsOf(principal) }, 'ADMINISTRATOR');
-  if (roster.liveKeys().some(({ holder }) => isAdministrator(holder))) return true;
+  if (roster.liveKeys().some(({ holder, suspension }) => !suspension && isAdministrator(holder))) return true;
   if (!signedIn || roster.claimsOf(signedIn, 'identity').length === 0) return false;
   const byGroups = roster.claimsOf(signedIn, 'groupRights');
   return isAdministrator(signedIn) || byGroups.some(({ value }) => hasRole(value, 'ADMINISTRATOR'));

@@ -1,7 +1,7 @@
 import { type InclusionProof, type Signer, TransparencyLog } from '#integrity';
 import type { Ledger } from '#ledger';
+import { toBase64 } from '#merkle';
 import { VarveError } from '#model';
-import type { Calendar } from '#time';
 import type { Question } from './dossier.js';
 import { askAgain, dossierOf, type Subject } from './gather/gather.js';
 import { fileNameOf } from './pack/manifest.js';
@@ -21,14 +21,16 @@ export class Evidence {
   constructor(
     private readonly ledger: Ledger,
     private readonly signer: Signer,
-    private readonly calendar: Calendar,
   ) {
     this.log = new TransparencyLog(ledger, signer);
   }
 
   pack(subject: Subject, abandoned: AbortSignal): Promise<{ name: string; zip: Buffer }> {
     return this.inTurn(abandoned, async () => {
-      const dossier = await dossierOf(this.ledger, subject, this.calendar);
+      // Asked first, so that a server that cannot sign says so before the long work.
+      await this.signer.key();
+      const { commit } = await this.ledger.latest();
+      const dossier = await dossierOf(this.ledger, subject, this.ledger.zones.at(commit));
       const zip = await sealPack(dossier, await render(dossier, abandoned), this.log, this.signer);
       return { name: fileNameOf(dossier.question), zip };
     });
@@ -38,7 +40,10 @@ export class Evidence {
   recheck(question: Question, size: number, abandoned: AbortSignal): Promise<Recheck> {
     return this.inTurn(abandoned, async () => {
       const { ledger, log } = this;
-      const checkpoint = await log.checkpoint();
+      const tree = await log.latestTree();
+      // An auditor's restored copy has no private key, and still has to answer.
+      const key = await this.signer.keyIfHeld();
+      const checkpoint = key ? log.signed(tree, key) : { size: tree.size, root: toBase64(tree.root) };
       if (checkpoint.size < size) return { checkpoint, consistency: null, dossier: null, erasures: [] };
       const { hashes } = await log.consistency(size, checkpoint.size);
       const rows = await ledger.sql.rows<{ number: number }>(

@@ -10,3 +10,5 @@ export {
 export { erase, type ErasureResult, MAX_LISTED } from './erasure/erase.js';
 export { type Expiry, Retention, retentionDays } from './erasure/retention.js';
 export { MAX_FAULTS, type VerificationStep, Verifier } from './verify/verifier.js';
+export { type RecordedKey, setSigningKey, signingKeysOf } from './signing-keys.js';
+export { requireTimeZone, setTimeZone, settleTimeZone } from './time-zone.js';

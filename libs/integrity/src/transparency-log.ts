@@ -3,6 +3,7 @@ import {
   consistencyRanges,
   fromBase64,
   inclusionRanges,
+  type SigningKey,
   toBase64,
   type TreeHead,
   verifyConsistency,
@@ -63,8 +64,20 @@ export class TransparencyLog {
     this.tree = new CommitTree(ledger.sql);
   }
 
-  /** Of the latest commit. Refuses to sign a ledger that does not extend the last checkpoint signed. */
+  /** Of the latest commit. */
   async checkpoint(): Promise<SignedCheckpoint> {
+    const tree = await this.latestTree();
+    // Asked after the tree, so that no key signs a tree that holds its own replacement.
+    return this.signed(tree, await this.signer.key());
+  }
+
+  signed(tree: TreeHead, key: SigningKey): SignedCheckpoint {
+    const note = this.signer.signTree(tree, key);
+    return { size: tree.size, root: toBase64(tree.root), note, publicKey: key.verifier.text };
+  }
+
+  /** Refuses a ledger that does not extend the last checkpoint signed. */
+  async latestTree(): Promise<TreeHead> {
     // Read before the head, so that another server cannot have signed a later one in between.
     const last = this.signer.lastCheckpoint();
     const size = await this.size();
@@ -76,8 +89,7 @@ export class TransparencyLog {
           `Run varve verify. If the store was restored or replaced on purpose, move ${this.signer.checkpointPath} away.`,
       );
     }
-    const note = this.signer.signTree(tree);
-    return { size, root: toBase64(tree.root), note, publicKey: this.signer.publicKey };
+    return tree;
   }
 
   /** That a commit is in the tree of `size` commits, the latest unless given. */

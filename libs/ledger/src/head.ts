@@ -22,21 +22,24 @@ export interface Present {
   readonly clock: Instant;
   /** The number of the latest erasure. */
   readonly erasure: number;
+  /** The number of the latest commit that changed a setting. */
+  readonly setting: number;
   /** This changes with a restart or a failover of the database, after which its last commits may be gone. */
   readonly databaseStart: Instant;
 }
 
 export const SELECT_LATEST = `SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS clock, head.*,
     (extract(epoch FROM pg_postmaster_start_time()) * 1000000)::bigint AS "databaseStart",
-    (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE') AS erasure
+    (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'ERASURE') AS erasure,
+    (SELECT coalesce(max(number), 0) FROM commits WHERE kind <> 'INTAKE' AND kind = 'SETTING') AS setting
   FROM (SELECT) AS one LEFT JOIN (${SELECT_HEAD} ORDER BY number DESC LIMIT 1) AS head ON true`;
 
 export type LatestRow = Present & (Head | { readonly number: null });
 
 export function latestOf([row]: readonly LatestRow[]): Present & { readonly head: Head } {
   if (!row) throw new Error('The database did not tell its time');
-  const { clock, erasure, databaseStart } = row;
-  return { head: row.number === null ? EMPTY : row, clock, erasure, databaseStart };
+  const { clock, erasure, setting, databaseStart } = row;
+  return { head: row.number === null ? EMPTY : row, clock, erasure, setting, databaseStart };
 }
 
 /** Writers hold this lock from before they read the clock until they commit. */

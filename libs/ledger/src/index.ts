@@ -18,7 +18,7 @@ export {
   withRows,
 } from './database/sql.js';
 export type { CommitDetails, CommitKind, CommitNote, Draft, SealedDetails } from './draft.js';
-export { loadDump } from './dump/load.js';
+export { type AfterLoading, loadDump } from './dump/load.js';
 export type { Dump, Outline, Page } from './dump/tables.js';
 export { entryOf, type Erased, type ErasedKind, isMarker } from './erasures.js';
 export { releaseBases } from './event-erasure.js';
@@ -52,5 +52,6 @@ export {
   setDigest,
 } from './seals.js';
 export { textReader, type PackedBody, WITH_BASE_BODY } from './event-bodies.js';
+export { recordFirstValue, recordSettingChange, settingHistory } from './shared-settings.js';
 export type { Snapshot } from './snapshot.js';
 export { respelling } from './spellings.js';

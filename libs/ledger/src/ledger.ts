@@ -16,6 +16,7 @@ import { Moments } from './moments.js';
 import type { Overlay } from './overlay.js';
 import { type Principal, principalNamed } from './principals.js';
 import { RulesCache, Snapshot } from './snapshot.js';
+import { TimeZones } from './time-zones.js';
 
 export interface StoreStatus {
   readonly commit: number;
@@ -46,6 +47,7 @@ class Caches {
 
 export class Ledger {
   readonly commits: CommitLog;
+  readonly zones = new TimeZones();
   /** The simulated clock that this process runs on for good, as against for one load. Keys are judged by it. */
   keptClock: (() => Instant) | null = null;
   private caches = new Caches();
@@ -87,7 +89,15 @@ export class Ledger {
   }
 
   moments(clock = this.simulatedClock): Moments {
-    return new Moments(this.database, (present) => this.cachesFor(present), clock);
+    const notice = (present: Present, head: Head): Promise<void> => {
+      this.cachesFor(present);
+      return this.zones.catchUp(present, () => this.snapshot(head));
+    };
+    return new Moments(this.database, notice, clock);
+  }
+
+  async latest(): Promise<Snapshot> {
+    return this.snapshot((await this.moments().resolve({})).head);
   }
 
   snapshot(head: Head, overlay?: Overlay | null): Snapshot {
@@ -130,6 +140,7 @@ export class Ledger {
       const caches = this.cachesFor(present);
       const contents = new Contents(connection, caches.contents);
       const draft = new Draft({ sql: connection, contents }, head, at, caches.rules, present.databaseStart);
+      await this.zones.catchUp(present, () => draft);
       const result = await work(draft);
       const outcome = draft.outcome();
       await connection.script(outcome === head ? COMMIT_UNCHANGED : 'COMMIT');

@@ -33,13 +33,13 @@ export interface Moment {
 export class Moments {
   private readonly present = once(async () => {
     const { head, ...present } = latestOf(await this.database.rows<LatestRow>(SELECT_LATEST));
-    this.notice(present);
+    await this.notice(present, head);
     return { head, now: Math.max(this.simulatedClock?.() ?? present.clock, head.at) };
   });
 
   constructor(
     private readonly database: Database,
-    private readonly notice: (present: Present) => void,
+    private readonly notice: (present: Present, head: Head) => Promise<void>,
     private readonly simulatedClock: (() => Instant) | null,
   ) {}
 

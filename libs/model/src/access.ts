@@ -28,6 +28,8 @@ export interface AccessValues {
     /** Null for the administrator's first key. */
     readonly commit: number | null;
   };
+  /** The key with this id came back with a backup, and does not work until an administrator resumes it. */
+  suspension: Given;
   /** Who the principal is to an OIDC provider. */
   identity: Given & {
     readonly issuer: string;

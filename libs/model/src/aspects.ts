@@ -25,6 +25,9 @@ export interface Tag {
 /** The one route that may write a model. */
 export type ModelHome = 'FILES' | 'APP' | 'SCAN';
 
+/** What every server of a store must have alike. */
+export type SharedSetting = 'timeZone' | 'signingKey';
+
 type Mark = Readonly<Record<string, never>>;
 
 /** What can be claimed, and the value that each aspect takes. The subject is a node unless noted. */
@@ -81,6 +84,8 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   review: { readonly required: boolean };
   /** Of the store: the age in days at which an event's body expires. Null, or no claim, for never. */
   retention: { readonly days: number | null };
+  /** Of the store. Its key is the number of the commit that made the change. */
+  settingChange: { readonly setting: SharedSetting; readonly from: string | null; readonly to: string };
   /** Of a party's surrogate id: all that it held on that instant is the other's. */
   handover: { readonly to: string; readonly on: Instant };
   /** Of a party's surrogate id. */
@@ -114,6 +119,8 @@ export const ASPECTS = Object.keys({
     maintainer: 0,
     review: 0,
     retention: 0,
+    settingChange: 0,
+    suspension: 0,
     handover: 0,
   },
   ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },

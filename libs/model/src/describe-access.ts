@@ -14,6 +14,8 @@ export function describeAccess(fact: Fact<keyof AccessValues>, label: (id: strin
     }
     case 'identity':
       return `${who} signs in as ${fact.value.handle} at ${fact.value.issuer}`;
+    case 'suspension':
+      return `key ${fact.key} is suspended`;
     case 'groupRights': {
       const { grants, parties } = fact.value;
       const rights = [...grants.map(describeGrant), ...parties.map((party) => `member of ${label(party)}`)];

@@ -47,6 +47,8 @@ const DEFINING_ASPECTS: readonly Aspect[] = [
   'maintainer',
   'review',
   'retention',
+  'settingChange',
+  'suspension',
   'handover',
   'grant',
   'membership',
@@ -119,6 +121,8 @@ export function describeFact(fact: Fact, label: Labels): string {
       return `maintainer ${label(fact.value.party)}`;
     case 'retention':
       return `events' bodies are kept ${fact.value.days === null ? 'for ever' : `for ${fact.value.days} days`}`;
+    case 'settingChange':
+      return `the ${fact.value.setting === 'timeZone' ? 'time zone' : 'signing key'} becomes ${fact.value.to}`;
     case 'review':
       return `review is ${fact.value.required ? 'on' : 'off'}`;
     case 'handover':
@@ -147,6 +151,7 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'membership':
     case 'key':
     case 'identity':
+    case 'suspension':
     case 'groupRights':
       return describeAccess(fact, label);
     case 'expectation':

@@ -74,6 +74,13 @@ export class Calendar {
   }
 }
 
+/** A zone can have several names, such as UTC and Etc/UTC. */
+export function isSameZone(a: string, b: string): boolean {
+  const canonical = (timeZone: string): string =>
+    new Intl.DateTimeFormat('en-US', { timeZone }).resolvedOptions().timeZone;
+  return canonical(a) === canonical(b);
+}
+
 function shortInstant(instant: Instant): string {
   return formatInstant(instant).replace('.000000Z', 'Z');
 }

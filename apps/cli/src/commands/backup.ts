@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Outline } from '#ledger';
+import type { Draft, Outline } from '#ledger';
 import { count, messageOf, VarveError } from '#model';
 import { formatInstant } from '#time';
 import { withApi } from '../connect.js';
@@ -9,6 +9,7 @@ import { checkWritable, streamNewFile } from '../new-file.js';
 import { dataOption, storeCommand, type StoreOptions } from '../options.js';
 import { note, printResult } from '../output.js';
 import { Progress } from '../progress.js';
+import { KeyRenewal } from '../restored-keys.js';
 
 interface BackupOptions extends StoreOptions {
   readonly force?: boolean;
@@ -16,6 +17,7 @@ interface BackupOptions extends StoreOptions {
 
 interface RestoreOptions extends Omit<StoreOptions, 'url'> {
   readonly dryRun?: boolean;
+  readonly lastState?: boolean;
 }
 
 export function addBackupCommands(program: Command): void {
@@ -36,6 +38,7 @@ export function addBackupCommands(program: Command): void {
     .description('make a new store, in --data or at DATABASE_URL, from a backup or from - for standard input')
     .addOption(dataOption().env('VARVE_DATA'))
     .option('--dry-run', 'check that the file is whole, and write nothing')
+    .option('--last-state', 'nothing was revoked after this backup, as in a move: keep all its keys working')
     .option('--json', 'print the result as JSON')
     .action(restore);
 }
@@ -60,8 +63,8 @@ async function backUp(file: string, options: BackupOptions): Promise<void> {
   }).finally(() => progress.clear());
   const lines = [
     `Wrote ${file === '-' ? 'a backup' : file} (${sizeOf(bytes)}): ${describe(outline)}.`,
-    "It holds the keys' hashes and the alert targets' secrets, unencrypted.",
-    'It does not hold the signing key or admin.key: keep those apart.',
+    "It is not encrypted, and holds the events' bodies and the keys' hashes.",
+    'It does not hold signing.key, secrets.key or admin.key: keep those apart.',
   ];
   if (file === '-') note(...lines);
   else printResult(options, { file, bytes, ...summaryOf(outline) }, () => lines);
@@ -107,11 +110,18 @@ async function restore(file: string, options: RestoreOptions): Promise<void> {
     }
   }
   const location = { dataDir: options.data, databaseUrl };
-  const outline = await reading('Restoring', (bytes) => restoreBackup(location, name, bytes));
-  printResult(options, { dryRun: false, ...summaryOf(outline) }, () => [
+  const renewal = new KeyRenewal(options.data);
+  const afterLoading = options.lastState ? undefined : (draft: Draft) => renewal.make(draft);
+  const outline = await reading('Restoring', (bytes) => restoreBackup(location, name, bytes, afterLoading));
+  printResult(options, { dryRun: false, ...summaryOf(outline), ...renewal.summary() }, () => [
     `Restored into ${databaseUrl ? 'the database at DATABASE_URL' : options.data}: ${describe(outline)}.`,
-    'Run varve verify to check its ledger. The keys of that moment work, and erasures made since are undone.',
-    `Copy signing.key and admin.key into ${options.data}, or start with varve serve --new-admin-key.`,
+    ...(options.lastState
+      ? [`All its keys work. Copy admin.key into ${options.data}, or start with varve serve --new-admin-key.`]
+      : [
+          ...renewal.describe(),
+          'Erase again what was erased after the backup, and revoke again the roles that were revoked.',
+        ]),
+    `Copy signing.key and secrets.key into ${options.data}, and run varve verify to check the ledger.`,
     'If the original still runs, serve this copy with --no-monitor, or both will send alerts.',
   ]);
 }

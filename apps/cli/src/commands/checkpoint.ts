@@ -5,12 +5,20 @@ import { codeOf, messageOf, VarveError } from '#model';
 import { withApi } from '../connect.js';
 import { storeCommand, type StoreOptions } from '../options.js';
 import { note, printResult } from '../output.js';
+import { trustedKey } from '../trust.js';
 
 interface Checkpoint {
   readonly size: string;
   readonly root: string;
   readonly note: string;
   readonly publicKey: string;
+}
+
+interface KeyOptions extends StoreOptions {
+  readonly create?: string;
+  readonly name?: string;
+  readonly changeTo?: string;
+  readonly reason?: string;
 }
 
 export function addCheckpointCommands(program: Command): void {
@@ -28,12 +36,25 @@ export function addCheckpointCommands(program: Command): void {
     }),
   );
 
-  storeCommand(program, 'signing-key', 'print the public key that checks checkpoints and evidence packs')
+  storeCommand(
+    program,
+    'signing-key',
+    'print the public key that checks checkpoints and evidence packs, or change it',
+  )
     .option('--create <file>', 'make a new private key there, for VARVE_SIGNING_KEY_FILE; needs no store')
     .option('--name <name>', "with --create: the key's name, such as bank.example/varve")
-    .action(async (options: StoreOptions & { create?: string; name?: string }, command: Command) => {
-      const { create, name } = options;
+    .option(
+      '--change-to <key>',
+      'have the store sign with this public key, or the one in this file, from now on',
+    )
+    .option('--reason <text>', 'with --change-to: why, for the commit')
+    .action(async (options: KeyOptions, command: Command) => {
+      const { create, name, changeTo, reason } = options;
       if (name !== undefined && create === undefined) command.error('--name goes with --create.');
+      if ((changeTo === undefined) !== !reason) command.error('--change-to and --reason go together.');
+      if (changeTo !== undefined && create !== undefined)
+        command.error('Make the key with --create first, and give what that prints to --change-to.');
+      if (changeTo !== undefined) return changeKey(trustedKey(changeTo, '--change-to').text, options);
       const publicKey =
         create === undefined
           ? (await withApi(options, 'reads', (api) => api.graphql<{ signingKey: string }>('{ signingKey }')))
@@ -41,6 +62,23 @@ export function addCheckpointCommands(program: Command): void {
           : createKey(create, name ?? newKeyName());
       printResult(options, { publicKey }, () => [publicKey]);
     });
+}
+
+function changeKey(publicKey: string, options: KeyOptions): Promise<void> {
+  return withApi(options, 'reads', async (api) => {
+    const { change } = await api.graphql<{ change: { commit: string | null } }>(
+      'mutation ($publicKey: String!, $reason: String!) { change: setSigningKey(publicKey: $publicKey, reason: $reason) { commit } }',
+      { publicKey, reason: options.reason },
+    );
+    printResult(options, { publicKey, ...change }, () =>
+      change.commit === null
+        ? ["That is the store's signing key already."]
+        : [
+            `The store's signing key is ${publicKey}, as of commit ${change.commit}.`,
+            'Give every server its private key, and auditors this public one. What earlier keys signed stays valid.',
+          ],
+    );
+  });
 }
 
 /** Gives the public key. */

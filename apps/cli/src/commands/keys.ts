@@ -22,7 +22,7 @@ interface Key {
   readonly principal: string;
   readonly label: string;
   readonly actsFor: string | null;
-  readonly state: 'ACTIVE' | 'EXPIRED' | 'REVOKED';
+  readonly state: 'ACTIVE' | 'SUSPENDED' | 'EXPIRED' | 'REVOKED';
   readonly expiresAt: string | null;
   readonly revokedBy: { readonly at: string; readonly actor: string } | null;
 }
@@ -49,10 +49,9 @@ const LIST = `query ($at: At, $principal: String, $all: Boolean! = false, $first
     ${PAGE_FIELDS} items { ${KEY} }
   }
 }`;
-const REVOKE = `mutation ($id: ID!, $reason: String) { revokeKey(id: $id, reason: $reason) { ${KEY} } }`;
 
 export function addKeys(program: Command): void {
-  const keys = program.command('keys').description('create, list or revoke keys');
+  const keys = program.command('keys').description('create, list, revoke or resume keys');
   withLimit(withAt(storeCommand(keys, 'list', 'list keys, the newest first', { isDefault: true })))
     .option('--principal <name>', 'only those that it holds, or that act for it')
     .option('--all', 'also those that have expired or been revoked')
@@ -74,7 +73,12 @@ export function addKeys(program: Command): void {
       ).argParser((text) => (text === 'never' ? text : time(text))),
     )
     .action(create);
-  changeCommand(keys, 'revoke <id>', 'end a key now').action(revoke);
+  changeCommand(keys, 'revoke <id>', 'end a key now').action((id: string, options: ChangeOptions) =>
+    changeKey('revokeKey', id, options),
+  );
+  changeCommand(keys, 'resume <id>', 'make a key that a restore suspended work again').action(
+    (id: string, options: ChangeOptions) => changeKey('resumeKey', id, options),
+  );
 }
 
 function create(principal: string, options: CreateOptions): Promise<void> {
@@ -126,11 +130,12 @@ function listKeys(
   });
 }
 
-function revoke(id: string, options: ChangeOptions): Promise<void> {
+function changeKey(mutation: 'revokeKey' | 'resumeKey', id: string, options: ChangeOptions): Promise<void> {
   return withApi(options, 'reads', async (api) => {
     // Asked first, since the key may be the one in use.
     const calendar = await api.calendar();
-    const { revokeKey: key } = await api.graphql<{ revokeKey: Key }>(REVOKE, { id, reason: options.reason });
+    const query = `mutation ($id: ID!, $reason: String) { key: ${mutation}(id: $id, reason: $reason) { ${KEY} } }`;
+    const { key } = await api.graphql<{ key: Key }>(query, { id, reason: options.reason });
     printResult(options, key, () => table([rowOf(key, calendar)]));
   });
 }
@@ -143,6 +148,7 @@ function rowOf(key: Key, calendar: Calendar): string[] {
 function endOf({ state, expiresAt, revokedBy }: Key, calendar: Calendar): string {
   const minute = (instant: string): string => `${calendar.minute(parseInstant(instant))} ${calendar.zone}`;
   if (revokedBy) return `revoked ${minute(revokedBy.at)} by ${revokedBy.actor}`;
+  if (state === 'SUSPENDED') return 'suspended by a restore';
   return expiresAt === null
     ? 'never expires'
     : `${state === 'EXPIRED' ? 'expired' : 'expires'} ${minute(expiresAt)}`;

@@ -2,7 +2,6 @@ import { Args, ArgsType, Context, Field, Mutation, Query, ResolveField, Resolver
 import { Length } from 'class-validator';
 import { rebuild, type RebuildResult } from '#ingest';
 import { type Commit, Ledger } from '#ledger';
-import { Calendar } from '#time';
 import { Allow, READERS } from './allow.js';
 import { PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
@@ -24,10 +23,7 @@ class RebuildArgs {
 
 @Resolver(() => CommitType)
 export class CommitResolver {
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly calendar: Calendar,
-  ) {}
+  constructor(private readonly ledger: Ledger) {}
 
   @Allow(...READERS)
   @Query(() => CommitPageType, { description: 'The commit log up to that moment, newest first.' })
@@ -43,8 +39,9 @@ export class CommitResolver {
 
   @Allow(...READERS)
   @Query(() => StoreType)
-  async store(): Promise<StoreType> {
-    return { ...(await this.ledger.status()), timeZone: this.calendar.zone };
+  async store(@Context() context: RequestContext): Promise<StoreType> {
+    const timeZone = context.calendarOf(await context.view()).zone;
+    return { ...(await this.ledger.status()), timeZone };
   }
 
   @Allow('ADMINISTRATOR')

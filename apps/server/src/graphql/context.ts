@@ -5,9 +5,9 @@ import type { At, Commit, EventBody, Ledger, Moments, PastClaim } from '#ledger'
 import { View } from '#lineage';
 import { type Citations, getOrCreate, mustGet } from '#model';
 import type { Review } from '#review';
-import type { Calendar, Instant } from '#time';
+import type { Calendar } from '#time';
 import type { AtInput } from './common.inputs.js';
-import { readInstant } from './scalars.js';
+import { readDates } from './dates.js';
 
 /** What the fields of one request share: the caller, one meaning of "now", and batched look-ups. */
 export class RequestContext {
@@ -40,17 +40,28 @@ export class RequestContext {
   constructor(
     readonly principal: Caller,
     private readonly ledger: Ledger,
-    readonly calendar: Calendar,
     private readonly review: Review,
   ) {
     this.moments = ledger.moments();
   }
 
-  view(at?: AtInput | null): Promise<View> {
+  /** This is today's. What is asked about a commit takes the calendar of that commit, so that its answer stays the same. */
+  get calendar(): Calendar {
+    return this.ledger.zones.present;
+  }
+
+  calendarOf({ snapshot }: View): Calendar {
+    return this.ledger.zones.at(snapshot.commit);
+  }
+
+  sourcesOf(view: View): { views: Views; calendar: Calendar } {
+    return { views: this.views, calendar: this.calendarOf(view) };
+  }
+
+  async view(at?: AtInput | null): Promise<View> {
+    const commit = at?.commit == null ? null : Number(at.commit);
     return this.viewAt({
-      asOf: this.instant('asOf', at?.asOf),
-      knownAt: this.instant('knownAt', at?.knownAt),
-      commit: at?.commit == null ? null : Number(at.commit),
+      ...(await readDates(this.ledger, this.moments, { asOf: at?.asOf, knownAt: at?.knownAt, commit })),
       proposal: at?.proposal == null ? null : Number(at.proposal),
     });
   }
@@ -75,9 +86,5 @@ export class RequestContext {
   /** The commit that wrote a claim. One that is only proposed has none. */
   writerOf({ commit, proposed }: Pick<PastClaim, 'commit' | 'proposed'>): Promise<Commit> | null {
     return proposed === 'WRITTEN' ? null : this.commits.load(commit);
-  }
-
-  private instant(argument: string, text: string | null | undefined): Instant | null {
-    return readInstant(argument, text, (given) => this.calendar.moment(given));
   }
 }

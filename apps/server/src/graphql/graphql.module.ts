@@ -10,10 +10,11 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { GraphQLModule, GraphQLSchemaBuilderModule, GraphQLSchemaFactory } from '@nestjs/graphql';
 import type { Request, Response } from 'express';
-import { GraphQLError, lexicographicSortSchema, printSchema } from 'graphql';
+import { GraphQLError, lexicographicSortSchema, printSchema, OperationTypeNode } from 'graphql';
 import { fieldExtensionsEstimator, getComplexity, simpleEstimator } from 'graphql-query-complexity';
 import type { Logger } from 'pino';
 import type { Caller } from '#access';
+import type { Ledger } from '#ledger';
 import { VarveError } from '#model';
 import { refusalOf } from '../http/respond.js';
 import { logFor } from '../observe/requests.js';
@@ -108,7 +109,21 @@ const roleCheck: ApolloServerPlugin<RequestContext> = {
     }),
 };
 
-export function graphqlModule({ ledger, review, settings, log }: Services): DynamicModule {
+/** A mutation reads its dates before it reads the store, whose zone another server may just have changed. */
+const presentZone = (ledger: Ledger): ApolloServerPlugin => ({
+  requestDidStart: () =>
+    Promise.resolve({
+      async didResolveOperation({ operation }) {
+        if (operation?.operation !== OperationTypeNode.MUTATION) return;
+        await ledger.latest().catch((error: unknown) => {
+          if (!(error instanceof VarveError)) throw error;
+          throw new GraphQLError(error.message, { extensions: { code: error.code, http: { status: 503 } } });
+        });
+      },
+    }),
+});
+
+export function graphqlModule({ ledger, review, log }: Services): DynamicModule {
   // `formatError` is given the error alone, so each is first tied to its request.
   const logs = new WeakMap<object, Logger>();
   const requestIds: ApolloServerPlugin<{ response: Response }> = {
@@ -134,6 +149,7 @@ export function graphqlModule({ ledger, review, settings, log }: Services): Dyna
     plugins: [
       costLimit,
       roleCheck,
+      presentZone(ledger),
       requestIds,
       ApolloServerPluginCacheControlDisabled(),
       // Apollo would report to its makers if it found one of their keys in the environment.
@@ -143,12 +159,9 @@ export function graphqlModule({ ledger, review, settings, log }: Services): Dyna
     context: ({ req, res }: { req: Request; res: Response }) => {
       // No plugin can refuse a query before it is validated.
       checkShape(req.method === 'POST' ? (req.body as { query?: unknown } | null)?.query : req.query.query);
-      return Object.assign(
-        new RequestContext(res.locals.principal as Caller, ledger, settings.calendar, review),
-        {
-          response: res,
-        },
-      );
+      return Object.assign(new RequestContext(res.locals.principal as Caller, ledger, review), {
+        response: res,
+      });
     },
     formatError(formatted, error) {
       const cause = unwrapResolverError(error);

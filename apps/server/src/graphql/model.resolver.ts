@@ -2,7 +2,6 @@ import { Args, ArgsType, Context, Field, Mutation, Query, Resolver } from '@nest
 import { IsOptional, Length } from 'class-validator';
 import { exportModel, listModels, type ModelSummary, parseModel, parseScan } from '#modeling';
 import { type ModelResult, Review } from '#review';
-import { Calendar } from '#time';
 import { Allow, READERS } from './allow.js';
 import { AtArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
@@ -62,10 +61,7 @@ class ExportArgs extends AtArgs {
 
 @Resolver()
 export class ModelResolver {
-  constructor(
-    private readonly review: Review,
-    private readonly calendar: Calendar,
-  ) {}
+  constructor(private readonly review: Review) {}
 
   @Allow('MODELER')
   @Mutation(() => ModelResultType, {
@@ -121,7 +117,13 @@ export class ModelResolver {
     @Args() { model, format, at }: ExportArgs,
     @Context() context: RequestContext,
   ): Promise<string> {
-    const { snapshot, asOf } = await context.view(at);
-    return exportModel(snapshot, model, format, this.calendar, at?.asOf == null ? null : asOf);
+    const view = await context.view(at);
+    return exportModel(
+      view.snapshot,
+      model,
+      format,
+      context.calendarOf(view),
+      at?.asOf == null ? null : view.asOf,
+    );
   }
 }

@@ -1,9 +1,10 @@
 import type { Express, Request, Response } from 'express';
 import { z } from 'zod';
 import { Evidence, type Subject } from '#evidence';
+import type { Ledger } from '#ledger';
 import { messageOf } from '#model';
 import { Calendar, parseInstant } from '#time';
-import { readInstant } from '../graphql/scalars.js';
+import { readDates } from '../graphql/dates.js';
 import type { Services } from '../services.js';
 import { checked, idInBody as id, readJson } from './body.js';
 import { sendFile, sendJson } from './respond.js';
@@ -48,12 +49,12 @@ const ofRecheck = z.strictObject({
   }),
 });
 
-export function addEvidenceRoutes(app: Express, { ledger, signer, settings: { calendar } }: Services): void {
-  const evidence = new Evidence(ledger, signer, calendar);
+export function addEvidenceRoutes(app: Express, { ledger, signer }: Services): void {
+  const evidence = new Evidence(ledger, signer);
   app.post(
     EVIDENCE_PATHS.pack,
     whileWanted(async (body, response, abandoned) => {
-      const { name, zip } = await evidence.pack(subjectOf(body, calendar), abandoned);
+      const { name, zip } = await evidence.pack(await subjectOf(body, ledger), abandoned);
       sendFile(response, name, 'application/zip', zip);
     }),
   );
@@ -81,14 +82,8 @@ function whileWanted(
   };
 }
 
-function subjectOf(body: unknown, calendar: Calendar): Subject {
+async function subjectOf(body: unknown, ledger: Ledger): Promise<Subject> {
   if (typeof body === 'object' && body !== null && 'filing' in body) return checked(ofFiling, body);
   const { report, at, lookback: days } = checked(ofReport, body);
-  const instant = (key: 'asOf' | 'knownAt'): number | null =>
-    readInstant(`at.${key}`, at?.[key], (text) => calendar.moment(text));
-  return {
-    report,
-    at: { asOf: instant('asOf'), knownAt: instant('knownAt'), commit: at?.commit },
-    lookback: days ?? 0,
-  };
+  return { report, at: await readDates(ledger, ledger.moments(), at ?? {}, 'at.'), lookback: days ?? 0 };
 }

@@ -46,20 +46,21 @@ const ofTables = z.strictObject({
     ),
 });
 
-export function addSheetRoutes(
-  app: Express,
-  { ledger, review, settings: { calendar, maxBodyBytes } }: Services,
-): void {
+export function addSheetRoutes(app: Express, { ledger, review, settings: { maxBodyBytes } }: Services): void {
   const send = (response: Response, name: string, format: SheetFormat, bytes: Uint8Array): void =>
     sendFile(response, `${name.replace(/[^\w.-]+/g, '-')}.${format}`, TYPES[format], bytes);
 
   app.post(SHEET_PATHS.export, async (request, response) => {
     const { model, format, at } = checked(ofExport, await readJson(request, MAX_BODY_BYTES));
-    const view = await new RequestContext(response.locals.principal as Caller, ledger, calendar, review).view(
-      at,
-    );
+    const context = new RequestContext(response.locals.principal as Caller, ledger, review);
+    const view = await context.view(at);
     const asOf = at?.asOf == null ? null : view.asOf;
-    send(response, model, format, await exportSheets(view.snapshot, { model, format, asOf }, calendar));
+    send(
+      response,
+      model,
+      format,
+      await exportSheets(view.snapshot, { model, format, asOf }, context.calendarOf(view)),
+    );
   });
   app.post(SHEET_PATHS.tables, async (request, response) => {
     const { tables } = checked(ofTables, await readJson(request, maxBodyBytes));

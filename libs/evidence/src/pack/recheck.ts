@@ -1,5 +1,4 @@
 import { type InclusionProof, provesConsistency, provesInclusion, type SignedCheckpoint } from '#integrity';
-import { openCheckpoint, parseVerifierKey } from '#merkle';
 import { count } from '#model';
 import type { Dossier } from '../dossier.js';
 import { type Discrepancy, discrepancies } from './compare.js';
@@ -7,7 +6,8 @@ import type { OpenedPack } from './open.js';
 
 /** What a server says today of a pack's question and checkpoint. */
 export interface Recheck {
-  readonly checkpoint: SignedCheckpoint;
+  /** It is signed if the server holds the store's key. */
+  readonly checkpoint: Pick<SignedCheckpoint, 'size' | 'root'> & Partial<SignedCheckpoint>;
   /** Null, as the dossier is, where the ledger is now shorter than the pack's checkpoint. */
   readonly consistency: readonly string[] | null;
   readonly dossier: Dossier | null;
@@ -29,10 +29,10 @@ export function compareWithServer(
   pack: OpenedPack,
   { checkpoint, consistency, dossier, erasures }: Recheck,
 ): Comparison {
-  const tree = openCheckpoint(checkpoint.note, parseVerifierKey(checkpoint.publicKey));
+  const tree = { size: checkpoint.size, root: Buffer.from(checkpoint.root, 'base64') };
   const found = {
     size: tree.size,
-    sameKey: checkpoint.publicKey === pack.key.text,
+    sameKey: checkpoint.publicKey === undefined || checkpoint.publicKey === pack.key.text,
     differences: [],
     erasures: [],
   };

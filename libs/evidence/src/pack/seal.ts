@@ -14,7 +14,9 @@ export async function sealPack(
   log: TransparencyLog,
   signer: Signer,
 ): Promise<Buffer> {
-  const checkpoint = await log.checkpoint();
+  const tree = await log.latestTree();
+  const key = await signer.key();
+  const checkpoint = log.signed(tree, key);
   const proofs: InclusionProof[] = [];
   for (const { number } of commits) proofs.push(await log.inclusion(number, checkpoint.size));
   const entries = RENDERED.map((name): Entry => [name, Buffer.from(renderings[name])]);
@@ -27,13 +29,13 @@ export async function sealPack(
     format: 'varve-evidence-pack',
     version: MANIFEST_VERSION,
     signedAt: formatInstant(Date.now() * MILLISECOND),
-    publicKey: signer.publicKey,
+    publicKey: checkpoint.publicKey,
     question,
     files: await Promise.all(files),
     checkpoint: checkpoint.note,
     proofs,
   });
-  const signature = signer.sign(text).slice(text.length + 1);
+  const signature = signer.sign(text, key).slice(text.length + 1);
   const zip = zipOf([...entries, [MANIFEST, Buffer.from(text)], [SIGNATURE, Buffer.from(signature)]]);
   if (zip.length > MAX_PACK_MB * 2 ** 20)
     throw new VarveError('TOO_LARGE', `This pack would be over ${MAX_PACK_MB} MB.`);

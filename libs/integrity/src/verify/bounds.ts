@@ -10,6 +10,7 @@ const GUARDED = [
     'erasures',
     'events',
     'fields',
+    'first_settings',
     'links',
     'mentions',
     'nodes',

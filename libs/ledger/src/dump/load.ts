@@ -1,12 +1,16 @@
 import pg from 'pg';
 import { DataFolder } from '#folder';
 import { codeOf, messageOf, VarveError } from '#model';
+import { ContentCache, Contents } from '../contents.js';
 import { binaryArray } from '../database/binary-array.js';
 import type { Connection, Database } from '../database/database.js';
 import { EmbeddedDatabase } from '../database/embedded.js';
 import { applyMigrations, beginMigrating, STORE_FORMAT } from '../database/migrations.js';
 import { openDatabase, type StoreLocation } from '../database/open.js';
 import { explainDenial } from '../database/rights.js';
+import { Draft } from '../draft.js';
+import { latestOf, type LatestRow, SELECT_LATEST } from '../head.js';
+import { RulesCache } from '../snapshot.js';
 import {
   catalogOf,
   type Column,
@@ -23,12 +27,19 @@ const PAGES_A_CHECKPOINT = 100;
 /** As in a store that grew by itself, a smaller table is planned for with no statistics. */
 const ROWS_TO_ANALYZE = 1000;
 
+/** This may make one commit, without which the rows never become visible. */
+export type AfterLoading = (draft: Draft) => Promise<void>;
+
 /**
  * Makes the tables as they were in the dump's format, then fills and migrates them in one transaction. Both cannot be
  * one, since PostgreSQL 15 lets no transaction use a value that it added to an enum. So a failure can leave tables
  * with no rows, which the next attempt takes.
  */
-export async function loadDump(location: StoreLocation, dump: Dump): Promise<void> {
+export async function loadDump(
+  location: StoreLocation,
+  dump: Dump,
+  afterLoading?: AfterLoading,
+): Promise<void> {
   const format = dump.outline.migrations.length;
   // Opening it would mark it with this version's format.
   if (!location.databaseUrl && (new DataFolder(location.dataDir).format() ?? STORE_FORMAT) !== STORE_FORMAT)
@@ -41,6 +52,7 @@ export async function loadDump(location: StoreLocation, dump: Dump): Promise<voi
       const applied = await beginIfEmpty(connection, location, format);
       const filled = await fill(database, connection, dump);
       await applyMigrations(connection, applied);
+      if (afterLoading) await writeOn(connection, afterLoading);
       await connection.script('COMMIT');
       return filled;
     });
@@ -51,6 +63,15 @@ export async function loadDump(location: StoreLocation, dump: Dump): Promise<voi
   } finally {
     await database.close();
   }
+}
+
+/** No writer can be at work on a store whose rows are not yet committed, so this takes no lock. */
+async function writeOn(connection: Connection, work: AfterLoading): Promise<void> {
+  const { head, clock, databaseStart } = latestOf(await connection.script<LatestRow>(SELECT_LATEST));
+  const session = { sql: connection, contents: new Contents(connection, new ContentCache()) };
+  const draft = new Draft(session, head, Math.max(clock, head.at) + 1, new RulesCache(), databaseStart);
+  await work(draft);
+  draft.outcome();
 }
 
 function notEmpty({ dataDir, databaseUrl }: StoreLocation, reason: string): VarveError {

@@ -8,6 +8,7 @@ export const DUMPED = [
   ...['links', 'nodes', 'fields', 'mentions', 'spellings', 'runs', 'span_keys', 'subtrees'],
   ...['proposals', 'rejects', 'alert_targets', 'outbox', 'health_findings', 'quality_results'],
   ...['monitor_state', 'monitor_outages', 'watched_nodes', 'event_counts'],
+  'first_settings',
 ];
 
 /** A session that was ended after the dump must not come back with it. */

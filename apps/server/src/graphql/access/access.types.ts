@@ -15,6 +15,7 @@ export const RoleEnum = enumOf<Role>('Role', 'What a principal may do.', {
 
 const KeyStateEnum = enumOf<KeyState>('KeyState', 'Whether a key works.', {
   ACTIVE: null,
+  SUSPENDED: 'It came back with a backup, and works again once it is resumed.',
   EXPIRED: null,
   REVOKED: null,
 });

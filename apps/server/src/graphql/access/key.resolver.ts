@@ -62,6 +62,13 @@ export class KeyResolver {
     return presentKey(change.roster, keyOf(change));
   }
 
+  @Allow('ADMINISTRATOR')
+  @Mutation(() => KeyType, { description: 'Makes a key that a restore suspended work again.' })
+  async resumeKey(@Args() args: RevokeKeyArgs, @Context() context: RequestContext): Promise<KeyType> {
+    const change = await this.administration.resumeKey(noteOf(context, args, 'Resume a key'), args.id);
+    return presentKey(change.roster, keyOf(change));
+  }
+
   @ResolveField(() => CommitType, { nullable: true, description: "Null for the administrator's first key." })
   issuedBy({ issuingCommit }: KeyType, _args: unknown, context: RequestContext): Promise<Commit> | null {
     return issuingCommit === null ? null : context.commits.load(issuingCommit);

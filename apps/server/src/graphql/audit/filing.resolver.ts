@@ -37,7 +37,7 @@ export class FilingResolver {
       return audit.findFilings(
         view,
         { report, state: args.state, owner: args.mine ? context.principal : null },
-        context,
+        context.sourcesOf(view),
       );
     });
   }
@@ -132,7 +132,7 @@ export class FilingResolver {
 
   @ResolveField(() => types.FilingStateEnum, costly(40))
   state(filing: Filed, _args: unknown, context: RequestContext): Promise<audit.FilingState> {
-    return audit.stateOf(filing, context);
+    return audit.stateOf(filing, context.sourcesOf(filing.report.view));
   }
 
   @ResolveField(() => [DifferenceType], {
@@ -140,12 +140,12 @@ export class FilingResolver {
     ...costly(40),
   })
   differences(filing: Filed, _args: unknown, context: RequestContext): Promise<Difference[]> {
-    return audit.differencesSinceFiled(filing, context);
+    return audit.differencesSinceFiled(filing, context.sourcesOf(filing.report.view));
   }
 
   @ResolveField(() => [types.RestatementType], { description: 'Oldest first.', ...costly(200) })
   restatements(filing: Filed, _args: unknown, context: RequestContext): Promise<audit.Restatement[]> {
-    return audit.restatementsOf(filing, context);
+    return audit.restatementsOf(filing, context.sourcesOf(filing.report.view));
   }
 
   @ResolveField(() => [types.ResolutionType], { description: 'Oldest first.' })

@@ -1,14 +1,6 @@
 import { Args, ArgsType, Context, Field, ID, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsOptional, Length } from 'class-validator';
-import {
-  answersFor,
-  type Coverage,
-  coverageOf,
-  type Finding,
-  findingsIn,
-  type Inspection,
-  reportsIn,
-} from '#governance';
+import { answersFor, type Coverage, coverageOf, type Finding, findingsIn, reportsIn } from '#governance';
 import { type GraphNode, requireDataset } from '#lineage';
 import { Allow, READERS } from '../allow.js';
 import { PageArgs } from '../common.inputs.js';
@@ -50,7 +42,7 @@ export class CoverageResolver {
     @Context() context: RequestContext,
   ): Promise<Coverage> {
     const report = await requireDataset(await context.view(at), of);
-    return coverageOf(report, inspectionOf(context, lookback));
+    return coverageOf(report, { ...context.sourcesOf(report.view), lookback });
   }
 
   @Allow(...READERS)
@@ -60,7 +52,7 @@ export class CoverageResolver {
   })
   findings(@Args() args: FindingsArgs, @Context() context: RequestContext): Promise<Page<Finding>> {
     return sliceOf(context, args, (view) =>
-      findingsIn(view, inspectionOf(context, args.lookback), args.policy),
+      findingsIn(view, { ...context.sourcesOf(view), lookback: args.lookback }, args.policy),
     );
   }
 
@@ -69,9 +61,3 @@ export class CoverageResolver {
     return momentOf(view);
   }
 }
-
-const inspectionOf = ({ views, calendar }: RequestContext, lookback: number): Inspection => ({
-  views,
-  calendar,
-  lookback,
-});

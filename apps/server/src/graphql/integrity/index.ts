@@ -2,6 +2,7 @@ import type { Type } from '@nestjs/common';
 import { ErasureResolver } from './erasure.resolver.js';
 import { ProofResolver } from './proof.resolver.js';
 import { RetentionResolver } from './retention.resolver.js';
+import { SharedSettingsResolver } from './shared-settings.resolver.js';
 import { VerifyResolver } from './verify.resolver.js';
 
 export const INTEGRITY_RESOLVERS: Type[] = [
@@ -9,4 +10,5 @@ export const INTEGRITY_RESOLVERS: Type[] = [
   VerifyResolver,
   ErasureResolver,
   RetentionResolver,
+  SharedSettingsResolver,
 ];

@@ -93,8 +93,8 @@ export class ProofResolver {
 
   @Allow(...READERS)
   @Query(() => String, { description: 'The public key that checks checkpoints and evidence packs.' })
-  signingKey(): string {
-    return this.signer.publicKey;
+  signingKey(): Promise<string> {
+    return this.signer.publicKey();
   }
 
   @Allow(...READERS)

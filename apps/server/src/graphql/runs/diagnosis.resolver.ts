@@ -68,7 +68,8 @@ export class DiagnosisResolver {
     @Args() { of, at, lookback }: DiagnosisArgs,
     @Context() context: RequestContext,
   ): Promise<Diagnosis> {
-    return diagnose(await requireDataset(await context.view(at), of), lookback, context.calendar);
+    const view = await context.view(at);
+    return diagnose(await requireDataset(view, of), lookback, context.calendarOf(view));
   }
 
   @ResolveField(() => MomentType)

@@ -29,11 +29,12 @@ export class FalloutResolver {
     ...costly(500),
   })
   async fallout(@Args() args: FalloutArgs, @Context() context: RequestContext): Promise<Fallout> {
+    const view = await context.view(args.at);
     const instant = (name: 'beganAt' | 'heldAt'): Instant | null =>
-      readInstant(name, args[name], (text) => context.calendar.moment(text));
+      readInstant(name, args[name], (text) => context.calendarOf(view).moment(text));
     const { runId, dataVersion, cautious } = args;
     const suspect = { runId, dataVersion, beganAt: instant('beganAt'), heldAt: instant('heldAt') };
-    return falloutOf(await requireNode(await context.view(args.at), args.of), suspect, cautious);
+    return falloutOf(await requireNode(view, args.of), suspect, cautious);
   }
 
   @ResolveField(() => MomentType)

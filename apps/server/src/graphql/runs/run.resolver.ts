@@ -38,8 +38,9 @@ export class RunResolver {
   @Allow(...READERS)
   @Query(() => RunType, { description: 'One run of a job, as it stood at asOf.', ...costly(20) })
   async run(@Args() args: RunArgs, @Context() context: RequestContext): Promise<RunRecord> {
-    const beganAt = readInstant('beganAt', args.beganAt, (text) => context.calendar.moment(text));
-    return requireRun(await requireJob(await context.view(args.at), args.of), args.runId, beganAt);
+    const view = await context.view(args.at);
+    const beganAt = readInstant('beganAt', args.beganAt, (text) => context.calendarOf(view).moment(text));
+    return requireRun(await requireJob(view, args.of), args.runId, beganAt);
   }
 
   @Allow(...READERS)
