@@ -108,15 +108,12 @@ describe('an edge', () => {
 
 describe('gaps', () => {
   test('tell a dataset that nothing wrote from one whose writer has ended, and spare an origin', async () => {
-    const { run, namespace, ref } = await estate(
-      'old: source > moved',
-      'report: moved captured unknown > out',
-    );
-    await varve.send(run({ job: 'old', at: '2026-02-01', inputs: ['source'], outputs: ['elsewhere'] }));
+    const { namespace, ref } = await estate('old: source > moved', 'report: moved captured unknown > out');
     await varve.apply({
       model: namespace,
       validFrom: '2026-01-01',
       datasets: [{ namespace, name: 'captured', origin: true }],
+      jobs: [{ namespace, name: 'old', retired: '2026-02-01' }],
     });
     expect((await varve.upstream(ref('out'))).gaps).toEqual(['moved: WRITER_ENDED', 'unknown: NO_WRITER']);
     const before = await varve.upstream(ref('out'), { at: { asOf: '2026-01-15' } });

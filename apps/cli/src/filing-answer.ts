@@ -25,12 +25,13 @@ export interface Filing {
 }
 
 export const WHOLE_FILING = `${FILING} pinned { asOf knownAt commit proposal } party { id name } ${RECORDED_BY}
-  restatements { commit { number at actor approver bypassedReview reason } differences { ${DIFFERENCE} } resolution { outcome } }
+  restatements { cause commit { number at actor approver bypassedReview reason } differences { ${DIFFERENCE} } resolution { outcome } }
   resolutions { outcome refiledAs ${RECORDED_BY} }`;
 export interface WholeFiling extends Filing, Recorded {
   readonly pinned: Moment;
   readonly party: { readonly name: string } | null;
   readonly restatements: readonly {
+    cause: 'CORRECTION' | 'UPGRADE';
     commit: Recorded['recordedBy'];
     differences: readonly Difference[];
     resolution: object | null;
@@ -81,10 +82,15 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
           ),
         ]
       : []),
-    ...restatements.flatMap(({ commit, differences, resolution }): Line[] => [
+    ...restatements.flatMap(({ cause, commit, differences, resolution }): Line[] => [
       '',
       [
-        styled('bold', commit ? `Restated on ${day(commit.at)}` : 'Would be restated'),
+        styled(
+          'bold',
+          commit
+            ? `Restated on ${day(commit.at)}${cause === 'UPGRADE' ? ' by an upgrade of Varve' : ''}`
+            : 'Would be restated',
+        ),
         styled('dim', ` (${describeRecord({ recordedBy: commit })})`),
         styled('yellow', resolution || filing.state !== 'RESTATED' ? '' : '  not resolved'),
       ],

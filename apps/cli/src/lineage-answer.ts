@@ -25,6 +25,7 @@ export interface AnswerEdge extends Dates {
   readonly provisional: boolean;
   readonly coarse: boolean;
   readonly ended: boolean;
+  readonly lastSeenAt: string | null;
   readonly direct: boolean | null;
   readonly masking: boolean | null;
   readonly inferred: boolean;
@@ -50,7 +51,7 @@ export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $
     ${MOMENT_FIELDS}
     nodes { ${NODE_FIELDS} }
     edges {
-      from to via origins validFrom validTo provisional coarse ended direct masking inferred
+      from to via origins validFrom validTo provisional coarse ended lastSeenAt direct masking inferred
       transformations { direct subtype masking description }
     }
     gaps { node reason }

@@ -1,5 +1,5 @@
 import { byText, count, describeName, groupBy, mustGet, unique, uniqueBy } from '#model';
-import type { Calendar } from '#time';
+import { type Calendar, parseInstant } from '#time';
 import {
   type Answer,
   type AnswerEdge,
@@ -125,6 +125,8 @@ function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calend
     edge.provisional &&
       (edge.origins.includes('OBSERVED') ? 'provisional: no run has succeeded yet' : 'provisional: a guess'),
     edge.ended && 'ended: shown by the lookback',
+    edge.lastSeenAt !== null &&
+      `last seen ${calendar.day(parseInstant(edge.lastSeenAt))}, though its job still runs`,
     edge.inferred && 'inferred from SQL',
     edge.coarse && 'coarse: no field detail',
   ]);

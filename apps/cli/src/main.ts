@@ -30,6 +30,7 @@ import { addLineage } from './commands/lineage.js';
 import { addMigrate } from './commands/migrate.js';
 import { addNodeCommands } from './commands/nodes.js';
 import { addReview } from './commands/review.js';
+import { addRetireUnseen } from './commands/retire-unseen.js';
 import { addRuns } from './commands/runs.js';
 import { addRejects } from './commands/rejects.js';
 import { addScan } from './commands/scan.js';
@@ -66,6 +67,7 @@ for (const add of [
   addReview,
   addExport,
   addStitch,
+  addRetireUnseen,
   addLineage,
   addImpact,
   addShow,

@@ -17,7 +17,7 @@ import {
   soleKeyGate,
 } from '#access';
 import { DataFolder } from '#folder';
-import { Intake, Rejects } from '#ingest';
+import { Intake, Rejects, RulesUpgrade } from '#ingest';
 import { requireTimeZone, Retention, settleTimeZone, Signer } from '#integrity';
 import { Ledger, type Principal } from '#ledger';
 import { codeOf, messageOf, VarveError } from '#model';
@@ -106,6 +106,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     // A command's folder need not be that of a PostgreSQL store's servers, so a key in it is not taken for theirs.
     else if (settings.databaseUrl === undefined) await signer.settle();
     if (options.clock) await ledger.keepTimeBy(options.clock);
+    const upgrade = new RulesUpgrade(ledger);
+    const isUpgradeDue = await upgrade.isDue();
+    // A command's own server has no background, and would answer by the old rules.
+    if (isUpgradeDue && access.mode === 'private') {
+      log.warn('Deriving the lineage again by the rules of this version, which is done only once');
+      await upgrade.run();
+    }
     const intake = new Intake(ledger);
     await options.prepare?.(ledger, intake);
     const credentials = new Credentials(ledger, settings.oidc);
@@ -158,6 +165,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
         : null;
     if (access.mode !== 'private') folder.announceServer(url, certificate ? leafOf(certificate) : undefined);
     kafka?.start();
+    if (isUpgradeDue && access.mode !== 'private')
+      upgrade.start((error) => log.error({ err: error }, 'Deriving the lineage by the new rules failed'));
     if (access.mode !== 'private')
       retention.start((error) => log.error({ err: error }, 'Expiring events failed'));
     if (options.monitors) {
@@ -169,6 +178,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       // What has been fetched from Kafka still needs the intake.
       await Promise.all([
         kafka ? kafka.stop().then(() => intake.stop()) : intake.stop(),
+        upgrade.stop(),
         retention.stop(),
         monitor.stop(),
         courier.stop(),

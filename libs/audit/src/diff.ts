@@ -3,12 +3,13 @@ import type { GraphNode, View } from '#lineage';
 import { getOrCreate, unique } from '#model';
 import type { Instant } from '#time';
 import type { Sources } from './restatements.js';
+import { changedByUpgradeAlone } from './upgrades.js';
 import { upstreamPictureIn } from './upstream.js';
 import { touchedBetween, wholePictureIn } from './whole-model.js';
 import { wordsWithin } from './wording.js';
 
 export interface Explained extends Difference {
-  readonly cause: 'WORLD' | 'CORRECTION' | 'BOTH';
+  readonly cause: 'WORLD' | 'CORRECTION' | 'UPGRADE' | 'BOTH';
 }
 
 export interface Diff {
@@ -24,7 +25,7 @@ export interface DiffScope {
 
 /**
  * A difference is a correction where the two commits disagree about either instant, as far as the earlier one could already
- * have known it. The rest is the world changing.
+ * have known it, unless only an upgrade of Varve's rules makes them disagree. The rest is the world changing.
  */
 export async function diffOf(
   from: View,
@@ -57,13 +58,19 @@ export async function diffOf(
   const differences = await compare(from, to);
   const pairs = pivots.map((pivot) => [earlier.at(pivot), later.at(pivot)] as const);
   const corrections = new Set<string>();
-  for (const pair of pairs) for (const key of await keysOf(...pair)) corrections.add(key);
+  const upgraded = new Set<string>();
+  for (const [before, after] of pairs) {
+    const byUpgrade = await changedByUpgradeAlone(before, after, keysOf, sources);
+    for (const key of await keysOf(before, after)) (byUpgrade.has(key) ? upgraded : corrections).add(key);
+  }
   const since = await keysOf(pairs[0]?.[1] ?? later, later);
+  const causeOf = (key: string): Explained['cause'] => {
+    if (!corrections.has(key) && !upgraded.has(key)) return 'WORLD';
+    if (since.has(key)) return 'BOTH';
+    return corrections.has(key) ? 'CORRECTION' : 'UPGRADE';
+  };
   return {
-    differences: differences.map((difference) => ({
-      ...difference,
-      cause: !corrections.has(difference.key) ? 'WORLD' : since.has(difference.key) ? 'BOTH' : 'CORRECTION',
-    })),
+    differences: differences.map((difference) => ({ ...difference, cause: causeOf(difference.key) })),
     truncated: (await Promise.all(pictures.values())).some(({ truncated }) => truncated),
   };
 }

@@ -14,3 +14,4 @@ export {
   stateOf,
 } from './restatements.js';
 export { sameNodeIn } from './upstream.js';
+export { resolveUpgrade, type UpgradeResolution } from './upgrades.js';

@@ -1,7 +1,7 @@
 import type { Caller } from '#access';
 import { ownerActedFor } from '#governance';
 import type { Ledger } from '#ledger';
-import { type Claim, FILINGS_SOURCE, type Resolution, VarveError } from '#model';
+import { type Claim, FILINGS_SOURCE, groupBy, type Resolution, unique, VarveError } from '#model';
 import { FOREVER } from '#time';
 import { type Filed, requireFiling } from './filings.js';
 import { differencesAfter, resolutionsOf, type Sources, stateOf } from './restatements.js';
@@ -30,14 +30,8 @@ export async function resolveRestatement(
   sources: Sources,
 ): Promise<number> {
   const { caller, outcome, reason, refiledAs, seenAt } = request;
-  const {
-    id,
-    report,
-    claim: { subject },
-  } = filing;
+  const { id, report } = filing;
   await ownerActedFor(caller, report, 'resolve a restatement', request.party);
-  if (caller.person.id !== caller.id)
-    throw new VarveError('FORBIDDEN', "A person resolves a restatement; a pipeline's key cannot.");
   const state = await stateOf(filing, sources);
   // An owner who called it immaterial may yet decide to refile.
   if (state !== 'RESTATED' && !(state === 'IMMATERIAL' && outcome === 'REFILED'))
@@ -49,22 +43,45 @@ export async function resolveRestatement(
     );
   if (refiledAs != null) await checkRefiling(filing, outcome, refiledAs);
   const known = (await resolutionsOf(filing)).length;
+  return recordResolutions(ledger, caller, reason, [{ filing, outcome, refiledAs, known }]);
+}
 
-  const value: Resolution = {
-    filing: id,
-    commit: report.view.snapshot.commit,
-    outcome,
-    ...(refiledAs != null && { refiledAs }),
-  };
+interface Answer {
+  readonly filing: Filed;
+  readonly outcome: Resolution['outcome'];
+  readonly refiledAs?: number | null;
+  /** How many resolutions the filing had when it was read. */
+  readonly known: number;
+}
+
+/** Records an owner's answers in one commit, unless someone else has answered one of them meanwhile. */
+export function recordResolutions(
+  ledger: Ledger,
+  caller: Caller,
+  reason: string,
+  answers: readonly Answer[],
+): Promise<number> {
+  if (caller.person.id !== caller.id)
+    throw new VarveError('FORBIDDEN', "A person resolves a restatement; a pipeline's key cannot.");
   return ledger.write(async (draft) => {
-    const recorded = (await draft.claims.about([subject], ['resolution'])).filter(
-      (one) => one.value.filing === id,
-    );
-    if (recorded.length > known)
-      throw new VarveError('CONFLICT', `Someone has just resolved filing ${id}. Read it again.`);
-    const fact = { subject, aspect: 'resolution', key: String(draft.commit), value } as const;
-    const claim: Claim = { ...fact, origin: 'MODELED', source: FILINGS_SOURCE, from: draft.at, to: FOREVER };
-    await draft.record({ close: [], open: [claim] });
+    const subjects = unique(answers.map(({ filing }) => filing.claim.subject));
+    const recorded = groupBy(await draft.claims.about(subjects, ['resolution']), ({ value }) => value.filing);
+    const claims = answers.map(({ filing, outcome, refiledAs, known }): Claim => {
+      if ((recorded.get(filing.id)?.length ?? 0) > known)
+        throw new VarveError('CONFLICT', `Someone has just resolved filing ${filing.id}. Read it again.`);
+      const commit = filing.report.view.snapshot.commit;
+      return {
+        origin: 'MODELED',
+        source: FILINGS_SOURCE,
+        subject: filing.claim.subject,
+        aspect: 'resolution',
+        key: `${draft.commit}:${filing.id}`,
+        value: { filing: filing.id, commit, outcome, ...(refiledAs != null && { refiledAs }) },
+        from: draft.at,
+        to: FOREVER,
+      };
+    });
+    await draft.record({ close: [], open: claims });
     await draft.seal({ kind: 'FILING', actor: caller, reason });
     return draft.commit;
   });

@@ -24,6 +24,7 @@ export interface Resolved extends Resolution {
 export interface Restatement {
   /** Null for a proposal that is read as if merged. */
   readonly commit: number | null;
+  readonly cause: 'CORRECTION' | 'UPGRADE';
   readonly differences: readonly Difference[];
   /** The first resolution made after it. */
   readonly resolution: Resolved | null;
@@ -118,13 +119,21 @@ const EACH_COMPARED = 32;
 export async function restatementsOf(filing: Pin, sources: Sources): Promise<Restatement[]> {
   const { snapshot, moment } = filing.report.view;
   const [pictures, resolutions] = [picturesOf(filing), await resolutionsOf(filing)];
+  const changes = new ChangeReader(snapshot.session.sql);
+  const upgrades = await changes.upgradeStretches(filing.commit, snapshot.commit);
   const search = async (before: number, commits: readonly number[]): Promise<Restatement[]> => {
     const commit = commits.at(-1);
     if (commit === undefined) return [];
     const differences = await pictures.between(before, commit, sources);
     if (differences.length === 0 && (commits.length === 1 || commits.length > EACH_COMPARED)) return [];
-    if (commits.length === 1)
-      return [{ commit, differences, resolution: resolutions.find((one) => one.commit >= commit) ?? null }];
+    if (commits.length === 1) {
+      const cause = upgrades.some(({ first, last }) => first <= commit && commit <= last)
+        ? 'UPGRADE'
+        : 'CORRECTION';
+      return [
+        { commit, cause, differences, resolution: resolutions.find((one) => one.commit >= commit) ?? null },
+      ];
+    }
     const [earlier, later] = [commits.slice(0, commits.length >> 1), commits.slice(commits.length >> 1)];
     return [...(await search(before, earlier)), ...(await search(earlier.at(-1) ?? before, later))];
   };
@@ -132,18 +141,15 @@ export async function restatementsOf(filing: Pin, sources: Sources): Promise<Res
   const found: Restatement[][] = [];
   let before = filing.commit;
   for (const stop of [...resolutions.map(({ commit }) => commit), snapshot.commit]) {
-    found.push(
-      await search(
-        before,
-        await new ChangeReader(snapshot.session.sql).between(before, stop, filing.producedAt),
-      ),
-    );
+    found.push(await search(before, await changes.between(before, stop, filing.producedAt)));
     before = stop;
   }
   const proposed = moment.overlay ? await pictures.between(snapshot.commit, null, sources) : [];
   return [
     ...found.flat(),
-    ...(proposed.length > 0 ? [{ commit: null, differences: proposed, resolution: null }] : []),
+    ...(proposed.length > 0
+      ? [{ commit: null, cause: 'CORRECTION' as const, differences: proposed, resolution: null }]
+      : []),
   ];
 }
 

@@ -26,7 +26,7 @@ interface Retirement {
 
 export function retirementsTouching(job: NodeId, flows: readonly Flow[], rules: Rules): Retirement[] {
   const nodes = unique([job, ...unique(flows).flatMap((flow) => [...datasetsOf(flow)])]);
-  return nodes.flatMap((node) => rules.retirementsOf(node).map(({ from }) => ({ node, retiredAt: from })));
+  return nodes.flatMap((node) => rules.resumableFrom(node).map((retiredAt) => ({ node, retiredAt })));
 }
 
 const keyPrefixOf = ({ node, retiredAt }: Retirement): string => `${node}:${retiredAt}:`;

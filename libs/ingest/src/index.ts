@@ -5,3 +5,5 @@ export { Replay, type ReplayResult } from './replay.js';
 export type { Sender } from './sender.js';
 export { sift } from './sift.js';
 export { misrecordedRuns } from './run-check.js';
+export { rulesVersionOf, RULES_VERSION } from './derivation.js';
+export { RulesUpgrade } from './upgrade.js';

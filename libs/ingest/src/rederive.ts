@@ -64,6 +64,33 @@ async function rederive(draft: Draft, sources: readonly NodeId[], rules: Rules):
   return change;
 }
 
+/** Gives the sources after one, in the order of their ids: at least one, and otherwise up to so many events. */
+export async function nextSources(
+  snapshot: Snapshot,
+  after: NodeId | null,
+  mostEvents: number,
+  among?: readonly NodeId[],
+): Promise<NodeId[]> {
+  let events = 0;
+  return (await snapshot.events.sourcesAfter(after, STEP.sources, among))
+    .filter((next, index) => (events += next.events) <= mostEvents || index === 0)
+    .map(({ source }) => source);
+}
+
+/** Derives the sources that events name so, and those that naming rules make of them, unless they are `done`. */
+export async function rederiveSpellings(
+  draft: Draft,
+  named: readonly NodeId[],
+  done: Set<NodeId>,
+): Promise<ClaimChange> {
+  const rules = await draft.rules();
+  const spelled = (await draft.names.byIds(named)).map((node) => rules.spell(node).id);
+  const sources = unique([...named, ...spelled]).filter((source) => !done.has(source));
+  const change = await rederive(draft, sources, rules);
+  for (const source of sources) done.add(source);
+  return change;
+}
+
 /** What a change of rules bears on. */
 interface Reach {
   readonly rules: Rules;
@@ -77,7 +104,10 @@ interface Reach {
 async function reachOf(change: ClaimChange, before: Snapshot, changed: Snapshot): Promise<Reach | null> {
   const claims = [...change.open, ...change.close];
   const ruled = claims
-    .filter(({ aspect }) => aspect === 'retired' || aspect === 'runs')
+    .filter(
+      ({ aspect, value }) =>
+        aspect === 'retired' || aspect === 'runs' || (aspect === 'suppressedEdge' && value.untilSeen),
+    )
     .map(({ subject }) => subject);
   const renames = claims.some(({ aspect }) => aspect === 'naming');
   if (ruled.length === 0 && !renames) return null;
@@ -144,16 +174,9 @@ export async function rebuild(
   do {
     const after: NodeId | null = last;
     last = await ledger.write(async (draft): Promise<NodeId | null> => {
-      let events = 0;
-      const named = (await draft.events.sourcesAfter(after, STEP.sources, only))
-        .filter((next, index) => (events += next.events) <= STEP.events || index === 0)
-        .map(({ source }) => source);
-      const rules = await draft.rules();
-      const spelled = (await draft.names.byIds(named)).map((node) => rules.spell(node).id);
-      const sources = unique([...named, ...spelled]).filter((source) => !done.has(source));
-      const { open, close } = await rederive(draft, sources, rules);
+      const named = await nextSources(draft, after, STEP.events, only);
+      const { open, close } = await rederiveSpellings(draft, named, done);
       const head = await draft.seal({ kind: 'REBUILD', actor, reason });
-      for (const source of sources) done.add(source);
       result.sources += named.length;
       result.claimsWritten += open.length;
       result.claimsClosed += close.length;

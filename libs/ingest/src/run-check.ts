@@ -1,6 +1,7 @@
 import { type PlacedRun, runsFrom } from '#consolidation';
 import { askEach, type Snapshot } from '#ledger';
 import { fingerprint, type NodeId } from '#model';
+import { derivationOf, isDerived } from './derivation.js';
 import { RunRepository } from './run-repository.js';
 import { acrossSpellings } from './source-events.js';
 
@@ -18,8 +19,15 @@ export interface Misrecorded {
 /** Compares the first few of these jobs' rows in the run table with the runs that their events make. */
 export async function misrecordedRuns(snapshot: Snapshot, jobs: readonly NodeId[]): Promise<Misrecorded> {
   const rules = await snapshot.rules();
-  const sizes = await sizesOf(snapshot, await snapshot.spellings(jobs, rules));
-  const some = jobs.filter((_, index) => (sizes[index] ?? Infinity) <= MAX_EVENTS);
+  const spellings = await snapshot.spellings(jobs, rules);
+  const sizes = await sizesOf(snapshot, spellings);
+  // The rows of a job that an upgrade has yet to reach were made by other rules.
+  const derivation = await derivationOf(snapshot.session.sql);
+  const some = jobs.filter(
+    (_, index) =>
+      (sizes[index] ?? Infinity) <= MAX_EVENTS &&
+      spellings[index]?.every((source) => isDerived(source, derivation)),
+  );
   const questions = some.map((source) => ({ source }));
   const events = await acrossSpellings(snapshot, rules, questions, (asked) =>
     snapshot.events.ofSources(asked),

@@ -20,7 +20,7 @@ const REACH = `SELECT min(instant) AS instant FROM (
     GROUP BY c.origin, c.source, c.subject, c.aspect, c.key, c.content, ends.instant HAVING sum(ends.weight) <> 0
   ) AS changed`;
 
-const CHANGES_CLAIMS = `k.written_count + k.closed_count > 0 AND k.kind IN ('INTAKE', 'MODEL', 'REBUILD')`;
+const CHANGES_CLAIMS = `k.written_count + k.closed_count > 0 AND k.kind IN ('INTAKE', 'MODEL', 'REBUILD', 'UPGRADE')`;
 
 /** Finds which commits and claims set two moments apart. */
 export class ChangeReader {
@@ -34,6 +34,21 @@ export class ChangeReader {
       [after, upTo, asOf],
     );
     return rows.map(({ number }) => number);
+  }
+
+  /** Gives the stretches of an upgrade's commits that no other change of claims interrupts, in order. */
+  async upgradeStretches(after: number, upTo: number): Promise<{ first: number; last: number }[]> {
+    const upgrades = `SELECT number FROM commits k
+      WHERE k.kind <> 'INTAKE' AND k.kind = 'UPGRADE' AND k.number > $1 AND k.number <= $2`;
+    return this.sql.rows(
+      `WITH upgrades AS MATERIALIZED (${upgrades})
+       SELECT min(number) AS first, max(number) AS last FROM (
+         SELECT number, kind, count(*) FILTER (WHERE kind <> 'UPGRADE') OVER (ORDER BY number) AS stretch FROM commits k
+         WHERE k.number BETWEEN (SELECT min(number) FROM upgrades) AND (SELECT max(number) FROM upgrades)
+           AND ${CHANGES_CLAIMS}
+       ) AS changes WHERE kind = 'UPGRADE' GROUP BY stretch ORDER BY stretch`,
+      [after, upTo],
+    );
   }
 
   /** Those that reach back further than `by`, newest first. */

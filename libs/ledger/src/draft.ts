@@ -1,4 +1,12 @@
-import { canonicalJson, type ClaimChange, type NamedNode, RULE_ASPECTS, type Rules, uniqueBy } from '#model';
+import {
+  canonicalJson,
+  type ClaimChange,
+  type NamedNode,
+  RULE_ASPECTS,
+  type Rules,
+  unique,
+  uniqueBy,
+} from '#model';
 import type { Instant } from '#time';
 import { type Sealed, writeChange } from './claim-writer.js';
 import type { Session } from './contents.js';
@@ -9,11 +17,21 @@ import type { Head } from './head.js';
 import { fieldsNamedIn } from './indexes.js';
 import { NameWriter } from './name-writer.js';
 import type { Principal } from './principals.js';
+import { type Reading, writeReadings } from './readings.js';
 import { commitDigest, listDigest, newSalt, saltedDigest, setDigest } from './seals.js';
 import { type RulesCache, Snapshot } from './snapshot.js';
 
 export type CommitKind =
-  'INTAKE' | 'MODEL' | 'REBUILD' | 'ACCESS' | 'SETTING' | 'ATTESTATION' | 'FILING' | 'ERASURE' | 'EXPIRY';
+  | 'INTAKE'
+  | 'MODEL'
+  | 'REBUILD'
+  | 'ACCESS'
+  | 'SETTING'
+  | 'ATTESTATION'
+  | 'FILING'
+  | 'ERASURE'
+  | 'EXPIRY'
+  | 'UPGRADE';
 
 export interface CommitDetails {
   readonly model?: string;
@@ -35,6 +53,8 @@ export interface SealedDetails {
   readonly names?: string;
   readonly erased?: string;
   readonly erasedCount?: number;
+  /** The digest of the list of events that it read again, each with its new statement. */
+  readonly readings?: string;
 }
 
 export interface CommitNote {
@@ -54,6 +74,7 @@ export class Draft extends Snapshot {
   private written: Sealed[] = [];
   private closed: Sealed[] = [];
   private erased: Erased[] = [];
+  private readings: string[] = [];
   private readonly newNames = new NameWriter(this.session.sql, this.commit);
   private changesRules = false;
   private sealed: Head | null = null;
@@ -95,6 +116,14 @@ export class Draft extends Snapshot {
     this.appended = this.appended.concat(appended);
   }
 
+  /** Records that stored events make these statements from this commit on. */
+  async reread(readings: readonly Reading[]): Promise<void> {
+    this.readings = this.readings.concat(await writeReadings(this.session, this.commit, readings));
+    await this.newNames.addNodes(
+      unique(readings.map(({ statement }) => statement)).flatMap(({ nodes }) => nodes),
+    );
+  }
+
   /** Makes known the names that the rules give nodes that events name. */
   noteSpellings(nodes: readonly NamedNode[], rules: Rules): Promise<void> {
     return this.newNames.addSpellings(nodes, rules);
@@ -130,6 +159,7 @@ export class Draft extends Snapshot {
         earlierApprovers: note.earlierApprovers.map(({ digest }) => digest),
       }),
       ...(this.newNames.added.length > 0 && { names: setDigest(this.newNames.added) }),
+      ...(this.readings.length > 0 && { readings: setDigest(this.readings) }),
       ...(this.erased.length > 0 && {
         erased: setDigest(this.erased.map(entryOf)),
         erasedCount: this.erased.length,
@@ -189,7 +219,7 @@ export class Draft extends Snapshot {
   }
 
   private isEmpty(): boolean {
-    const lists = [this.appended, this.written, this.closed, this.erased, this.newNames.added];
+    const lists = [this.appended, this.written, this.closed, this.erased, this.readings, this.newNames.added];
     return lists.every(({ length }) => length === 0);
   }
 }

@@ -4,6 +4,7 @@ import type { Session } from './contents.js';
 import { askEach, type Columns, fromNullableColumn, toColumn } from './database/sql.js';
 import { type PackedBody, textReader, WITH_BASE_BODY } from './event-bodies.js';
 import { ERASED } from './principals.js';
+import { statementAt } from './readings.js';
 
 /** An event without its body. */
 export interface StoredEvent {
@@ -31,18 +32,21 @@ interface Since {
 type EventRow = Omit<StoredEvent, 'statement'> & { readonly statement: number };
 
 const SINCE = { source: 'uuid', from: 'bigint' };
-const COLUMNS =
-  'e.id, e.commit, e.at, e.type, e.run_id AS "runId", e.parent_run_id AS "parentRunId", e.statement';
+const columnsAt = (commit: string): string =>
+  `e.id, e.commit, e.at, e.type, e.run_id AS "runId", e.parent_run_id AS "parentRunId",
+   ${statementAt(commit)} AS statement`;
+const COLUMNS = columnsAt('q.commit');
+const STATEMENT = statementAt('q.commit');
 const OF_SOURCE_SINCE = 'events e WHERE e.source = q.source AND e.at >= q."from"';
 
 /** Finds the times first, since sorting whole rows takes over twice as long. */
 const oneOfEachStatement = (end: 'min' | 'max', within: string): string =>
   `SELECT one.* FROM (
-     SELECT e.statement, e.type, ${end}(e.at) AS at FROM events e
+     SELECT ${STATEMENT} AS statement, e.type, ${end}(e.at) AS at FROM events e
      WHERE e.source = q.source AND ${within} AND e.commit <= q.commit GROUP BY 1, 2 ORDER BY 1, 2
    ) AS kind, LATERAL (
      SELECT ${COLUMNS} FROM events e WHERE e.source = q.source AND e.at = kind.at AND e.commit <= q.commit
-     AND e.statement = kind.statement AND e.type = kind.type ORDER BY e.fingerprint LIMIT 1
+     AND ${STATEMENT} = kind.statement AND e.type = kind.type ORDER BY e.fingerprint LIMIT 1
    ) AS one`;
 
 /** Reads the events of the commits up to one. A method that takes a list answers each of its questions. */
@@ -117,7 +121,7 @@ export class EventReader {
     asOf: Instant,
   ): Promise<StoredEvent[]> {
     const rows = await this.session.sql.rows<EventRow>(
-      `SELECT ${COLUMNS} FROM events e
+      `SELECT ${columnsAt('$4')} FROM events e
        WHERE e.source = ANY($1::uuid[]) AND e.run_id = ANY($2::text[]) AND e.at <= $3 AND e.commit <= $4`,
       [sources, runIds.map(toColumn), asOf, this.commit],
     );
@@ -126,15 +130,17 @@ export class EventReader {
 
   /** Whichever commits they belong to. */
   async byIds(ids: readonly number[]): Promise<StoredEvent[]> {
-    const query = `SELECT ${COLUMNS} FROM events e WHERE e.id = ANY($1::bigint[])`;
-    return (await this.withStatements([await this.session.sql.rows<EventRow>(query, [ids])])).flat();
+    const query = `SELECT ${columnsAt('$2')} FROM events e WHERE e.id = ANY($1::bigint[])`;
+    return (
+      await this.withStatements([await this.session.sql.rows<EventRow>(query, [ids, this.commit])])
+    ).flat();
   }
 
   /** The first events to be stored, of those up to an instant that hold a span with any of these keys. */
   async withSpanKeys(keys: readonly string[], asOf: Instant, limit: number): Promise<StoredEvent[]> {
     // With a plain equality the order would be by event alone, which the index by event gives by reading it all.
     const rows = await this.session.sql.rows<EventRow>(
-      `SELECT ${COLUMNS} FROM events e WHERE e.id = ANY(ARRAY(
+      `SELECT ${columnsAt('$3')} FROM events e WHERE e.id = ANY(ARRAY(
          SELECT DISTINCT event FROM unnest($1::uuid[]) AS q(key), LATERAL (
            SELECT event FROM span_keys k
            WHERE k.key BETWEEN q.key AND q.key AND (SELECT at <= $2 AND commit <= $3 FROM events WHERE id = k.event)
@@ -166,6 +172,12 @@ export class EventReader {
     );
     const valueOf = await this.session.contents.load(rows.map((row) => row.id));
     return rows.map(({ id }) => ({ id, statement: valueOf(id) as Statement }));
+  }
+
+  /** Gives those of these events whose bodies are gone. */
+  async erasedAmong(ids: readonly number[]): Promise<number[]> {
+    const query = 'SELECT id FROM events WHERE id = ANY($1::bigint[]) AND body IS NULL';
+    return (await this.session.sql.rows<{ id: number }>(query, [ids])).map(({ id }) => id);
   }
 
   async bodies(ids: readonly number[]): Promise<EventBody[]> {

@@ -141,7 +141,7 @@ export async function insertEvents<E extends BareEvent>(
   return sealed;
 }
 
-async function registerMentions(sql: Sql, statements: readonly Content[]): Promise<void> {
+export async function registerMentions(sql: Sql, statements: readonly Content[]): Promise<void> {
   await insertRows(
     sql,
     'mentions',

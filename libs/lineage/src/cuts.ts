@@ -32,23 +32,30 @@ export class Cuts {
   /** A retirement hides an observed edge only until an execution shows it again. */
   retirements(ends: Ends, claim: Linked<Flow>): Period[] {
     return [...ends.from, ...ends.to, ends.owner].flatMap((node) =>
-      this.view.rules.retirementsOf(node).map(({ from, to }) => {
-        const resumed = (claim.origin === 'OBSERVED' ? (this.resumptions.get(ends.owner) ?? []) : []).filter(
-          ({ value }) => value.node === node && value.retiredAt === from && hasEdge(value.flow, ends),
-        );
-        return { from, to: least([to, ...resumed.map((resumption) => resumption.from)]) };
-      }),
+      this.view.rules.retirementsOf(node).map((period) => this.untilResumed(period, node, ends, claim)),
     );
   }
 
-  suppressions({ from, to, owner }: Ends): Period[] {
+  suppressions(ends: Ends, claim: Linked<Flow>): Period[] {
+    const { from, to, owner } = ends;
     return to
       .flatMap((node) => this.view.rules.suppressedEdgesInto(node))
-      .filter(({ value }) => from.includes(value.from) && (value.via ?? owner) === owner);
+      .filter(({ value }) => from.includes(value.from) && (value.via ?? owner) === owner)
+      .flatMap((rule) => {
+        if (!rule.value.untilSeen) return [rule];
+        return claim.origin === 'OBSERVED' ? [this.untilResumed(rule, rule.subject, ends, claim)] : [];
+      });
+  }
+
+  private untilResumed({ from, to }: Period, node: NodeId, ends: Ends, claim: Linked<Flow>): Period {
+    const resumed = (claim.origin === 'OBSERVED' ? (this.resumptions.get(ends.owner) ?? []) : []).filter(
+      ({ value }) => value.node === node && value.retiredAt === from && hasEdge(value.flow, ends),
+    );
+    return { from, to: least([to, ...resumed.map((resumption) => resumption.from)]) };
   }
 
   hideNow(ends: Ends, claim: Linked<Flow>): boolean {
-    return [...this.retirements(ends, claim), ...this.suppressions(ends)].some((cut) =>
+    return [...this.retirements(ends, claim), ...this.suppressions(ends, claim)].some((cut) =>
       covers(cut, this.view.asOf),
     );
   }

@@ -146,7 +146,7 @@ export class DatasetGraph {
       to: neighbours.namesOf(target),
       owner: claim.subject,
     };
-    const standing = subtract(claim, [...cuts.retirements(ends, claim), ...cuts.suppressions(ends)]);
+    const standing = subtract(claim, [...cuts.retirements(ends, claim), ...cuts.suppressions(ends, claim)]);
     for (const period of standing) connection.all.push({ ...support, ...period });
     if (cuts.hideNow(ends, claim)) connection.since = this.view.asOf;
   }

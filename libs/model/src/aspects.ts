@@ -70,7 +70,13 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   /** Of a job: these edges ran again after `node` was retired at `retiredAt`. */
   resumed: { readonly node: NodeId; readonly retiredAt: Instant; readonly flow: Flow };
   /** Hides the edge from `from` into the subject; through any job, unless `via` names one. */
-  suppressedEdge: { readonly from: NodeId; readonly via?: NodeId; readonly reason: string };
+  suppressedEdge: {
+    readonly from: NodeId;
+    readonly via?: NodeId;
+    readonly reason: string;
+    /** It hides only what runs have shown, and only until a run shows it again. */
+    readonly untilSeen?: true;
+  };
   suppressedAlias: { readonly node: NodeId; readonly reason: string };
   runs: { readonly mode: 'accumulate' | 'replace' };
   /** Of a model. */

@@ -132,7 +132,7 @@ export function describeFact(fact: Fact, label: Labels): string {
     case 'resumed':
       return `ran again after ${label(fact.value.node)} was retired`;
     case 'suppressedEdge':
-      return `edge from ${label(fact.value.from)} suppressed: ${fact.value.reason}`;
+      return `edge from ${label(fact.value.from)} ${fact.value.untilSeen ? 'retired' : 'suppressed'}: ${fact.value.reason}`;
     case 'suppressedAlias':
       return `alias ${label(fact.value.node)} suppressed: ${fact.value.reason}`;
     case 'runs':

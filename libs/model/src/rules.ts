@@ -1,7 +1,7 @@
 import { covers, type Instant, type Period } from '#time';
 import type { Aspect } from './aspects.js';
 import { type Claim, withAspect } from './claim.js';
-import { byText, groupBy, memoize } from './collections.js';
+import { byText, groupBy, memoize, unique } from './collections.js';
 import { type NamingRule, spell, type Spelling } from './naming.js';
 import { isJob, type NamedNode, nodeId, type NodeId } from './node.js';
 import { respell } from './respell.js';
@@ -60,6 +60,12 @@ export class Rules {
 
   suppressedEdgesInto(node: NodeId): readonly Claim<'suppressedEdge'>[] {
     return this.hiddenEdges.get(node) ?? [];
+  }
+
+  /** Gives the instants from which the node, or an edge into it, is hidden until a run shows it again. */
+  resumableFrom(node: NodeId): Instant[] {
+    const edges = this.suppressedEdgesInto(node).filter(({ value }) => value.untilSeen);
+    return unique([...this.retirementsOf(node), ...edges].map(({ from }) => from));
   }
 
   suppressesAlias(a: NodeId, b: NodeId, at: Instant): boolean {

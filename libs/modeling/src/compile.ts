@@ -87,7 +87,7 @@ function compileSuppressions(c: Compilation, { suppress }: ModelDocument): void 
   each(suppress, ['suppress'], (entry, path) => {
     const span = c.dates.within(c.dates.whole, entry, path);
     const { alias, reason } = entry;
-    if (alias && entry.from == null && entry.to == null && entry.via == null) {
+    if (alias && entry.from == null && entry.to == null && entry.via == null && !entry.untilSeen) {
       const [subject, node] = alias.map((one, index) =>
         c.handles.resolve(one, [...path, 'alias', index], 'DATASET'),
       );
@@ -101,7 +101,14 @@ function compileSuppressions(c: Compilation, { suppress }: ModelDocument): void 
       if (from === null || subject === null || via === null) return;
       const slot = { subject, aspect: 'suppressedEdge' as const, key: idOf(from, via ?? null) };
       c.speaksOfSlot(slot);
-      c.say({ ...slot, value: { from, ...(via && { via }), reason } }, span, path);
+      c.say(
+        {
+          ...slot,
+          value: { from, ...(via && { via }), ...(entry.untilSeen && { untilSeen: true }), reason },
+        },
+        span,
+        path,
+      );
     } else c.problems.error(path, 'needs either "from" and "to" for an edge, or "alias" with two datasets');
   });
 }

@@ -149,10 +149,16 @@ class EntryWriter {
 
   suppressions(claims: readonly Claim[]): NonNullable<ModelDocument['suppress']> {
     return [
-      ...withAspect(claims, 'suppressedEdge').map(({ subject, value: { from, via, reason }, ...period }) => ({
-        ...{ from: this.handle(from), to: this.handle(subject), via: via && this.handle(via), reason },
-        ...this.governance.dates(period, this.whole),
-      })),
+      ...withAspect(claims, 'suppressedEdge').map(
+        ({ subject, value: { from, via, untilSeen, reason }, ...period }) => ({
+          from: this.handle(from),
+          to: this.handle(subject),
+          via: via && this.handle(via),
+          untilSeen,
+          reason,
+          ...this.governance.dates(period, this.whole),
+        }),
+      ),
       ...withAspect(claims, 'suppressedAlias').map(({ subject, value: { node, reason }, ...period }) => ({
         alias: [this.handle(subject), this.handle(node)] as [string, string],
         reason,

@@ -11,3 +11,4 @@ export { parseScan } from './parse-scan.js';
 export { type Route, SUBMITTED } from './plan.js';
 export { formatProblem, type Problem } from './problems.js';
 export { stitch, type Stitching } from './stitch.js';
+export { retirementOfEdges } from './retire-edges.js';

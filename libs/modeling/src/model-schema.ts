@@ -80,6 +80,10 @@ const suppression = z.strictObject({
   from: reference.nullish(),
   to: reference.nullish(),
   via: reference.nullish().describe('The job; any job unless given.'),
+  untilSeen: z
+    .boolean()
+    .nullish()
+    .describe('Hides only what runs have shown, and only until a run shows the edge again.'),
   alias: z.tuple([reference, reference]).nullish().describe('Two names that are not one dataset.'),
   reason: text,
   ...dated,

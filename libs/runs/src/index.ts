@@ -10,3 +10,4 @@ export { jobsNaming, type Namer } from './namers.js';
 export { compareSubsets, type Subset, subsetOf } from './subset.js';
 export type { WriteMode } from './write-mode.js';
 export { latestRuns, requireRun, runsOfJob } from './runs.js';
+export { absenceOf, unseenEdgesOf } from './unseen-edges.js';

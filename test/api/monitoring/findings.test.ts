@@ -318,6 +318,16 @@ describe('datasets', () => {
 describe('flows', () => {
   test('a job that keeps alternating is a finding, and one with a month-end branch is not', async () => {
     const { load, ref, namespace } = await bank.estate();
+    const setRuns = (runs: string) =>
+      bank.varve.apply(
+        {
+          model: 'mode',
+          validFrom: '2020-01-01',
+          jobs: ['flapping', 'branching'].map((name) => ({ namespace, name, runs })),
+        },
+        { correct: true },
+      );
+    await setRuns('replace');
     await bank.varve.sendBatch(
       range(20).flatMap((days) => [
         load('flapping', bank.ago(24 * days), { outputs: [days % 2 ? 'odd' : 'even'] }),
@@ -329,11 +339,7 @@ describe('flows', () => {
       ['FLOW_ALTERNATING'],
       [],
     ]);
-    await bank.varve.apply({
-      model: 'mode',
-      validFrom: '2020-01-01',
-      jobs: [{ namespace, name: 'flapping', runs: 'accumulate' }],
-    });
+    await setRuns('accumulate');
     await bank.evaluate();
     expect(await bank.kindsOf(ref('flapping'))).toEqual([]);
   });
@@ -363,6 +369,51 @@ describe('flows', () => {
     });
     await bank.evaluate();
     expect(await bank.kindsOf(ref('shared'))).toEqual([]);
+  });
+
+  test('an edge that its job has long stopped showing says when it was last seen, and is retired in one step', async () => {
+    const { run, ref } = await bank.estate();
+    const start = bank.now;
+    const weeksAgo = (weeks: number) => formatInstant(start - weeks * 168 * HOUR);
+    const load = (at: string, outputs: string[]) => run({ job: 'marts', at, inputs: ['sales'], outputs });
+    await bank.varve.sendBatch(
+      range(30).map((weeks) => load(weeksAgo(weeks + 1), weeks >= 19 ? ['kept', 'dropped'] : ['kept'])),
+    );
+    const lastSeen = async (at = {}) => {
+      const { lineage } = await bank.varve.graphql(
+        `query ($of: NodeRef!, $at: At) {
+          lineage(of: $of, at: $at, direction: DOWNSTREAM) { nodes { id name } edges { to lastSeenAt } }
+        }`,
+        { of: ref('sales'), at },
+      );
+      const nameOf = (id: string) => lineage.nodes.find((node) => node.id === id).name;
+      return Object.fromEntries(lineage.edges.map(({ to, lastSeenAt }) => [nameOf(to), lastSeenAt]));
+    };
+    expect(await lastSeen()).toEqual({ kept: null, dropped: weeksAgo(20) });
+    expect(await lastSeen({ asOf: weeksAgo(10) })).toEqual({ kept: null, dropped: null });
+    await bank.varve.send(load(bank.ago(1), ['kept']));
+    await bank.evaluate();
+    expect(await bank.findings({ of: ref('marts') })).toMatchObject([
+      { kind: 'FLOW_UNSEEN', message: expect.stringContaining('dropped') },
+    ]);
+
+    const retire = () =>
+      bank.varve.graphql(
+        'mutation ($job: NodeRef!) { retireUnseenEdges(job: $job, bypassReview: true) { commit } }',
+        {
+          job: ref('marts'),
+        },
+      );
+    await retire();
+    await bank.evaluate();
+    expect(await lastSeen()).toEqual({ kept: null });
+    expect(await lastSeen({ asOf: bank.ago(2) })).toEqual({ kept: null, dropped: weeksAgo(20) });
+    expect(await bank.kindsOf(ref('marts'))).toEqual([]);
+    await expect(retire()).rejects.toThrow('marts has no edge that it has long stopped showing');
+
+    await bank.varve.send(load(bank.ago(-1), ['kept', 'dropped']));
+    expect(await lastSeen({ asOf: bank.ago(-0.5) })).toEqual({ kept: null });
+    expect(await lastSeen({ asOf: bank.ago(-2) })).toEqual({ kept: null, dropped: null });
   });
 });
 

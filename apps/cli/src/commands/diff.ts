@@ -34,6 +34,7 @@ interface Diff extends Record<Side, Moment> {
 const CAUSES = {
   WORLD: 'world changed',
   CORRECTION: 'record corrected',
+  UPGRADE: 'Varve upgraded',
   BOTH: 'record corrected, and world changed',
 };
 const CATEGORIES: Readonly<Record<string, string>> = {

@@ -1,4 +1,6 @@
 import { type Command, Option } from 'commander';
+import { count } from '#model';
+import type { Calendar } from '#time';
 import type { Api } from '../api.js';
 import { withApi } from '../connect.js';
 import {
@@ -19,7 +21,7 @@ import {
   wholeNumber,
   withAt,
 } from '../options.js';
-import { noteProposal, printResult, table } from '../output.js';
+import { type Line, noteProposal, printResult, table } from '../output.js';
 import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
 import { type Days, period } from '../periods.js';
 
@@ -37,6 +39,15 @@ const RESOLVE = `mutation ($id: ID!, $outcome: RestatementOutcome!, $reason: Str
     ${WHOLE_FILING}
   }
 }`;
+const RESOLVE_UPGRADE = `mutation ($reason: String!, $dryRun: Boolean! = false, $seenAt: ID) {
+  result: resolveUpgrade(reason: $reason, dryRun: $dryRun, seenAt: $seenAt) { commit resolved { ${FILING} } left { ${FILING} } }
+}`;
+
+interface UpgradeResolution {
+  readonly commit: string | null;
+  readonly resolved: readonly Filing[];
+  readonly left: readonly Filing[];
+}
 
 const number = wholeNumber(0, Number.MAX_SAFE_INTEGER);
 type Named = StoreOptions & { readonly namespace?: string };
@@ -113,4 +124,46 @@ export function addFilingCommands(program: Command): void {
         return printFiling(api, options, RESOLVE, { ...given, id, outcome: as.toUpperCase() });
       }),
     );
+
+  storeCommand(
+    program,
+    'resolve-upgrade',
+    'resolve as immaterial all your filings that only an upgrade has restated',
+  )
+    .requiredOption('--reason <text>', 'why')
+    .option('--dry-run', 'list the filings, and write nothing')
+    .option('--seen-at <commit>', 'refuse if the upgrade has changed more since this commit', number)
+    .action((options: StoreOptions & { reason: string; dryRun?: boolean; seenAt?: number }) =>
+      withApi(options, 'reads', async (api) => {
+        const { reason, dryRun, seenAt } = options;
+        const { result } = await api.graphql<{ result: UpgradeResolution }>(RESOLVE_UPGRADE, {
+          reason,
+          dryRun,
+          seenAt,
+        });
+        const calendar = await api.calendar();
+        printResult(options, result, () => describeUpgradeResolution(result, calendar));
+      }),
+    );
+}
+
+function describeUpgradeResolution(
+  { commit, resolved, left }: UpgradeResolution,
+  calendar: Calendar,
+): Line[] {
+  const rows = (filings: readonly Filing[]): Line[] =>
+    table(filings.map((filing) => filingRow(filing, calendar)));
+  const filings = count(resolved.length, 'filing');
+  return [
+    resolved.length === 0
+      ? 'None of your filings is restated by an upgrade alone.'
+      : commit === null
+        ? `Would resolve ${filings} as immaterial:`
+        : `Resolved ${filings} as immaterial in commit ${commit}:`,
+    ...rows(resolved),
+    ...(left.length > 0
+      ? ['', 'A correction has restated these too. Answer each with `varve resolve`:']
+      : []),
+    ...rows(left),
+  ];
 }

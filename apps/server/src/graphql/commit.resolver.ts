@@ -1,6 +1,6 @@
 import { Args, ArgsType, Context, Field, Mutation, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { Length } from 'class-validator';
-import { rebuild, type RebuildResult } from '#ingest';
+import { rebuild, type RebuildResult, RULES_VERSION, RulesUpgrade, rulesVersionOf } from '#ingest';
 import { type Commit, Ledger } from '#ledger';
 import { Allow, READERS } from './allow.js';
 import { PageArgs } from './common.inputs.js';
@@ -41,14 +41,21 @@ export class CommitResolver {
   @Query(() => StoreType)
   async store(@Context() context: RequestContext): Promise<StoreType> {
     const timeZone = context.calendarOf(await context.view()).zone;
-    return { ...(await this.ledger.status()), timeZone };
+    const rulesVersion = await rulesVersionOf(this.ledger.sql);
+    const upgrading = rulesVersion < RULES_VERSION;
+    return { ...(await this.ledger.status()), rulesVersion, upgrading, timeZone };
   }
 
   @Allow('ADMINISTRATOR')
   @Mutation(() => RebuildResultType, {
     description: 'Derives all claims from the events again; a difference is a new commit.',
   })
-  rebuild(@Args() { reason }: RebuildArgs, @Context() { principal }: RequestContext): Promise<RebuildResult> {
+  async rebuild(
+    @Args() { reason }: RebuildArgs,
+    @Context() { principal }: RequestContext,
+  ): Promise<RebuildResult> {
+    // What newer rules change must be recorded as an upgrade, and not as a correction.
+    await new RulesUpgrade(this.ledger).run();
     return rebuild(this.ledger, principal, reason);
   }
 

@@ -73,8 +73,8 @@ export class EdgeResolver {
   }
 
   @ResolveField(() => EdgeType)
-  edge({ edge }: EdgeEvidence): EdgeType {
-    return toEdgeType(edge);
+  edge({ edge, to }: EdgeEvidence): EdgeType {
+    return toEdgeType(edge, to.view);
   }
 
   @ResolveField(() => [CitationType], CITATIONS)

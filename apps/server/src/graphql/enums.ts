@@ -46,6 +46,7 @@ export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
   INTAKE: 'Events arrived.',
   MODEL: 'A model changed.',
   REBUILD: 'Claims were derived from the events again.',
+  UPGRADE: 'A new version of Varve derived claims from the events again, by its own rules.',
   ACCESS: 'A role, a membership or a key was given or taken.',
   SETTING: 'A setting of the store changed.',
   ATTESTATION: "An owner vouched for a report's lineage.",

@@ -33,6 +33,7 @@ import { CommitResolver } from './commit.resolver.js';
 import { RequestContext } from './context.js';
 import { documentStore } from './document-store.js';
 import { EdgeResolver } from './edge.resolver.js';
+import { UnseenEdgeResolver } from './unseen-edge.resolver.js';
 import { DiagramResolver } from './diagram.resolver.js';
 import { EstateResolver } from './estate.resolver.js';
 import { EventResolver } from './event.resolver.js';
@@ -52,6 +53,7 @@ export const RESOLVERS = [
   ...RUN_RESOLVERS,
   LineageResolver,
   EdgeResolver,
+  UnseenEdgeResolver,
   TimelineResolver,
   NodeResolver,
   ClaimResolver,

@@ -77,6 +77,10 @@ export class StoreType {
   @Field(() => Float) claims!: number;
   @Field(() => InstantScalar, { nullable: true }) lastEventReceived!: Instant | null;
   @Field({ description: 'A simulated clock dated its first commits, as in the demo.' }) simulated!: boolean;
+  @Field(() => Int, { description: 'The version of the rules by which all of its events have been read.' })
+  rulesVersion!: number;
+  @Field({ description: 'Varve is deriving it again by newer rules, so some lineage may yet change.' })
+  upgrading!: boolean;
   @Field({ description: 'The zone in which a bare date is a day.' }) timeZone!: string;
 }
 

@@ -56,7 +56,7 @@ export class LineageResolver {
 
   @ResolveField(() => [EdgeType])
   edges(lineage: Lineage): EdgeType[] {
-    return lineage.edges.map(toEdgeType);
+    return lineage.edges.map((edge) => toEdgeType(edge, lineage.view));
   }
 
   @ResolveField(() => RollupType)

@@ -1,5 +1,5 @@
 import { Field, ID, Int, ObjectType } from '@nestjs/graphql';
-import type { Edge } from '#lineage';
+import type { Edge, View } from '#lineage';
 import type { Origin } from '#model';
 import type { Instant } from '#time';
 import { GapReasonEnum, LimitEnum, OriginEnum } from './enums.js';
@@ -52,19 +52,14 @@ export class EdgeType {
 
   @Field({ description: 'Worked out from SQL text; no source states it.' }) inferred!: boolean;
   @Field(() => [TransformationType]) transformations!: TransformationType[];
+
+  /** These two are for the fields that are worked out only when asked for. */
+  edge!: Edge;
+  view!: View;
 }
 
-export function toEdgeType({
-  from,
-  to,
-  via,
-  origins,
-  period,
-  provisional,
-  coarse,
-  ended,
-  field,
-}: Edge): EdgeType {
+export function toEdgeType(edge: Edge, view: View): EdgeType {
+  const { from, to, via, origins, period, provisional, coarse, ended, field } = edge;
   const how = field?.how ?? [];
   const direct = how.filter((one) => one.direct);
   return {
@@ -77,6 +72,8 @@ export function toEdgeType({
     provisional,
     coarse,
     ended,
+    edge,
+    view,
     inferred: field?.inferred ?? false,
     direct: field && direct.length > 0,
     masking: field && (direct.length > 0 ? direct : how).every((one) => one.masking),

@@ -3,12 +3,15 @@ import { Link } from 'wouter';
 import { usePages } from '../api/hooks.js';
 import type { HealthFindingsQuery, HealthKind } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
+import { useRole } from '../session/session.js';
 import { useDates } from '../time/dates.js';
+import { DialogButton } from '../ui/DialogButton.js';
 import { Badge, words } from '../ui/marks.js';
 import { NodeLink } from '../ui/nodes.js';
 import { Card } from '../ui/Page.js';
 import { PagedTable } from '../ui/Table.js';
 import { nodeParams, useHref, useQueryString } from '../url/params.js';
+import { RetireEdgesDialog } from './RetireEdgesDialog.js';
 
 const FINDINGS = graphql(`
   query HealthFindings($state: HealthFindingState!, $first: Int! = 25, $after: String) {
@@ -123,6 +126,7 @@ export function FindingsCard(): ReactNode {
 
 function Subject({ kind, node, subject, message, clearedAt }: Finding): ReactNode {
   const href = useHref();
+  const mayModel = useRole('MODELER');
   // Once it has cleared, the latest failure up to then is the one that it was about.
   const fallout = node && href('/fallout', { ...nodeParams(node), asOf: clearedAt });
   return (
@@ -137,6 +141,15 @@ function Subject({ kind, node, subject, message, clearedAt }: Finding): ReactNod
       <small className="under">
         {message} {fallout && kind === 'QUALITY_FAILED' && <Link href={fallout}>What it reached</Link>}
       </small>
+      {kind === 'FLOW_UNSEEN' && node && !clearedAt && mayModel && (
+        <DialogButton
+          label="Retire these edges"
+          className="button small"
+          fullLabel={`Retire these edges of ${subject}`}
+        >
+          {(close) => <RetireEdgesDialog job={node} close={close} />}
+        </DialogButton>
+      )}
     </>
   );
 }

@@ -48,6 +48,7 @@ const FILING = graphql(`
         ...Record
       }
       restatements {
+        cause
         commit {
           ...Record
         }

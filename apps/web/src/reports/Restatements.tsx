@@ -11,6 +11,7 @@ import { Badge } from '../ui/marks.js';
 import { Card } from '../ui/Page.js';
 import { Differences, RecordedBy } from '../ui/records.js';
 import { Some } from '../ui/Some.js';
+import { ResolveUpgradeDialog } from './ResolveUpgradeDialog.js';
 
 const RESOLVE = graphql(`
   mutation Resolve(
@@ -65,10 +66,11 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
     >
       {restatements.length === 0 && <Empty>No later commit has changed what fed it.</Empty>}
       <ul className="list">
-        {restatements.map(({ commit, resolution, differences }) => (
+        {restatements.map(({ cause, commit, resolution, differences }) => (
           <li key={commit?.number ?? 'proposed'} className="stack">
             <div>
               <strong>{commit?.reason ?? 'The proposal would restate it'}</strong>{' '}
+              {cause === 'UPGRADE' && <Badge>Varve upgraded</Badge>}{' '}
               {!resolution && state === 'RESTATED' && <Badge tone="bad">Not resolved</Badge>}
               <span className="under">
                 <RecordedBy commit={commit} />
@@ -77,6 +79,13 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
             <Some items={differences} first={3}>
               {(shown) => <Differences differences={shown} />}
             </Some>
+            {cause === 'UPGRADE' && !resolution && mayResolve && (
+              <div>
+                <DialogButton label="Resolve all that the upgrade restated" className="button small">
+                  {(close) => <ResolveUpgradeDialog seenAt={report.at.commit} close={close} />}
+                </DialogButton>
+              </div>
+            )}
           </li>
         ))}
         {resolutions.map(({ outcome, refiledAs, recordedBy }) => (

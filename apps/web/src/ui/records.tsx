@@ -51,6 +51,7 @@ const SIGNS = { ADDED: '+', REMOVED: '−', CHANGED: '~' };
 const CAUSES: Record<Cause, string> = {
   WORLD: 'World changed',
   CORRECTION: 'Record corrected',
+  UPGRADE: 'Varve upgraded',
   BOTH: 'Corrected, and changed',
 };
 

@@ -37,6 +37,7 @@ export interface Members {
   readonly written: readonly Member[];
   readonly closed: readonly Member[];
   readonly names: readonly { readonly entry: string }[];
+  readonly readings: readonly { readonly entry: string }[];
   readonly erased: readonly Erased[];
 }
 
@@ -51,7 +52,7 @@ export function commitRows(sql: Sql, first: number, last: number): Promise<Commi
        last_event AS "lastEvent", last_claim AS "lastClaim", rules_commit AS "rulesCommit", ${hex('digest')} AS digest
      FROM (
        SELECT *, row_number() OVER in_order AS place,
-         sum(event_count::bigint + written_count + closed_count + CASE WHEN kind IN ('ERASURE', 'EXPIRY') THEN 1000 ELSE 0 END)
+         sum(event_count::bigint + written_count + closed_count + CASE WHEN kind IN ('ERASURE', 'EXPIRY', 'UPGRADE') THEN 1000 ELSE 0 END)
            OVER in_order AS so_far
        FROM commits WHERE number >= $1 AND number <= $2
        WINDOW in_order AS (ORDER BY number ROWS UNBOUNDED PRECEDING) ORDER BY number LIMIT ${PAGE.commits}
@@ -95,12 +96,18 @@ export async function membersOf(
     ].join(' UNION ALL '),
     ...range,
   );
+  const readings = await byCommit<{ entry: string }>(
+    `SELECT event || ' ' || (SELECT ${hex('digest')} FROM contents WHERE id = statement) AS entry, commit
+     FROM readings WHERE commit BETWEEN $1 AND $2`,
+    ...range,
+  );
   const erased = await byCommit<Erased>('SELECT * FROM erasures WHERE commit BETWEEN $1 AND $2', ...range);
   return (commit) => ({
     events: events.get(commit) ?? [],
     written: written.get(commit) ?? [],
     closed: closed.get(commit) ?? [],
     names: names.get(commit) ?? [],
+    readings: readings.get(commit) ?? [],
     erased: erased.get(commit) ?? [],
   });
 }

@@ -126,7 +126,7 @@ function* problemsAfter(
 async function problemsOfDetails(
   { sql }: Inspection,
   row: CommitRow,
-  { names, erased }: Members,
+  { names, readings, erased }: Members,
 ): Promise<string[]> {
   let details: CommitDetails & SealedDetails;
   try {
@@ -141,6 +141,8 @@ async function problemsOfDetails(
     problems.push(
       'The nodes, fields and spellings that are listed as first known at it are not those that it made known.',
     );
+  if (details.readings !== setDigest(readings.map(({ entry }) => entry)))
+    problems.push('The events that are listed as read again by it are not those that it read.');
   if (details.erased !== setDigest(erased.map(entryOf)))
     problems.push('What is listed as erased by it is not what it erased.');
   if (details.author !== undefined && (await lacks(`principals WHERE ${hex('digest')} = $1`, details.author)))

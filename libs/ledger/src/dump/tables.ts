@@ -9,6 +9,8 @@ export const DUMPED = [
   ...['proposals', 'rejects', 'alert_targets', 'outbox', 'health_findings', 'quality_results'],
   ...['monitor_state', 'monitor_outages', 'watched_nodes', 'event_counts'],
   'first_settings',
+  'readings',
+  'derivations',
 ];
 
 /** A session that was ended after the dump must not come back with it. */

@@ -1,4 +1,4 @@
-import { askEach } from '#ledger';
+import { askEach, statementAt } from '#ledger';
 import type { GraphNode } from '#lineage';
 import { greatest, groupBy, type NodeId, type Statement } from '#model';
 import { spellingsOf } from '#runs';
@@ -9,7 +9,7 @@ const SEARCHED = { events: 1000, run: 7 * DAY };
 
 const KNOWN = (e: string): string =>
   `events ${e} WHERE ${e}.source = q.source AND ${e}.commit <= q.commit AND ${e}.at <= q.at`;
-const NAMING = `SELECT at, run_id FROM ${KNOWN('e')} AND e.statement = ANY(q.statements::bigint[])
+const NAMING = `SELECT at, run_id FROM ${KNOWN('e')} AND ${statementAt('q.commit')} = ANY(q.statements::bigint[])
   AND e.run_id IS NOT NULL ORDER BY e.at DESC`;
 
 // A run may name its outputs at its start alone, and Spark can send both a COMPLETE and a FAIL.

@@ -71,7 +71,7 @@ function sentenceOf(
     case 'FLOW_ALTERNATING':
       return `${name} keeps alternating between flows: ${facts.changes} ended in its last ${facts.executions} executions. If all of them hold, take "runs: replace" out of its model.`;
     case 'FLOW_UNSEEN':
-      return `${name} still runs, but has not shown its flow with ${listOf(facts.datasets.map((id) => glossary.nameOf(id)))} since ${time(facts.lastShownAt)}. If that has ended, retire the dataset or suppress the edge.`;
+      return `${name} still runs, but has not shown its edges with ${listOf(facts.datasets.map((id) => glossary.nameOf(id)))} since ${time(facts.lastShownAt)}. If they have ended, retire them on the Health page or with \`varve retire-unseen\`.`;
     case 'BELOW_FLOOR':
       return `${name} sent ${count(facts.events, 'event')} in ${describeDuration(facts.minutes * MINUTE)}, against a floor of ${facts.floor}.`;
     case 'INTAKE_LAG':

@@ -80,7 +80,7 @@ async function check(round: Round, due: readonly Watched[]): Promise<void> {
     )),
     ...(await flowProblems(
       round,
-      live.filter(({ kind }) => kind === 'JOB').map(({ id }) => id),
+      live.filter(({ kind }) => kind === 'JOB'),
       (job) => surveyed.has(job),
     )),
   ];

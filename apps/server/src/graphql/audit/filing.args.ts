@@ -84,3 +84,18 @@ export class ResolveArgs extends OwnerArgs {
   @IsCommitNumber()
   seenAt?: string | null;
 }
+
+@ArgsType()
+export class ResolveUpgradeArgs {
+  @Field() @Length(1, 10_000) @Matches(/\S/, { message: 'reason must say why' }) reason!: string;
+  @Field({ defaultValue: false, description: 'Lists the filings, and writes nothing.' }) dryRun!: boolean;
+
+  @Field(() => ID, {
+    ...optional,
+    description:
+      'The commit at which you read them. If the upgrade has changed more since, nothing is resolved.',
+  })
+  @IsOptional()
+  @IsCommitNumber()
+  seenAt?: string | null;
+}

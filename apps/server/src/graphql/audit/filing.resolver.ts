@@ -14,7 +14,7 @@ import { LineageType } from '../lineage.types.js';
 import { momentOf, MomentType, type Page } from '../paging.js';
 import { InstantScalar, readInstant } from '../scalars.js';
 import { costly, sliceOf } from '../slices.js';
-import { FilingArgs, FilingsArgs, RecordFilingArgs, ResolveArgs } from './filing.args.js';
+import { FilingArgs, FilingsArgs, RecordFilingArgs, ResolveArgs, ResolveUpgradeArgs } from './filing.args.js';
 import * as types from './types.js';
 
 const numberOf = (id: string | null | undefined): number | null => (id == null ? null : Number(id));
@@ -94,6 +94,23 @@ export class FilingResolver {
     };
     const commit = await audit.resolveRestatement(this.ledger, filing, request, context);
     return audit.requireFiling(await context.viewAfterWriting(commit), filing.id);
+  }
+
+  @Allow(...READERS)
+  @Mutation(() => types.UpgradeResolutionType, {
+    description:
+      'Resolves as immaterial all filings of your reports that only an upgrade of Varve has restated.',
+  })
+  async resolveUpgrade(
+    @Args() { reason, dryRun, seenAt }: ResolveUpgradeArgs,
+    @Context() context: RequestContext,
+  ): Promise<audit.UpgradeResolution> {
+    const request = { caller: context.principal, reason, dryRun, seenAt: numberOf(seenAt) };
+    const result = await audit.resolveUpgrade(this.ledger, await context.view(), request, context);
+    if (result.commit === null) return result;
+    const after = await context.viewAfterWriting(result.commit);
+    const resolved = await Promise.all(result.resolved.map(({ id }) => audit.requireFiling(after, id)));
+    return { ...result, resolved };
   }
 
   @ResolveField(() => InstantScalar)

@@ -49,17 +49,31 @@ export class ResolutionType {
   @Field(() => ID, { nullable: true, description: 'The filing that takes its place.' }) refiledAs?: number;
 }
 
+const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
+  WORLD: 'The world changed.',
+  CORRECTION: 'The record of the same instant was corrected.',
+  UPGRADE: 'A new version of Varve read the same events by better rules.',
+  BOTH: 'The record was corrected, and by the corrected record the world changed between the two instants.',
+});
+
 @ObjectType('Restatement', { description: 'One commit that changed the upstream of a filing.' })
 export class RestatementType {
+  @Field(() => CauseEnum, { description: 'It is CORRECTION or UPGRADE.' }) cause!: string;
   @Field(() => [DifferenceType]) differences!: DifferenceType[];
   @Field(() => ResolutionType, { nullable: true }) resolution!: ResolutionType | null;
 }
 
-const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
-  WORLD: 'The world changed.',
-  CORRECTION: 'The record of the same instant was corrected.',
-  BOTH: 'The record was corrected, and by the corrected record the world changed between the two instants.',
-});
+@ObjectType('UpgradeResolution')
+export class UpgradeResolutionType {
+  @Field(() => [FilingType], { description: 'Only an upgrade has restated these, so they are resolved.' })
+  resolved!: FilingType[];
+  @Field(() => [FilingType], {
+    description: 'A correction has restated these too, so each needs its own answer.',
+  })
+  left!: FilingType[];
+  @Field(() => ID, { nullable: true, description: 'It is null where nothing was written.' }) commit!:
+    number | null;
+}
 
 @ObjectType('ExplainedDifference')
 class ExplainedDifferenceType extends DifferenceType {

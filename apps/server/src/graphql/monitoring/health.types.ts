@@ -21,7 +21,7 @@ export const HealthKindEnum = enumOf<HealthKind>('HealthKind', 'What a health fi
   REJECTS: "Intake refused a producer's events.",
   FUTURE_EVENTS: 'A producer dates events ahead of their arrival.',
   FLOW_ALTERNATING: 'A job keeps ending flows and starting them again.',
-  FLOW_UNSEEN: 'A job that still runs has long stopped showing one of its live flows.',
+  FLOW_UNSEEN: 'A job that still runs has long stopped showing some of its edges.',
 });
 
 const HealthSeverityEnum = enumOf('HealthSeverity', 'It follows from the kind.', {

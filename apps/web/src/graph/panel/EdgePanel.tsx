@@ -21,6 +21,7 @@ const EVIDENCE = graphql(`
       edge {
         validFrom
         validTo
+        lastSeenAt
       }
       citations {
         ...Cited
@@ -84,6 +85,7 @@ export function EdgePanel({ edge, from, to, via, at, lookback }: Props): ReactNo
           To: <NodeLink node={to} />,
           By: via && <NodeLink node={via} />,
           True: period && dates.period(period.validFrom, period.validTo),
+          'Last seen': period?.lastSeenAt && `${dates.day(period.lastSeenAt)}, though its job still runs`,
         }}
       />
       <Loaded query={query}>
