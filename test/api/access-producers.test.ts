@@ -40,17 +40,11 @@ test.each<[string, object]>([
   ],
   [
     'gives an alias to',
-    run({ inputs: [foreign({ symlinks: { identifiers: [{ ...ours, type: 'TABLE' }] } })] }),
-  ],
-  [
-    'gives an alias to',
     own.datasetEvent(at, {
       name: 'a',
       facets: { symlinks: { identifiers: [{ ...theirs, type: 'TABLE' }] } },
     }),
   ],
-  ['describes', run({ inputs: [foreign({ documentation: { description: 'Public' } })] })],
-  ['describes', run({ inputs: [foreign({ ownership: { owners: [{ name: 'me' }] } })] })],
   ['gives sources to', lineage({ ...theirs, type: 'DATASET', inputs: [{ ...ours, type: 'DATASET' }] })],
   ['gives outputs to', lineage({ ...ours, type: 'DATASET', inputs: [{ ...theirs, type: 'JOB' }] })],
 ])('an event that %s something in another namespace is refused (%#)', async (deed, event) => {

@@ -184,7 +184,7 @@ test('an event never erases a model, nor one model another; owners add up and di
   });
 });
 
-test('modeled fields annotate observed ones and never hide them', async () => {
+test("a model's word on a field goes before a producer's, and hides no field", async () => {
   const { run, namespace, ref } = freshEvents();
   await varve.send(
     run({ job: 'job', at: '2026-01-01', outputs: [{ name: 't', facets: schema('id int', 'amount float') }] }),
@@ -197,7 +197,7 @@ test('modeled fields annotate observed ones and never hide them', async () => {
   });
   expect((await varve.node(ref('t'), 'fields { name type description origins }')).fields).toEqual([
     { name: 'id', type: 'int', description: null, origins: ['OBSERVED'] },
-    { name: 'amount', type: 'float', description: 'In euros', origins: ['OBSERVED', 'MODELED'] },
+    { name: 'amount', type: 'money', description: 'In euros', origins: ['OBSERVED', 'MODELED'] },
     { name: 'planned', type: null, description: null, origins: ['MODELED'] },
   ]);
 });

@@ -3,6 +3,7 @@ import type { Draft } from '#ledger';
 import { fingerprint, type Statement } from '#model';
 import { type LineageEvent, parseEvent, readEvent, readParsed, skim } from '#openlineage';
 import { SqlInference } from '#sql';
+import { limitStatement } from './limit.js';
 import { checkNamespaces, type Sender } from './sender.js';
 
 /** An event that says what an earlier one did, so that only its stored statement's fingerprint is known yet. */
@@ -11,7 +12,8 @@ interface Repeat extends Omit<LineageEvent, 'statement'> {
 }
 
 /** `gist` is null for one that could not be recognised again. */
-export type Arrival = Repeat | (LineageEvent & { readonly gist: string | null });
+export type Arrival = (Repeat | (LineageEvent & { readonly gist: string | null })) &
+  Pick<Sender, 'namespaces'>;
 
 /** Two or three for each job of a large estate, at about 200 bytes each. */
 const REMEMBERED = 150_000;
@@ -25,22 +27,28 @@ export class Arrivals {
   private readonly sql = new SqlInference();
 
   read(text: string, sender: Sender): Arrival {
+    const { namespaces } = sender;
     const parsed = parseEvent(text);
     const skimmed = skim(parsed);
     // A statement is remembered only for senders with the rights under which it was taken.
-    const gist =
-      skimmed && (sender.namespaces ? skimmed.gist + JSON.stringify(sender.namespaces) : skimmed.gist);
+    const gist = skimmed && (namespaces ? skimmed.gist + JSON.stringify(namespaces) : skimmed.gist);
     const stated = gist && this.statements.get(gist);
-    if (skimmed && stated) return { ...skimmed.event, stated };
+    if (skimmed && stated) return { ...skimmed.event, stated, namespaces };
     const event = readParsed(parsed);
     checkNamespaces(event.statement, sender);
-    return { ...event, gist: event.warnings.length === 0 ? gist : null };
+    // SQL can name further nodes, so an event that has some is limited once that has been read.
+    const statement = event.sql ? event.statement : limitStatement(event.statement, namespaces);
+    return { ...event, statement, namespaces, gist: event.warnings.length === 0 ? gist : null };
   }
 
-  /** Adds the field edges that SQL gives. */
+  /** Adds what SQL gives, and then holds each statement to its sender's namespaces. */
   async enriched(arrivals: readonly Arrival[]): Promise<Arrival[]> {
     return Promise.all(
-      arrivals.map(async (one) => ('stated' in one ? one : { ...one, ...(await this.sql.enrich(one)) })),
+      arrivals.map(async (one) =>
+        'stated' in one || !one.sql
+          ? one
+          : { ...one, statement: await this.finalStatement(one, one.namespaces) },
+      ),
     );
   }
 
@@ -49,9 +57,9 @@ export class Arrivals {
     const repeats = arrivals.filter((one) => 'stated' in one);
     const stored = await session.contents.find(repeats.map(({ stated }) => stated));
     const rebuilt = new Map<string, Statement>();
-    for (const { stated, text } of repeats) {
+    for (const { stated, text, namespaces } of repeats) {
       if (!stored.has(stated) && !rebuilt.has(stated))
-        rebuilt.set(stated, (await this.sql.enrich(readEvent(text))).statement);
+        rebuilt.set(stated, await this.finalStatement(readEvent(text), namespaces));
     }
     return (one) =>
       'stated' in one
@@ -67,5 +75,9 @@ export class Arrivals {
 
   stop(): Promise<void> {
     return this.sql.stop();
+  }
+
+  private async finalStatement(event: LineageEvent, namespaces: Sender['namespaces']): Promise<Statement> {
+    return limitStatement((await this.sql.enrich(event)).statement, namespaces);
   }
 }

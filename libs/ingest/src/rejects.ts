@@ -1,10 +1,11 @@
 import { producerNamespaces } from '#access';
 import { ERASED, fromColumn, fromNullableColumn, type Ledger, toColumn, toNullableColumn } from '#ledger';
-import { idOf, unique, VarveError } from '#model';
+import { groupBy, idOf, unique, VarveError } from '#model';
 import { maskBody, maskText } from '#openlineage';
 import type { Instant } from '#time';
 import type { Sender } from './sender.js';
 
+/** For each sender, so that none can push another's off the list. */
 export const MAX_REJECTS = 1000;
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_REASON_LENGTH = 2000;
@@ -44,27 +45,35 @@ export interface Reject {
 export class Rejects {
   constructor(private readonly ledger: Ledger) {}
 
-  /** Resolves once they are durable. The oldest make room. */
+  /** Resolves once they are durable. The same sender's oldest make room. */
   async record(refused: readonly Refused[]): Promise<void> {
     if (refused.length === 0) return;
     const { prisma } = this.ledger;
-    const data = refused.slice(-MAX_REJECTS).map(({ place, sender, reason, body }) => {
-      const kept = body === null || Buffer.byteLength(body) > MAX_BODY_BYTES ? null : maskBody(body);
-      return {
-        ...place,
-        at: Date.now() * 1000,
-        delivery:
-          place.transport === 'KAFKA' ? idOf(place.topic, place.partition, String(place.offset), kept) : null,
-        senderId: sender.id,
-        namespaces: sender.namespaces ? JSON.stringify(sender.namespaces) : null,
-        reason: reasonColumn(reason),
-        replayable: kept !== null,
-        body: toNullableColumn(kept),
-      };
-    });
+    const bySender = groupBy(refused, ({ sender }) => sender.id);
+    const data = [...bySender.values()]
+      .flatMap((own) => own.slice(-MAX_REJECTS))
+      .map(({ place, sender, reason, body }) => {
+        const kept = body === null || Buffer.byteLength(body) > MAX_BODY_BYTES ? null : maskBody(body);
+        return {
+          ...place,
+          at: Date.now() * 1000,
+          delivery:
+            place.transport === 'KAFKA'
+              ? idOf(place.topic, place.partition, String(place.offset), kept)
+              : null,
+          senderId: sender.id,
+          namespaces: sender.namespaces ? JSON.stringify(sender.namespaces) : null,
+          reason: reasonColumn(reason),
+          replayable: kept !== null,
+          body: toNullableColumn(kept),
+        };
+      });
     await prisma.reject.createMany({ data, skipDuplicates: true });
-    await prisma.$executeRaw`
-      DELETE FROM rejects WHERE id <= (SELECT id FROM rejects ORDER BY id DESC OFFSET ${MAX_REJECTS} LIMIT 1)`;
+    for (const sender of bySender.keys()) {
+      await prisma.$executeRaw`
+        DELETE FROM rejects WHERE sender = ${sender} AND id <= (
+          SELECT id FROM rejects WHERE sender = ${sender} ORDER BY id DESC OFFSET ${MAX_REJECTS} LIMIT 1)`;
+    }
   }
 
   /** Newest first. */

@@ -1,5 +1,5 @@
 import type { Principal } from '#ledger';
-import { describeName, isJob, matchesPattern, type NodeId, type Statement, VarveError } from '#model';
+import { describeName, isJob, isWithin, type NodeId, type Statement, VarveError } from '#model';
 
 export interface Sender extends Principal {
   /** Patterns of the namespaces that it is limited to, if it is. */
@@ -10,9 +10,7 @@ export interface Sender extends Principal {
 export function checkNamespaces(statement: Statement, { name, namespaces }: Sender): void {
   if (!namespaces) return;
   const outside = new Map(
-    statement.nodes
-      .filter(({ namespace }) => !namespaces.some((pattern) => matchesPattern(pattern, namespace)))
-      .map((node) => [node.id, node]),
+    statement.nodes.filter((node) => !isWithin(namespaces, node)).map((node) => [node.id, node]),
   );
   if (outside.size === 0) return;
   for (const [id, deed] of spokenFor(statement)) {
@@ -25,7 +23,7 @@ export function checkNamespaces(statement: Statement, { name, namespaces }: Send
   }
 }
 
-/** A job may read anything, say what fields it found there, and run under any parent: those are its own affairs. */
+/** A job may read anything and run under any parent. What else it says of its inputs is left to `limitStatement`. */
 function* spokenFor(statement: Statement): Generator<readonly [NodeId, deed: string]> {
   const { subject, outputs, dropped, renames, exact, guessed, facts } = statement;
   yield [subject, isJob(subject) ? 'is of the job' : 'is of the dataset'];
@@ -36,11 +34,10 @@ function* spokenFor(statement: Statement): Generator<readonly [NodeId, deed: str
     for (const id of to) yield [id, 'gives sources to'];
     for (const id of from.filter(isJob)) yield [id, 'gives outputs to'];
   }
+  // The symlink of what it writes says that it wrote the other name too.
+  const written = new Set([subject, ...outputs, ...dropped]);
   for (const fact of facts) {
-    // A withdrawal takes back only what this same source said.
-    if (fact.value === null || (fact.aspect === 'schema' && fact.key === 'read')) continue;
-    if (fact.aspect === 'alias')
-      for (const id of [fact.subject, fact.value.node]) yield [id, 'gives an alias to'];
-    else yield [fact.subject, 'describes'];
+    if (fact.aspect === 'alias' && fact.value && written.has(fact.subject))
+      yield [fact.value.node, 'gives an alias to'];
   }
 }

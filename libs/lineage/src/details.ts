@@ -34,21 +34,21 @@ export interface FieldDetail extends SchemaField {
   readonly origins: readonly Origin[];
 }
 
-/** A dataset's observed fields, and its modeled ones, which annotate them and never hide one. */
+/** A dataset's observed fields and its modeled ones. A model's word on a field goes first, but it never hides one. */
 export async function fieldsOf(view: View, ids: readonly NodeId[]): Promise<FieldDetail[]> {
   const [schemas, modeled] = await Promise.all([view.holding(ids, 'schema'), view.holding(ids, 'field')]);
   const schema = best(schemas);
   const observed = schema ? [schema.origin] : [];
   const fields = new Map(schema?.value.fields.map((field) => [field.name, { origins: observed, ...field }]));
-  for (const { value, origin } of modeled) {
-    const known = fields.get(value.name);
-    const description = value.description ?? known?.description;
-    const origins = unique([...(known?.origins ?? []), origin]);
-    fields.set(value.name, {
-      ...value,
-      ...known,
+  for (const [name, claims] of groupBy(modeled, ({ value }) => value.name)) {
+    const sent = fields.get(name);
+    const stated = claims.reduce<SchemaField>((earlier, { value }) => ({ ...value, ...earlier }), { name });
+    const description =
+      claims.findLast(({ value }) => value.description !== undefined)?.value.description ?? sent?.description;
+    fields.set(name, {
+      ...(schema?.value.yields ? { ...sent, ...stated } : { ...stated, ...sent }),
       ...(description !== undefined && { description }),
-      origins,
+      origins: unique([...(sent?.origins ?? []), ...claims.map(({ origin }) => origin)]),
     });
   }
   return [...fields.values()];

@@ -24,8 +24,8 @@ const mappedIn = perView((view) =>
           .from({ place, by: null })
           .flatMap(({ edge }) =>
             edge.supports.flatMap((support) =>
-              mappingsOn({ ...edge, supports: [support] }).flatMap(({ [end]: name }) =>
-                name === null ? [] : [{ name, origin: support.claim.origin }],
+              mappingsOn({ ...edge, supports: [support] }).flatMap(({ [end]: name, foreign }) =>
+                name === null || (foreign && end === 'from') ? [] : [{ name, origin: support.claim.origin }],
               ),
             ),
           ),

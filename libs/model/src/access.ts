@@ -1,4 +1,6 @@
 import type { Instant } from '#time';
+import { matchesPattern } from './naming.js';
+import type { Name } from './node.js';
 
 export const ROLES = ['VIEWER', 'MODELER', 'APPROVER', 'PRODUCER', 'ADMINISTRATOR'] as const;
 export type Role = (typeof ROLES)[number];
@@ -44,6 +46,11 @@ export interface AccessValues {
     readonly grants: readonly Grant[];
     readonly parties: readonly string[];
   };
+}
+
+/** Whether a limit to these patterns of namespaces takes in a name. With no limit, every name is within. */
+export function isWithin(namespaces: readonly string[] | null | undefined, { namespace }: Name): boolean {
+  return namespaces?.some((pattern) => matchesPattern(pattern, namespace)) ?? true;
 }
 
 export function describeGrant({ role, namespaces }: Grant): string {

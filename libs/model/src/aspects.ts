@@ -35,7 +35,11 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   /** Of a job, or of a dataset that declares its own sources. */
   flow: Flow;
   /** As one job reads or writes the dataset; the key says which. */
-  schema: { readonly fields: readonly SchemaField[] };
+  schema: {
+    readonly fields: readonly SchemaField[];
+    /** What a model says of a field goes first. Claims from version 0.1.0 lack this, and must read as they did then. */
+    readonly yields?: true;
+  };
   /** One modeled field of a dataset. */
   field: SchemaField;
   type: { readonly type: string };

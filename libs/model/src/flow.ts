@@ -22,6 +22,8 @@ export interface Mapping {
   readonly how: readonly Transformation[];
   /** Worked out from SQL text rather than stated by the producer. */
   readonly inferred?: true;
+  /** Its source is outside its producer's namespaces, so it does not show that the source has this field. */
+  readonly foreign?: true;
 }
 
 /** The field edges between two datasets. */
@@ -146,6 +148,7 @@ function mergeMappings(mappings: readonly Mapping[]): Mapping[] {
       to: first.to,
       how: inKeyOrder(how).map(([transformation]) => transformation),
       ...(same.every((mapping) => mapping.inferred) && { inferred: true }),
+      ...(same.every((mapping) => mapping.foreign) && { foreign: true }),
     };
   });
 }

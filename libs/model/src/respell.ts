@@ -46,7 +46,7 @@ export function respell(
     }
     if (given.aspect !== 'schema') return [{ ...given, subject }];
     const fields = given.value.fields.map((one) => ({ ...one, name: field(given.subject, one.name) }));
-    return [{ ...given, subject, value: { fields } }];
+    return [{ ...given, subject, value: { ...given.value, fields } }];
   };
 
   const { exact, guessed, inferred, facets, ...rest } = statement;

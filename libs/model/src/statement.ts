@@ -54,6 +54,8 @@ export interface Statement {
   readonly facts: readonly (Fact | Withdrawal)[];
   /** The keys of the job and dataset facets that the event carries, by node. Their values are in its body. */
   readonly facets?: Readonly<Record<NodeId, readonly string[]>>;
+  /** The patterns of the namespaces that its sender was limited to. Of any other node it says only that it read. */
+  readonly limitedTo?: readonly string[];
   /** Naming rules have been applied, so this is no event's own statement. */
   readonly respelled?: true;
   /** A STREAMING or SERVICE job. */

@@ -14,7 +14,7 @@ import {
 import { hasFailed } from '#runs';
 import { type Calendar, covers, type Instant } from '#time';
 import type { StoredFinding } from './finding-table.js';
-import { checksIn } from './reading/checks.js';
+import { bySubject, checksOfEvents } from './reading/checks.js';
 import { describeCondition } from './rules/wording.js';
 import { settingsIn } from './settings.js';
 
@@ -113,8 +113,8 @@ async function failedChecksOf(
   node: GraphNode | undefined,
 ): Promise<string[]> {
   if (facts.kind !== 'QUALITY_FAILED' || !node) return [];
-  const [body] = await view.snapshot.events.bodies([facts.event]);
-  const checks = checksIn(body?.text ?? null, facts.job, view.rules);
+  const all = (await checksOfEvents(view, [facts.event])).get(facts.event) ?? [];
+  const checks = bySubject(all, facts.job, view.rules);
   const failed = node.ids.flatMap((id) => checks.get(id) ?? []).filter(hasFailed);
   return unique(failed.map(({ name, column }) => (column === null ? name : `${name} on ${column}`)));
 }

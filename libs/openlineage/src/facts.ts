@@ -47,7 +47,7 @@ export function datasetFacts(dataset: SentDataset, key: 'read' | 'written', name
     ...commonFacts(subject, key, dataset.facets),
     // Producers send an empty schema when they do not know it.
     ...say(subject, 'schema', key, schema, ({ fields }) =>
-      fields?.length ? { fields: flatten(fields, '') } : null,
+      fields?.length ? { fields: flatten(fields, ''), yields: true as const } : null,
     ),
     ...say(subject, 'type', key, datasetType, (facet) => ({ type: facet.datasetType.toLowerCase() })),
     ...(symlinks === null ? [{ subject, aspect: 'alias' as const, value: null }] : aliases),

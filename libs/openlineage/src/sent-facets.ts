@@ -1,4 +1,4 @@
-import type { Name } from '#model';
+import { isWithin, type Name, type Statement } from '#model';
 import { isObject } from './issues.js';
 
 export type SentFacets = Readonly<Record<string, unknown>>;
@@ -20,9 +20,21 @@ export interface SentEvent {
 
 type Body = Name & Readonly<Record<'facets' | 'inputFacets' | 'outputFacets', unknown>>;
 
-/** For the text of an event that intake has accepted. */
-export function facetsSentIn(text: string): SentEvent {
-  return facetsOfParsed(JSON.parse(text));
+/** These tell what a run read, and nothing of the dataset itself. */
+const OF_THE_READING = ['version', 'subset', 'inputStatistics'];
+
+/** For the text of an event that intake has accepted, less what its sender had no right to say of its inputs. */
+export function facetsSentIn(text: string, { limitedTo }: Pick<Statement, 'limitedTo'>): SentEvent {
+  const sent = facetsOfParsed(JSON.parse(text));
+  if (!limitedTo) return sent;
+  const kept = (facets: SentFacets): SentFacets =>
+    Object.fromEntries(Object.entries(facets).filter(([key]) => OF_THE_READING.includes(key)));
+  const inputs = sent.inputs.map((input) =>
+    isWithin(limitedTo, input)
+      ? input
+      : { ...input, facets: kept(input.facets), runFacets: kept(input.runFacets) },
+  );
+  return { ...sent, inputs };
 }
 
 export function facetsOfParsed(event: unknown): SentEvent {

@@ -33,10 +33,13 @@ const bodiesIn = perView(({ snapshot }) =>
 /** The facets of events, by event id. An erased event has none. */
 export async function facetsOfEvents(
   view: View,
-  events: readonly Pick<StoredEvent, 'id'>[],
+  events: readonly Pick<StoredEvent, 'id' | 'statement'>[],
 ): Promise<Map<number, SentEvent>> {
-  const bodies = await Promise.all(unique(events.map(({ id }) => id)).map(bodiesIn(view)));
+  const statements = new Map(events.map(({ id, statement }) => [id, statement]));
+  const bodies = await Promise.all([...statements.keys()].map(bodiesIn(view)));
   return new Map(
-    bodies.flatMap(({ id, text }) => (text === null ? [] : [[id, facetsSentIn(text)] as const])),
+    bodies.flatMap(({ id, text }) =>
+      text === null ? [] : [[id, facetsSentIn(text, mustGet(statements, id))] as const],
+    ),
   );
 }

@@ -1,7 +1,7 @@
 import { inEventOrder } from '#consolidation';
 import type { StoredEvent } from '#ledger';
 import type { GraphNode } from '#lineage';
-import { groupBy, nodeId, unique } from '#model';
+import { groupBy, isWithin, nodeId, type Statement, unique } from '#model';
 import { isDeleted, type SentFacets } from '#openlineage';
 import { facetsOfEvents, spellingsOf } from './events.js';
 
@@ -16,8 +16,10 @@ export async function facetKeysOf(node: GraphNode): Promise<Set<string> | null> 
     ({ statement }) => statement.subject,
   );
   const sources = node.kind === 'JOB' ? spellings : unique(naming);
+  const speaksOfIt = ({ nodes, limitedTo }: Statement): boolean =>
+    nodes.some((one) => spellings.includes(one.id) && isWithin(limitedTo, one));
   const events = (await view.snapshot.events.lastOfEachStatement(sources, view.asOf)).flatMap((own) =>
-    latestWord(own.filter(({ statement }) => statement.nodes.some(({ id }) => spellings.includes(id)))),
+    latestWord(own.filter(({ statement }) => speaksOfIt(statement))),
   );
   const sent = [...(await facetsOfEvents(view, events)).values()];
   if (sent.length === 0) return null;

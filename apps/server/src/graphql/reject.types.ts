@@ -25,7 +25,7 @@ export class RejectType {
 @ObjectType('RejectPage')
 export class RejectPageType {
   @Field(() => [RejectType]) items!: unknown[];
-  @Field(() => Int, { description: `In the whole list, which keeps the latest ${MAX_REJECTS}.` })
+  @Field(() => Int, { description: `In the whole list, which keeps each sender's latest ${MAX_REJECTS}.` })
   total!: number;
   @Field(() => String, {
     nullable: true,

@@ -1,14 +1,27 @@
-import { groupBy, namedNode, type NodeId, type Rules } from '#model';
+import type { View } from '#lineage';
+import { groupBy, mustGet, namedNode, type NodeId, type Rules } from '#model';
 import { facetsSentIn } from '#openlineage';
 import { type Assertion, ASSERTION_FACETS, assertionsIn } from '#runs';
 
 const SIGNS = [...ASSERTION_FACETS, 'test'].map((key) => `"${key}"`);
 
-/** The checks that were run in an event, by their dataset, or by the job where they name none. */
-export function checksIn(text: string | null, job: NodeId, rules: Rules): Map<NodeId, Assertion[]> {
+/** Gives the checks of those of these events that have any, by event. */
+export async function checksOfEvents(view: View, ids: readonly number[]): Promise<Map<number, Assertion[]>> {
+  const { events } = view.snapshot;
   // Most events have none, and need not be parsed.
-  const checks =
-    text !== null && SIGNS.some((sign) => text.includes(sign)) ? assertionsIn(facetsSentIn(text)) : [];
+  const texts = new Map(
+    (await events.bodies(ids)).flatMap(({ id, text }) =>
+      text !== null && SIGNS.some((sign) => text.includes(sign)) ? [[id, text] as const] : [],
+    ),
+  );
+  const checked = texts.size > 0 ? await events.byIds([...texts.keys()]) : [];
+  return new Map(
+    checked.map(({ id, statement }) => [id, assertionsIn(facetsSentIn(mustGet(texts, id), statement))]),
+  );
+}
+
+/** The checks that were run, by their dataset, or by the job where they name none. */
+export function bySubject(checks: readonly Assertion[], job: NodeId, rules: Rules): Map<NodeId, Assertion[]> {
   return groupBy(
     checks.filter(({ outcome }) => outcome !== 'SKIPPED'),
     ({ dataset }) => (dataset ? rules.spell(namedNode('DATASET', dataset)).id : job),

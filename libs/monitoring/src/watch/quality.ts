@@ -4,7 +4,7 @@ import { type EventType, idOf, mustGet, type NamedNode, type NodeId } from '#mod
 import { hasFailed } from '#runs';
 import { covers, type Instant } from '#time';
 import { inLots } from '../reading/bodies.js';
-import { checksIn } from '../reading/checks.js';
+import { bySubject, checksOfEvents } from '../reading/checks.js';
 import { NEWS } from '../reading/jobs.js';
 import type { Problem } from '../reading/standing.js';
 import type { Round } from './round.js';
@@ -38,9 +38,9 @@ export async function recordQuality({ sql, view }: Round, events: readonly Sent[
   const ended = events.filter(({ type }) => type !== 'START');
   for (const lot of inLots(ended.filter(({ at, packedBytes }) => at > view.asOf - NEWS && packedBytes > 0))) {
     const sent = new Map(lot.map((event) => [event.id, event]));
-    for (const { id: event, text } of await view.snapshot.events.bodies([...sent.keys()])) {
+    for (const [event, all] of await checksOfEvents(view, [...sent.keys()])) {
       const { at, node, runId } = mustGet(sent, event);
-      for (const [subject, checks] of checksIn(text, node.id, view.rules)) {
+      for (const [subject, checks] of bySubject(all, node.id, view.rules)) {
         // An event from the future must not outrank every check until then.
         const when = Math.min(at, view.asOf);
         results.push({
