@@ -141,3 +141,10 @@ describe('a party, term or policy', () => {
     expect((await varve.apply({ model: 'catalogue', validFrom: '2026-07-01' })).changes).toHaveLength(3);
   });
 });
+
+test.each([
+  ['model:\u00A0m\nvalidFrom: 2026-01-01\n', /^1: .*no-break space/],
+  ['model: m\nvalidFrom: 2026-01-01\ndatasets:\n\t- name: a\n    namespace: n\n', /^4: Tabs are not allowed/],
+])('white space that nobody sees is named as the cause in %j', async (source, error) => {
+  expect((await errorsOf(source))[0]).toMatch(error);
+});

@@ -179,6 +179,7 @@ describe('one server, on the embedded store', () => {
         reason: expect.stringContaining('offsets 6 to 70 is past the limit of 64 MB'),
         body: null,
       },
+      { ...place, offset: '71', reason: expect.stringContaining('not valid UTF-8'), body: null },
     ]);
   }
 
@@ -193,7 +194,7 @@ describe('one server, on the embedded store', () => {
       '{"job":{}}',
     ]);
     await bad.write(1, Array(65).fill(' '.repeat(2 ** 20)), 'gzip');
-    await bad.write(1, [eventOf(bad, 'last')]);
+    await bad.write(1, [Buffer.from(eventOf(bad, 'Zürich'), 'latin1'), eventOf(bad, 'last')]);
     await expectBadOnesRejected();
   });
 

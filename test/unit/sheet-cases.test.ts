@@ -396,3 +396,11 @@ describe('a bare name that is on record only outside the given namespace', () =>
     ]);
   });
 });
+
+test('a line of signs between rows is skipped, and two Unicode forms of a name are one name', async () => {
+  const row = ['Zürich', 'größe', 't', 'y'];
+  const file = sheet(row, ['====='], row.map((text) => text.normalize('NFD')).with(3, 'z'), ['```']);
+  const { edges, rows } = await read(file);
+  expect(edges).toEqual(['Zürich.größe > t.y', 'Zürich.größe > t.z']);
+  expect(rows.map(({ outcome }) => outcome)).toEqual(['TAKEN', 'SKIPPED', 'TAKEN', 'SKIPPED']);
+});

@@ -34,11 +34,20 @@ export function parseModel(text: string): ModelSource {
     message,
   });
 
+  const source = text.replace(/\r\n?/g, '\n');
+  // Text that is copied from a web page holds no-break spaces, which nobody can see.
+  const hintAt = (offset: number): string => {
+    const { line } = positionAt(offset);
+    return source.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).includes('\u00A0')
+      ? '. This line holds a no-break space, which YAML does not take for a space'
+      : '';
+  };
+
   let documents: Document.Parsed[];
   try {
     // The failsafe schema leaves 0012, 1.10 and "no" as the names that they are.
     documents = readYaml(
-      text.replace(/\r\n?/g, '\n'),
+      source,
       { schema: 'failsafe', customTags: ['null', 'bool'], merge: true, stringKeys: true },
       lines,
     ).filter((one) => one.errors.length > 0 || !isEmpty(one));
@@ -49,7 +58,7 @@ export function parseModel(text: string): ModelSource {
   const [document, second] = documents;
   const errors = documents
     .flatMap((one) => one.errors)
-    .map((error) => problemAt(error.pos[0], error.message));
+    .map(({ pos: [offset], message }) => problemAt(offset, message + hintAt(offset)));
   if (second)
     errors.push(problemAt(second.range[0], 'a file holds one model; this starts a second document'));
   if (errors.length > 0) throw invalidModel(errors);

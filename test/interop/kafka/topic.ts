@@ -54,7 +54,7 @@ export class Topic {
   }
 
   /** Writes the values to one partition as they are. Null is a tombstone. */
-  async write(partition: number, values: (string | null)[], compression: 'none' | 'gzip' = 'none') {
+  async write(partition: number, values: (string | Buffer | null)[], compression: 'none' | 'gzip' = 'none') {
     const messages = values.map((value) => ({
       topic: this.name,
       partition,

@@ -95,7 +95,7 @@ export class Cells {
     if (SNAKE_CASE.test(whole) && !separators?.length) return this.noted([this.identifier(whole)], of);
     if (whole === '' || meansNoneWithNote(whole)) return [];
     const literal = literalIn(whole);
-    if (literal !== undefined) return this.noted([literal], of);
+    if (literal !== undefined) return this.noted([literal.normalize()], of);
     // What a profile or a label gives for all rows is shown with the tab, and is taken as it stands.
     const isCell = !binding?.includes(whole);
     const text = isCell && !separators?.length ? this.lessNote(whole, of, binding) : whole;
@@ -140,7 +140,7 @@ export class Cells {
   /** Of a table, a field, a schema or a database. */
   identifier(text: string): string {
     const { nameCase } = this.settings;
-    return unquoted(text, (part) =>
+    return unquoted(text.normalize(), (part) =>
       nameCase === 'lower' ? part.toLowerCase() : nameCase === 'upper' ? part.toUpperCase() : part,
     );
   }

@@ -12,8 +12,8 @@ const STAND_IN = anyOf(
   String.raw`not (yet )?(\p{L}+ed|available|applicable|relevant|present|kept|in .*)|to be \p{L}+|left out|out of scope`,
   String.raw`no (direct )?(source|target|mapping|equivalent|match|aplica)|(n/a|none|tbd|tbc|todo)[\s:,].*|see .*`,
   String.raw`(hard[ -]?coded|constant|default|derived|calculated) (value|field|column)|(derived|calculated) from .*`,
-  // A constant, a remark in brackets or between dashes, and signs alone.
-  String.raw`'.*'|\([^()]*\)|<[^<>]*>|[-–—]+ .*|[-–—].*[-–—]|[^\p{L}\p{N}]+`,
+  // A constant, a remark in brackets, asterisks or dashes, and signs alone.
+  String.raw`'.*'|\*\*.+\*\*|\([^()]*\)|<[^<>]*>|[-–—]+ .*|[-–—].*[-–—]|[^\p{L}\p{N}]+`,
 );
 const STAND_IN_FOR: Readonly<Record<Named, RegExp>> = {
   table: anyOf(

@@ -4,6 +4,7 @@ const FOOTER = new RegExp(
   `^(${[
     String.raw`((grand|sub) ?)?totals?( (rows|records|count|mappings|fields|columns|tables))?:? ?[\d,.]*`,
     String.raw`[\d,.]+ (rows?|records?|mappings)\b.*`,
+    String.raw`[-=*~#.\x60]{3,}`,
     String.raw`page \d+( ?(of|/) ?\d+)?`,
     String.raw`[-*=\s]*end of (the )?(report|file|list|sheet|table|document|data|mappings?)[-*=.\s]*`,
     String.raw`(prepared|approved|reviewed|checked|signed( off)?|created|updated|generated|printed|exported) (by|on|at)\b.*`,

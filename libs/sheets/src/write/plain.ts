@@ -28,6 +28,7 @@ export function textCell(text: string | undefined): string | null {
 }
 
 export function nameCell(name: string, of: 'table' | 'field'): string | null {
+  if (name !== name.normalize()) return null;
   const isMistakable =
     markOfSeveral(name, of) ??
     literalIn(name) ??
