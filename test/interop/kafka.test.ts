@@ -11,6 +11,7 @@ import { ownPostgres, POSTGRES_PROGRAMS, until as eventually } from '../support/
 import { startTestServer } from '../support/server.js';
 import { newStore, onPostgres, scratchFolder, type TestStore } from '../support/store.js';
 import { type Broker, newBroker, USER } from './kafka/broker.js';
+import { faultyProxy } from './kafka/faults.js';
 import { recipePython } from './kafka/tools.js';
 import { Topic } from './kafka/topic.js';
 import { JOBS, startTraffic } from './kafka/traffic.js';
@@ -48,7 +49,15 @@ const secure = (mechanism: string) => ({
   VARVE_KAFKA_SASL_PASSWORD: USER.password,
 });
 
-async function consuming(topics: Topic[], place: Place, env = {}): Promise<Server> {
+const grant = ({ api }: Server, { name }: Topic, namespaces: string[] | null = null) =>
+  api.graphql(
+    `mutation ($namespaces: [String!]) {
+      grantRoles(principal: "kafka:${name}", roles: [PRODUCER], namespaces: $namespaces) { commit }
+    }`,
+    { namespaces },
+  );
+
+async function consuming(topics: Topic[], place: Place, env = {}, isGranted = true): Promise<Server> {
   const started = await serving(place, undefined, { env: { ...settingsFor(topics), ...env } });
   if (started.client().key) keys.set(place, started.client().key);
   const server = {
@@ -59,6 +68,10 @@ async function consuming(topics: Topic[], place: Place, env = {}): Promise<Serve
     },
   };
   servers.push(server);
+  if (isGranted) {
+    await until('the key is shown', () => keys.has(place));
+    for (const topic of topics) await grant(server, topic);
+  }
   return server;
 }
 
@@ -228,6 +241,64 @@ describe('one server, on the embedded store', () => {
     });
 
     test('lists no bad message twice', expectBadOnesRejected);
+  });
+});
+
+describe('behind a proxy', () => {
+  let proxy: Awaited<ReturnType<typeof faultyProxy>>;
+  let store: TestStore;
+  const behindProxy = (topic: Topic, isGranted?: boolean) =>
+    consuming([topic], store, { VARVE_KAFKA_BROKERS: proxy.address }, isGranted);
+  beforeEach(async () => {
+    proxy = await faultyProxy(broker.proxied);
+    store = await newStore();
+  });
+  afterEach(async () => {
+    await killServers();
+    await Promise.all([proxy.stop(), store.remove()]);
+  });
+
+  test('a broker that speaks Fetch 12 at most is read, once its topic is a producer and within its namespaces', async () => {
+    proxy.newestFetch = 12;
+    const topic = await newTopic();
+    const outside = JSON.stringify(eventsIn('bank').run({ job: 'filing', at: '2026-01-01' }));
+    await topic.write(0, [eventOf(topic, 'inside'), outside]);
+    const server = await behindProxy(topic, false);
+    await logged(server, `varve access grant kafka:${topic.name} producer`);
+    await logged(server, 'Joined the Kafka group');
+    expect([proxy.fetchVersions.size, await topic.lag()]).toEqual([0, 2]);
+
+    await grant(server, topic, ['shop']);
+    await caughtUp(topic);
+    expect(await storedFrom(server.api, topic)).toEqual(['inside COMPLETE']);
+    expect(await rejectsOf(server.api)).toMatchObject([{ reason: expect.stringContaining('namespace bank') }]);
+    expect([...proxy.fetchVersions]).toEqual([12]);
+  });
+
+  test('a partition that fails holds up no other, and is read once it is back', async () => {
+    const topic = await newTopic();
+    proxy.fault = 'no leader';
+    const server = await behindProxy(topic);
+    const sent: string[] = [];
+    const write = (partition: number) => {
+      sent.push(`run${sent.length}`);
+      return topic.write(partition, [eventOf(topic, sent.at(-1)!)]);
+    };
+    for (const [fault, cause] of [
+      ['no leader', 'has no leader'],
+      ['fetch error', 'UNKNOWN_LEADER_EPOCH'],
+      ['dead leader', 'node id 7'],
+    ] as const) {
+      proxy.fault = fault;
+      await logged(server, cause);
+      for (const partition of [2, 0, 1]) await write(partition);
+      await until('the others are read', async () => (await topic.lag()) === 1);
+      expect(await storedFrom(server.api, topic)).toEqual(completed(sent.toSpliced(-3, 1)));
+      proxy.fault = null;
+      await caughtUp(topic);
+    }
+    expect(await storedFrom(server.api, topic)).toEqual(completed(sent));
+    expect(server.output.stderr).not.toContain('Kafka is not available');
   });
 });
 

@@ -42,3 +42,16 @@ test('a fetch is taken from the position, up to 32 MB and whole batches, and the
   expect(messages.map(({ offset }) => Number(offset))).toEqual([...offsets, ...offsets]);
   expect([first.offset, second.offset]).toEqual([20n, 20n]);
 });
+
+test.each([
+  ['damaged', (batch: Buffer) => batch.fill(0xff, 70), /offsets 0 to 1 cannot be read/],
+  ['in an unknown codec', (batch: Buffer) => batch.fill(7, 22, 23), /codec 7/],
+  ['in an old format', (batch: Buffer) => batch.fill(1, 16, 17), /before Kafka 0.11/],
+])('a batch that is %s is one bad message, and other partitions are read', (_, damage, fault) => {
+  const batch = () =>
+    createRecordsBatch(Array(2).fill({ topic: 't', value: Buffer.from('one') }), { compression: 'gzip' }).buffer;
+  const [good, bad] = [0, 1].map((partition) => ({ topic: 't', partition, offset: 0n, uncommitted: false }));
+  const messages = takeMessages([[good, batch()], [bad, damage(batch())]], MB);
+  expect(messages).toMatchObject([{ partition: 0 }, { partition: 0 }, { partition: 1, fault: expect.stringMatching(fault) }]);
+  expect(bad.offset).toBeGreaterThan(0n);
+});

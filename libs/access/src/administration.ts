@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { type Ledger, type Principal, subjectOfPrincipal } from '#ledger';
+import { type Ledger, type Principal, principalNamed, subjectOfPrincipal } from '#ledger';
 import { canonicalJson, describeGrant, didYouMean, type Grant, type Role, unique, VarveError } from '#model';
 import { DAY, FOREVER, type Instant } from '#time';
 import { type Edit, editAccess, type Note } from './edit.js';
 import { grantsOf, mergeGrants } from './grants.js';
 import { digestOfKey, insertKey, sealOfKey } from './key-table.js';
-import { ADMIN } from './names.js';
+import { ADMIN, isTopicName } from './names.js';
 import { definedParties } from './parties.js';
 import type { Key, Roster } from './roster.js';
 
@@ -38,7 +38,9 @@ export class Administration {
   /** Replaces the namespaces of a role that the principal has already. */
   grant(note: Note, name: string, grants: readonly Grant[]): Promise<Changed<Principal>> {
     return editAccess(this.ledger, note, async (edit) => {
-      const principal = await edit.principal(name);
+      // A topic can be a producer and nothing else: it has no key, party or sign-in.
+      const isTopic = isTopicName(name) && grants.every(({ role }) => role === 'PRODUCER');
+      const principal = await (isTopic ? principalNamed(edit.draft.session.sql, name) : edit.principal(name));
       await grant(edit, principal, grants);
       return principal;
     });

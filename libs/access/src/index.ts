@@ -9,7 +9,7 @@ export { isLoopback } from './loopback.js';
 export { originOf } from './origin.js';
 export { CodeFlow } from './oidc/code-flow.js';
 export { type Persona, Sessions } from './sessions/sessions.js';
-export { ADMIN } from './names.js';
+export { ADMIN, TOPIC_PREFIX } from './names.js';
 export { type OidcSettings, readOidcSettings } from './oidc/settings.js';
 export { type Key, type KeyState, Roster, stateOf } from './roster.js';
 export { sealOfKey } from './key-table.js';

@@ -4,6 +4,10 @@ import { VarveError } from '#model';
 export const ADMIN = 'admin';
 /** Begins the name of someone whom a provider has given none that Varve can trust. */
 export const OIDC_PREFIX = 'oidc:';
+/** Begins the name under which a Kafka topic sends its messages. */
+export const TOPIC_PREFIX = 'kafka:';
+
+export const isTopicName = (name: string): boolean => /^kafka:[\w.-]{1,249}$/.test(name);
 
 /** No capitals and no other alphabets, so that two names cannot look like one. A colon marks Varve's own. */
 const NAME = /^[a-z0-9][a-z0-9._@+'-]{0,199}$/;

@@ -89,11 +89,14 @@ export class Rejects {
     return rejects;
   }
 
-  /** With the namespaces that it had then, and those that it has been granted since. */
-  async senderOf({ sender }: Reject): Promise<Sender> {
-    if (!sender.namespaces) return sender;
+  /**
+   * With the namespaces that it had then, and those that it has been granted since. A topic that had no limit is held
+   * to today's, since topics had none before they could be given one.
+   */
+  async senderOf({ sender, transport }: Reject): Promise<Sender> {
+    if (!sender.namespaces && transport !== 'KAFKA') return sender;
     const today = await producerNamespaces(this.ledger, sender);
-    return { ...sender, namespaces: today && unique([...sender.namespaces, ...today]) };
+    return { ...sender, namespaces: today && unique([...(sender.namespaces ?? []), ...today]) };
   }
 
   count(): Promise<number> {

@@ -47,6 +47,7 @@ export class Replay {
 
   /** Gives the first reason, or null if all was stored. A body is one event or a batch, wherever it came in. */
   private async send(body: string, sender: Sender): Promise<string | null> {
+    if (sender.namespaces?.length === 0) return `${sender.name} is not a producer`;
     const isBatch = body.trimStart().startsWith('[');
     let texts: string[];
     try {

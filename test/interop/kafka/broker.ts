@@ -15,7 +15,8 @@ export type Broker = Awaited<ReturnType<typeof newBroker>>;
 /** One KRaft node on loopback, not yet started. `secure` wants TLS, a client certificate and SASL. */
 export async function newBroker() {
   const [classPath, certificates] = await Promise.all([brokerClassPath(), makeCertificates()]);
-  const [plain, secure, controller] = (await freePorts(3)).map((port) => `127.0.0.1:${port}`);
+  const [port, brokerPort, ...ports] = await freePorts(5);
+  const [plain, secure, controller] = ports.map((one) => `127.0.0.1:${one}`);
   const folder = scratchFolder();
   const login = 'org.apache.kafka.common.security';
   const properties = join(folder, 'server.properties');
@@ -25,8 +26,9 @@ export async function newBroker() {
     node.id=1
     controller.quorum.voters=1@${controller}
     controller.listener.names=CONTROLLER
-    listeners=PLAINTEXT://${plain},SECURE://${secure},CONTROLLER://${controller}
-    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SECURE:SASL_SSL,CONTROLLER:PLAINTEXT
+    listeners=PLAINTEXT://${plain},SECURE://${secure},CONTROLLER://${controller},PROXIED://127.0.0.1:${brokerPort}
+    advertised.listeners=PLAINTEXT://${plain},SECURE://${secure},PROXIED://127.0.0.1:${port}
+    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SECURE:SASL_SSL,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT
     log.dirs=${join(folder, 'data')}
     auto.create.topics.enable=false
     offsets.topic.replication.factor=1
@@ -64,6 +66,8 @@ export async function newBroker() {
   return {
     plain,
     secure,
+    /** A listener that tells clients to come back by `port`, where a test may put a proxy. */
+    proxied: { port, brokerPort },
     certificates,
     async start() {
       const started = spawn('java', [...java, 'kafka.Kafka', properties], {

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import { type Consumer, FetchIsolationLevels } from '@platformatic/kafka';
-import { messageOf } from '#model';
+import { type Consumer, FetchIsolationLevels, MultipleErrors, type ProtocolError } from '@platformatic/kafka';
+import { messageOf, unique } from '#model';
 import { RawConsumer } from './raw-consumer.js';
 import type { KafkaSettings } from './settings.js';
 
@@ -33,14 +33,26 @@ export function newConsumer(settings: KafkaSettings): RawConsumer {
   return consumer;
 }
 
-/** 0 for a topic that does not exist. */
-export async function partitionCountOf(consumer: Consumer, topic: string): Promise<number> {
+/** The number of a topic's partitions, or why the topic cannot be read while others can. */
+export async function partitionCountOf(consumer: Consumer, topic: string): Promise<number | string> {
   try {
     const { topics } = await consumer.metadata({ topics: [topic], forceUpdate: true });
     return topics.get(topic)?.partitionsCount ?? 0;
   } catch (error) {
     // The client gives this case no code of its own.
-    if (messageOf(error).startsWith('Unknown topic')) return 0;
+    if (messageOf(error).startsWith('Unknown topic')) return 'does not exist yet';
+    const refusal = error instanceof MultipleErrors ? error.findBy<ProtocolError>('path', '/topics/0') : null;
+    if (refusal) return `is refused with ${String(refusal.apiId)}`;
     throw error;
   }
+}
+
+/** The client wraps the telling message in several others. */
+export function causeOf(error: unknown): string {
+  return messagesIn(error).join(' ');
+}
+
+function messagesIn(error: unknown): string[] {
+  const { errors = [], cause } = error as { errors?: unknown[]; cause?: unknown };
+  return unique([messageOf(error), ...[...errors, cause].filter(Boolean).flatMap(messagesIn)]);
 }

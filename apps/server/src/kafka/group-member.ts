@@ -1,8 +1,7 @@
-import { type ClusterMetadata, ListOffsetTimestamps } from '@platformatic/kafka';
 import type { Logger } from 'pino';
-import { groupBy, mustGet, unique } from '#model';
-import { type Message, type Position, takeMessages } from './batches.js';
+import type { Message } from './batches.js';
 import { newConsumer, partitionCountOf } from './client.js';
+import { PartitionReader } from './partition-reader.js';
 import type { RawConsumer } from './raw-consumer.js';
 import type { KafkaSettings } from './settings.js';
 import { pause, within } from './waiting.js';
@@ -12,19 +11,16 @@ const COMMIT_MS = 5000;
 const LEAVE_MS = 2000;
 const IDLE_MS = 500;
 const TOPIC_CHECK_MS = 5000;
-/** As stored, so before unzipping. A broker sends its first batch whatever the size. */
-const FETCH_BYTES = 2 ** 20;
 
 /**
- * One spell in the consumer group, which any failure ends. It fetches only when asked, where the client's own
- * stream reads ahead across rebalances and cannot get past an offset that retention has removed.
+ * One spell in the consumer group, which a failure of the group or the cluster ends. It fetches only when asked,
+ * where the client's own stream reads ahead across rebalances and cannot get past an offset that retention has removed.
  */
 export class GroupMember {
   private readonly consumer: RawConsumer;
-  private positions: Position[] = [];
+  private reader: PartitionReader | null = null;
   private rebalanced = false;
   private failure: Error | null = null;
-  private idle = false;
   /** The topics and their partition counts, when it last joined. */
   private subscription: string | null = null;
   private topicsCheckedAt = -Infinity;
@@ -41,33 +37,24 @@ export class GroupMember {
     this.consumer.on('consumer:heartbeat:error', ({ error }) => (this.failure = error));
   }
 
-  /** The next messages of its partitions, which may be none. */
-  async poll(maxMessageBytes: number): Promise<Message[]> {
+  /** The next messages of its partitions of these topics, which may be none. */
+  async poll(maxMessageBytes: number, wanted = this.settings.topics): Promise<Message[]> {
     if (this.failure) throw this.failure;
     if (performance.now() - this.topicsCheckedAt > TOPIC_CHECK_MS) await this.followTopics();
     if (this.rebalanced) {
       this.rebalanced = false;
-      this.positions = await this.committedPositions();
+      this.reader = await this.readerOfAssignment();
     }
-    const first = this.positions.shift();
-    if (!first) return pause(IDLE_MS, this.stopping).then(() => []);
-    // A broker fills its answer in the order asked, so each partition takes its turn at the front.
-    this.positions.push(first);
-
-    const { topics } = await this.call(this.consumer.metadata({ topics: topicsOf(this.positions) }));
-    const byLeader = groupBy(
-      this.positions,
-      ({ topic, partition }) => mustGet(topics, topic).partitions[partition]?.leader ?? -1,
-    );
-    const fetches = [...byLeader].map(([leader, positions]) => this.fetch(leader, positions, topics));
-    const messages = takeMessages((await this.call(Promise.all(fetches))).flat(), maxMessageBytes);
-    this.idle = messages.length === 0;
-    return messages;
+    const { reader } = this;
+    const names = reader?.topics.filter((topic) => wanted.includes(topic)) ?? [];
+    if (!reader || names.length === 0) return pause(IDLE_MS, this.stopping).then(() => []);
+    const { topics } = await this.call(this.consumer.metadata({ topics: names }));
+    return reader.read(topics, maxMessageBytes);
   }
 
   /** Tells the group that all that `poll` has given is dealt with. */
   async commit(): Promise<void> {
-    const moved = this.positions.filter(({ uncommitted }) => uncommitted);
+    const moved = this.reader?.uncommitted ?? [];
     if (moved.length === 0) return;
     const offsets = moved.map(({ topic, partition, offset }) => ({
       topic,
@@ -88,90 +75,39 @@ export class GroupMember {
     await within(LEAVE_MS, this.consumer.close()).catch(() => undefined);
   }
 
-  /** Joins for the topics that exist, and again whenever a topic or a partition appears. */
+  /** Joins for the topics that exist, and again whenever a topic or a partition appears. It also learns of new leaders. */
   private async followTopics(): Promise<void> {
     const partitionCounts = new Map<string, number>();
+    const problems: string[] = [];
     for (const topic of this.settings.topics) {
       const partitions = await this.call(partitionCountOf(this.consumer, topic));
-      if (partitions > 0) partitionCounts.set(topic, partitions);
+      if (typeof partitions === 'number') partitionCounts.set(topic, partitions);
+      else problems.push(`The Kafka topic ${topic} ${partitions}; waiting for it`);
     }
     this.topicsCheckedAt = performance.now();
     const subscription = [...partitionCounts].join();
     if (subscription === this.subscription) return;
     this.subscription = subscription;
-    for (const topic of this.settings.topics.filter((name) => !partitionCounts.has(name))) {
-      this.log.warn(`The Kafka topic ${topic} does not exist yet; waiting for it`);
-    }
+    for (const problem of problems) this.log.warn(problem);
+    this.reader = null;
     this.consumer.topics.clear();
     this.consumer.topics.trackAll(...partitionCounts.keys());
     if (partitionCounts.size > 0) await this.call(this.consumer.joinGroup());
   }
 
-  /** Where the group left off, or the earliest offset if it never began or that one is gone. */
-  private async committedPositions(): Promise<Position[]> {
+  /** Each partition starts where the group left off. */
+  private async readerOfAssignment(): Promise<PartitionReader | null> {
     const assignments = this.consumer.assignments ?? [];
     this.log.info({ assignments }, 'Joined the Kafka group');
-    if (assignments.length === 0) return [];
-    const topics = topicsOf(assignments);
+    if (assignments.length === 0) return null;
     const committed = await this.call(this.consumer.listCommittedOffsets({ topics: assignments }));
-    const starts = await this.call(
-      this.consumer.listOffsets({ topics, timestamp: ListOffsetTimestamps.EARLIEST }),
+    const positions = assignments.flatMap(({ topic, partitions }) =>
+      partitions.map((partition) => ({ topic, partition, offset: committed.get(topic)?.[partition] ?? -1n })),
     );
-    const ends = await this.call(
-      this.consumer.listOffsets({ topics, timestamp: ListOffsetTimestamps.LATEST }),
-    );
-    return assignments.flatMap(({ topic, partitions }) =>
-      partitions.map((partition) => {
-        const [offset = -1n, start = 0n, end = 0n] = [committed, starts, ends].map(
-          (offsets) => offsets.get(topic)?.[partition],
-        );
-        const usable = offset >= start && offset <= end;
-        if (offset >= 0n && !usable) {
-          this.log.warn(
-            `Kafka no longer has offset ${offset} of ${topic}[${partition}]; going on from ${start}`,
-          );
-        }
-        return { topic, partition, offset: usable ? offset : start, uncommitted: false };
-      }),
-    );
-  }
-
-  private async fetch(
-    leader: number,
-    positions: readonly Position[],
-    topics: ClusterMetadata['topics'],
-  ): Promise<[Position, Buffer][]> {
-    const fetched = await this.consumer.fetchRaw({
-      node: leader,
-      maxBytes: FETCH_BYTES,
-      // A quiet broker must not hold up a busy one.
-      maxWaitTime: this.idle ? IDLE_MS : 0,
-      topics: positions.map(({ topic, partition, offset }) => ({
-        topicId: mustGet(topics, topic).id,
-        partitions: [
-          {
-            partition,
-            fetchOffset: offset,
-            partitionMaxBytes: FETCH_BYTES,
-            currentLeaderEpoch: -1,
-            lastFetchedEpoch: -1,
-          },
-        ],
-      })),
-    });
-    return positions.flatMap((position) =>
-      fetched
-        .filter(({ topicId }) => topicId === mustGet(topics, position.topic).id)
-        .filter(({ partition }) => partition === position.partition)
-        .map(({ batches }): [Position, Buffer] => [position, batches]),
-    );
+    return new PartitionReader(this.consumer, positions, this.log, this.stopping);
   }
 
   private call<T>(call: Promise<T>): Promise<T> {
     return within(CALL_MS, call, this.stopping);
   }
-}
-
-function topicsOf(items: readonly { topic: string }[]): string[] {
-  return unique(items.map(({ topic }) => topic));
 }

@@ -1,11 +1,12 @@
-import { messageOf, unique } from '#model';
+import { messageOf } from '#model';
 import type { Services } from '../services.js';
-import type { Message } from './batches.js';
+import { causeOf } from './client.js';
 import { GroupMember } from './group-member.js';
 import { measureLag } from './lag.js';
 import type { KafkaSettings } from './settings.js';
 import { storeMessages } from './store-messages.js';
-import { backOff, pause } from './waiting.js';
+import { TopicSenders } from './topic-senders.js';
+import { pause, pauseAfter } from './waiting.js';
 
 const LAG_MS = 15_000;
 
@@ -14,11 +15,14 @@ export class KafkaIntake {
   private readonly stopping = new AbortController();
   private running: Promise<unknown> = Promise.resolve();
   private failuresInARow = 0;
+  private readonly senders: TopicSenders;
 
   constructor(
     private readonly services: Services,
     private readonly settings: KafkaSettings,
-  ) {}
+  ) {
+    this.senders = new TopicSenders(services.ledger, settings.topics, services.log);
+  }
 
   start(): void {
     this.running = Promise.all([this.run(), this.watchLag()]);
@@ -40,8 +44,8 @@ export class KafkaIntake {
         await this.consume();
       } catch (error) {
         if (this.stopped()) return;
-        this.services.log.warn({ cause: causesOf(error).join(' ') }, 'Kafka is not available; trying again');
-        await backOff(this.failuresInARow++, this.stopping.signal);
+        this.services.log.warn({ cause: causeOf(error) }, 'Kafka is not available; trying again');
+        await pause(pauseAfter(this.failuresInARow++), this.stopping.signal);
       }
     }
   }
@@ -60,8 +64,11 @@ export class KafkaIntake {
     const member = new GroupMember(this.settings, this.services.log, this.stopping.signal);
     try {
       while (!this.stopped()) {
-        const messages = await member.poll(this.services.settings.maxBodyBytes);
-        if (await this.store(messages)) await member.commit();
+        const senders = await this.withDatabase(() => this.senders.today());
+        if (!senders) return;
+        const messages = await member.poll(this.services.settings.maxBodyBytes, [...senders.keys()]);
+        if ((await this.withDatabase(() => storeMessages(this.services, messages, senders))) === null) return;
+        await member.commit();
         this.failuresInARow = 0;
       }
     } finally {
@@ -69,25 +76,18 @@ export class KafkaIntake {
     }
   }
 
-  /** Tries until the messages are durable. False if the server stops first. */
-  private async store(messages: readonly Message[]): Promise<boolean> {
+  /** Tries until the work is done. Null if the server stops first. */
+  private async withDatabase<T>(work: () => Promise<T>): Promise<T | null> {
     for (let failures = 0; ; failures++) {
       try {
-        await storeMessages(this.services, messages);
-        return true;
+        return await work();
       } catch (error) {
         // Prisma's message ends with the cause, and may quote a body before it.
         const cause = messageOf(error).trim().split('\n').at(-1);
         this.services.log.warn({ cause }, 'Kafka messages are waiting for the database');
-        await backOff(failures, this.stopping.signal);
-        if (this.stopped()) return false;
+        await pause(pauseAfter(failures), this.stopping.signal);
+        if (this.stopped()) return null;
       }
     }
   }
-}
-
-/** The client wraps the telling message in several others. */
-function causesOf(error: unknown): string[] {
-  const { errors = [], cause } = error as { errors?: unknown[]; cause?: unknown };
-  return unique([messageOf(error), ...[...errors, cause].filter(Boolean).flatMap(causesOf)]);
 }

@@ -2,25 +2,58 @@ import {
   type API,
   type APIWithCallback,
   type Callback,
+  type ClusterMetadata,
   type Connection,
   Consumer,
-  type FetchOptions,
   kGetApi,
+  ProtocolError,
   type Reader,
   ResponseError,
 } from '@platformatic/kafka';
+import { mustGet } from '#model';
+import type { Position } from './batches.js';
 
-export interface Fetched {
-  readonly topicId: string;
-  readonly partition: number;
+/** As stored, so before unzipping. A broker sends its first batch whatever the size. */
+const FETCH_BYTES = 2 ** 20;
+/** Earlier versions of Fetch, which Kafka spoke until 3.1, know a topic by its name. */
+const TOPIC_IDS_FROM = 13;
+
+interface Fetched {
+  /** Kafka's name for it, such as `NOT_LEADER_OR_FOLLOWER`. */
+  readonly error: string | null;
   /** As the broker stores them. The last may be cut short. */
   readonly batches: Buffer;
 }
 
-/** The client unzips all that a fetch brings at once, whatever it comes to. This one leaves the batches as they are. */
+const keyOf = (topic: string, partition: number): string => `${topic} ${partition}`;
+
+/**
+ * The client unzips all that a fetch brings at once, whatever it comes to, and fails a whole request for one
+ * partition's error. This one leaves the batches as they are, and each error with its partition.
+ */
 export class RawConsumer extends Consumer {
-  async fetchRaw(options: FetchOptions<Buffer, Buffer, Buffer, Buffer>): Promise<Fetched[]> {
-    return (await this.fetch(options)) as unknown as Fetched[];
+  async fetchRaw<P extends Position>(
+    leader: number,
+    positions: readonly P[],
+    topics: ClusterMetadata['topics'],
+    maxWaitTime: number,
+  ): Promise<[P, Fetched][]> {
+    const version = await this.versionOf('Fetch');
+    const idOf = (topic: string): string => (version < TOPIC_IDS_FROM ? topic : mustGet(topics, topic).id);
+    const fetched = (await this.fetch({
+      node: leader,
+      maxBytes: FETCH_BYTES,
+      maxWaitTime,
+      topics: positions.map(({ topic, partition, offset }) => ({
+        topicId: idOf(topic),
+        partitions: [
+          { partition, fetchOffset: offset, partitionMaxBytes: FETCH_BYTES, currentLeaderEpoch: -1, lastFetchedEpoch: -1 },
+        ],
+      })),
+    })) as unknown as Map<string, Fetched>;
+    // A broker that throttles the client answers with no partitions.
+    const nothing = { error: null, batches: Buffer.alloc(0) };
+    return positions.map((one) => [one, fetched.get(keyOf(idOf(one.topic), one.partition)) ?? nothing]);
   }
 
   override [kGetApi]<Arguments extends unknown[], Response>(
@@ -28,41 +61,60 @@ export class RawConsumer extends Consumer {
     callback: Callback<API<Arguments, Response>>,
   ): void {
     super[kGetApi]<Arguments, Response>(name, (error, api) => {
-      if (error || !api || name !== 'Fetch') {
+      if (error || !api || (name !== 'Fetch' && name !== 'Metadata')) {
         callback(error, api);
         return;
       }
       const raw: APIWithCallback<Arguments, Response> = (connection, ...rest) => {
-        const send: Connection['send'] = (key, version, payload, parser, ...others) =>
-          connection.send(key, version, payload, parseFetch as unknown as typeof parser, ...others);
+        const send: Connection['send'] = (key, version, payload, parser, ...others) => {
+          const own = name === 'Fetch' ? parseFetch : despitePartitionErrors(parser);
+          connection.send(key, version, payload, own as typeof parser, ...others);
+        };
         api({ send } as Connection, ...rest);
       };
       callback(null, Object.assign(raw, api));
     });
   }
+
+  private versionOf(name: string): Promise<number> {
+    return new Promise((resolve, reject) =>
+      this[kGetApi](name, (error, api) => (error ? reject(error) : resolve(api?.version ?? 0))),
+    );
+  }
 }
 
-/** Versions 13 to 17, which differ only in tagged fields. */
-function parseFetch(_correlationId: number, key: number, version: number, reader: Reader): Fetched[] {
-  const errors: Record<string, [code: number, message: null]> = {};
-  const readError = (place: string): void => {
-    const code = reader.readInt16();
-    if (code !== 0) errors[place] = [code, null];
+/** A partition with no leader is listed with an error, and with -1 for its leader, which says enough. */
+function despitePartitionErrors<Given extends unknown[]>(parse: (...given: Given) => unknown): typeof parse {
+  return (...given) => {
+    try {
+      return parse(...given);
+    } catch (error) {
+      const isOfPartition = ({ path }: ProtocolError): boolean => String(path).includes('/partitions/');
+      if (error instanceof ResponseError && (error.errors as ProtocolError[]).every(isOfPartition))
+        return error.response as unknown;
+      throw error;
+    }
   };
+}
+
+/** Versions 12 to 17, which differ only in how they name a topic and in tagged fields. */
+function parseFetch(_correlationId: number, key: number, version: number, reader: Reader): Map<string, Fetched> {
+  const fetched = new Map<string, Fetched>();
   reader.skip(4); // The throttle time
-  readError('');
+  const failure = reader.readInt16();
+  if (failure !== 0) throw new ResponseError(key, version, { '/': [failure, null] }, {});
   reader.skip(4); // The session
-  const fetched = reader.readArray(() => {
-    const topicId = reader.readUUID();
-    return reader.readArray(() => {
+  reader.readArray(() => {
+    const topic = version < TOPIC_IDS_FROM ? reader.readString() : reader.readUUID();
+    reader.readArray(() => {
       const partition = reader.readInt32();
-      readError(`/${topicId}/${partition}`);
+      const code = reader.readInt16();
       reader.skip(24); // Three offsets
       reader.readArray(() => reader.skip(16)); // Aborted transactions
       reader.skip(4); // The preferred replica
-      return { topicId, partition, batches: reader.readBytes() };
+      const error = code === 0 ? null : String(new ProtocolError(code).apiId);
+      fetched.set(keyOf(topic, partition), { error, batches: reader.readBytes() });
     });
   });
-  if (Object.keys(errors).length > 0) throw new ResponseError(key, version, errors, {});
-  return fetched.flat();
+  return fetched;
 }

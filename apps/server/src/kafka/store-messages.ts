@@ -1,14 +1,14 @@
-import { type Refused, sift } from '#ingest';
-import { decodeUtf8, groupBy, messageOf } from '#model';
+import { type Refused, type Sender, sift } from '#ingest';
+import { decodeUtf8, groupBy, mustGet, messageOf } from '#model';
 import type { Services } from '../services.js';
 import type { Message } from './batches.js';
 
 /** Resolves once each message is durable, as an event or as a reject. Doing it twice changes nothing. */
-export async function storeMessages(services: Services, messages: readonly Message[]): Promise<void> {
-  const { ledger, intake, rejects, log, metrics } = services;
+export async function storeMessages(services: Services, messages: readonly Message[], senders: ReadonlyMap<string, Sender>): Promise<void> {
+  const { intake, rejects, log, metrics } = services;
   const report = (error: unknown): void => log.error({ err: error }, 'A Kafka message could not be stored');
   for (const [topic, ofTopic] of groupBy(messages, (message) => message.topic)) {
-    const sender = await ledger.principal(`kafka:${topic}`);
+    const sender = mustGet(senders, topic);
     const refusal = ({ partition, offset }: Message, reason: string, body: string | null): Refused => ({
       place: { transport: 'KAFKA', topic, partition, offset },
       sender,

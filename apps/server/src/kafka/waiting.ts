@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [500, 10_000];
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 10_000;
 
-/** Waits before another try, longer after each failure in a row. The signal cuts it short. */
-export async function backOff(failures: number, signal: AbortSignal): Promise<void> {
-  await pause(Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS), signal);
+/** The wait before another try, which is longer after each failure in a row. */
+export function pauseAfter(failures: number): number {
+  return Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
 }
 
+/** The signal cuts it short. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
   await sleep(ms, null, { signal }).catch(() => undefined);
 }
