@@ -11,6 +11,7 @@ import {
   slotBefore,
 } from '#schedule';
 import { formatInstant, MINUTE, parseInstant } from '#time';
+import { airflowSchedule } from '../../libs/monitoring/src/rules/airflow.js';
 
 const EASTER = ['2026-04-03', '2026-04-06'];
 const berlin = new BusinessDays('Europe/Berlin', EASTER);
@@ -23,6 +24,15 @@ test.each([
   ['0 6 * * * on business days', '2026-04-02T12:00Z', '2026-04-07T04:00'],
   ['0 6 L 3,6,9,12 *', '2026-04-02T12:00Z', '2026-06-30T04:00'],
   ['0 6 * * THU', '2026-04-02T04:00Z', '2026-04-09T04:00'],
+  ['0 6 * * SAT-SUN', '2026-04-04T12:00Z', '2026-04-05T04:00'],
+  ['0 22-2 * * *', '2026-04-02T21:30Z', '2026-04-02T22:00'],
+  ['0 6 * * 0,7', '2026-04-02T12:00Z', '2026-04-05T04:00'],
+  ['0 6 * * L5', '2026-04-02T12:00Z', '2026-04-24T04:00'],
+  ['0 6 * * 5L', '2026-04-02T12:00Z', '2026-04-24T04:00'],
+  ['0 6 1W * *', '2026-07-02T12:00Z', '2026-08-03T04:00'],
+  ['0 6 * * 1-1', '2026-04-02T12:00Z', '2026-04-06T04:00'],
+  ['30 2 * * SUN', '2026-03-23T12:00Z', '2026-03-29T01:30'],
+  ['@quarterly', '2026-04-02T12:00Z', '2026-06-30T22:00'],
   ['@hourly', '2026-04-02T12:00Z', '2026-04-02T13:00'],
   ['every 90m', '2026-04-02T12:00Z', '2026-04-02T13:30'],
   ['every 1 business day', '2026-04-02T12:00Z', '2026-04-07T12:00'],
@@ -34,6 +44,33 @@ test.each([
   expect(minute(slotAfter(readSchedule(rule)!, parseInstant(from), berlin))).toBe(slot),
 );
 
+// The slots are those that croniter 8.0.1 gives, before and after noon on Thursday 2 April 2026.
+test.each([
+['0 6 * * SAT-SUN','2026-03-29T06:00','2026-04-04T06:00'],
+['0 6 * * fri-mon','2026-03-30T06:00','2026-04-03T06:00'],
+['0 22-2 * * *','2026-04-02T02:00','2026-04-02T22:00'],
+['50-10/7 * * * *','2026-04-02T11:57','2026-04-02T12:04'],
+['0 6 1 NOV-FEB *','2026-02-01T06:00','2026-11-01T06:00'],
+['0 6 * * 0,7','2026-03-29T06:00','2026-04-05T06:00'],
+['0 6 * * 1-5,3','2026-04-02T06:00','2026-04-03T06:00'],
+['0 6 * * L5','2026-03-27T06:00','2026-04-24T06:00'],
+['0 6 * * L1,5#2','2026-03-30T06:00','2026-04-10T06:00'],
+['0 6 * * mon-fri#1','2026-04-02T06:00','2026-04-03T06:00'],
+['0 6 1W * *','2026-04-01T06:00','2026-05-01T06:00'],
+['0 6 W31 5 *','2025-05-30T06:00','2026-05-29T06:00'],
+['0 6 28-L * *','2026-03-31T06:00','2026-04-28T06:00'],
+['0 6 13 * fri#2','2026-03-13T06:00','2026-11-13T06:00'],
+['0 6 13 * fri','2026-03-27T06:00','2026-04-03T06:00'],
+['0 6 * * 1-1','2026-04-02T06:00','2026-04-03T06:00'],
+['0 6 ? * 1/2','2026-04-01T06:00','2026-04-03T06:00'],
+['0 6 * * * 0','2026-04-02T06:00','2026-04-03T06:00'],
+['@midnight','2026-04-02T00:00','2026-04-03T00:00'],
+])('Airflow\'s "%s" falls on %s and %s', (expression, before, after) => {
+  const { schedule } = airflowSchedule({ airflowDagRun: { dag: { timetable: { expression, timezone: 'UTC' } } } })!;
+  const now = parseInstant('2026-04-02T12:00:30Z');
+  expect([slotBefore(schedule, now, berlin)!, slotAfter(schedule, now, berlin)].map(minute)).toEqual([before, after]);
+});
+
 test('a run that ends on its slot belongs to it', () =>
   expect(minute(slotBefore(readSchedule('@hourly')!, parseInstant('2026-04-02T12:00Z'), berlin)!)).toBe(
     '2026-04-02T12:00',
@@ -43,6 +80,8 @@ test.each([
   ['* * *', /five fields/],
   ['0 0 30 2 *', /ever fires/],
   ['0 6 * * 6 on business days', /no business day/],
+  ['0 24 * * *', /"24" does not fit the field for the hour/],
+  ['*/0 * * * *', /field for the minute/],
   ['H * * * *', /cannot hold H/],
   ['@daily in Mars/Olympus', /not a time zone/],
   ['every 0h', /length of time/],

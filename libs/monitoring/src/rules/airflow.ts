@@ -23,7 +23,7 @@ export function airflowSchedule(run: SentFacets): ProducersSchedule | null {
         ? `every ${delta / 60}m`
         : 'none';
   try {
-    const schedule = rule.length <= 200 ? readSchedule(rule) : null;
+    const schedule = rule.length <= 200 ? readSchedule(rule, 'airflow') : null;
     return schedule && { rule, schedule, isInherited: run.airflowDagRun === undefined };
   } catch {
     return null;
