@@ -3,7 +3,8 @@ import { eventsIn } from '../support/events.js';
 import { sharedServer } from '../support/server.js';
 
 const varve = sharedServer();
-const grant = (given: string) => varve.graphql(`mutation { grantRoles(principal: "kafka:Risk.events", ${given}) { commit } }`);
+const grant = (given: string) =>
+  varve.graphql(`mutation { grantRoles(principal: "kafka:Risk.events", ${given}) { commit } }`);
 const replay = async () =>
   (await varve.graphql('mutation { replayRejects { accepted refused { reason } } }')).replayRejects;
 

@@ -265,14 +265,14 @@ describe('a naming rule', () => {
 
 describe('stitching', () => {
   const STITCH = `{ stitch {
-    matches { from { namespace name } to { name } reasons }
+    matches { from { namespace name } to { namespace name } reasons }
     disagreements { job { namespace name } sides { origin inputs { name } } }
   } }`;
   const stitchIn = async (namespace: string) => {
     const { matches, disagreements } = (await varve.graphql(STITCH)).stitch;
     return {
       matches: matches
-        .filter(({ from }) => from.namespace === namespace)
+        .filter(({ from, to }) => from.namespace === namespace && to.namespace === namespace)
         .map(({ from, to, reasons }) => [from.name, to.name, ...reasons]),
       disagreements: disagreements.filter(({ job }) => job.namespace === namespace).map(({ sides }) => sides),
     };

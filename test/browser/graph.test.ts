@@ -123,6 +123,19 @@ test('the timeline steps through changes and filings, and a comparison shows the
   expect((await exported(page, 'PNG')).subarray(1, 4).toString()).toBe('PNG');
 });
 
+test('the panel of a gap names the near match, with the rule that would join it', async () => {
+  const { run, namespace } = freshEvents();
+  await demo.send(
+    run({ job: 'write', at: '2026-01-01', inputs: ['logs'], outputs: ['<b>/clicks'] }),
+    run({ job: 'read', at: '2026-01-01', inputs: ['<b>/clicks/day=1'], outputs: ['rollup'] }),
+  );
+  const page = await visit(demo, `/graph?${new URLSearchParams({ namespace, name: 'rollup' })}`);
+  await box(page, '<b>/clicks/day=1').click();
+  await page.getByText('What may close the gap').waitFor();
+  expect(await textOf(page, PANEL)).toMatch(/same as <b>\/clicks in .*partition.*strip: \[ "partitions" \]/s);
+  await inspect(page, 'graph-suggestion');
+});
+
 test('a wide fan-in is summarised, unrelated flows of a job stay apart, and markup stays text', async () => {
   const { run, namespace } = freshEvents();
   const name = '<script>alert(1)</script>%20';

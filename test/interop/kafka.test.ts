@@ -271,7 +271,9 @@ describe('behind a proxy', () => {
     await grant(server, topic, ['shop']);
     await caughtUp(topic);
     expect(await storedFrom(server.api, topic)).toEqual(['inside COMPLETE']);
-    expect(await rejectsOf(server.api)).toMatchObject([{ reason: expect.stringContaining('namespace bank') }]);
+    expect(await rejectsOf(server.api)).toMatchObject([
+      { reason: expect.stringContaining('namespace bank') },
+    ]);
     expect([...proxy.fetchVersions]).toEqual([12]);
   });
 

@@ -49,9 +49,20 @@ test.each([
   ['in an old format', (batch: Buffer) => batch.fill(1, 16, 17), /before Kafka 0.11/],
 ])('a batch that is %s is one bad message, and other partitions are read', (_, damage, fault) => {
   const batch = () =>
-    createRecordsBatch(Array(2).fill({ topic: 't', value: Buffer.from('one') }), { compression: 'gzip' }).buffer;
+    createRecordsBatch(Array(2).fill({ topic: 't', value: Buffer.from('one') }), { compression: 'gzip' })
+      .buffer;
   const [good, bad] = [0, 1].map((partition) => ({ topic: 't', partition, offset: 0n, uncommitted: false }));
-  const messages = takeMessages([[good, batch()], [bad, damage(batch())]], MB);
-  expect(messages).toMatchObject([{ partition: 0 }, { partition: 0 }, { partition: 1, fault: expect.stringMatching(fault) }]);
+  const messages = takeMessages(
+    [
+      [good, batch()],
+      [bad, damage(batch())],
+    ],
+    MB,
+  );
+  expect(messages).toMatchObject([
+    { partition: 0 },
+    { partition: 0 },
+    { partition: 1, fault: expect.stringMatching(fault) },
+  ]);
   expect(bad.offset).toBeGreaterThan(0n);
 });

@@ -1,5 +1,6 @@
 import type { Name } from '#model';
 import { type Dates, type Moment, MOMENT_FIELDS } from './output.js';
+import { type Match, MATCH_FIELDS } from './suggestions.js';
 
 export const NODE_FIELDS = `id kind namespace name field type system aliases { namespace name }
   owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited uncertain } isOrigin`;
@@ -36,7 +37,11 @@ export interface Answer {
   readonly at: Moment;
   readonly nodes: readonly [AnswerNode, ...AnswerNode[]];
   readonly edges: readonly AnswerEdge[];
-  readonly gaps: readonly { node: string; reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS' }[];
+  readonly gaps: readonly {
+    node: string;
+    reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
+    suggestions: readonly Match[];
+  }[];
   readonly truncated: boolean;
   readonly limits: readonly ('DEPTH' | 'EDGES')[];
   readonly frontier: readonly string[];
@@ -54,7 +59,7 @@ export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $
       from to via origins validFrom validTo provisional coarse ended lastSeenAt direct masking inferred
       transformations { direct subtype masking description }
     }
-    gaps { node reason }
+    gaps { node reason suggestions { ${MATCH_FIELDS} } }
     truncated limits frontier
     rollup { systems { name nodes } links { from to via edgeCount } }
   }

@@ -9,6 +9,7 @@ import {
   titleOf,
 } from './lineage-answer.js';
 import { describePeriod, type Line, type Span, styled } from './output.js';
+import { fixLines, type Match } from './suggestions.js';
 
 const GAPS = {
   NO_WRITER: 'nothing known writes it, and it is not declared an origin',
@@ -18,6 +19,7 @@ const GAPS = {
 const LIMITS = { DEPTH: 'the depth that was asked for', EDGES: 'the 50,000 edges that an answer holds' };
 /** Past this the tree stops moving right, so that a very long chain stays printable. */
 const MAX_INDENT = 150;
+const SUGGESTIONS = 3;
 
 interface Branch {
   readonly node: AnswerNode;
@@ -31,7 +33,7 @@ interface Branch {
 export function lineageTree(answer: Answer, upstream: boolean, calendar: Calendar): Line[] {
   const [root] = answer.nodes;
   const nodes = new Map(answer.nodes.map((node) => [node.id, node]));
-  const gaps = new Map(answer.gaps.map(({ node, reason }) => [node, reason]));
+  const gaps = new Map(answer.gaps.map((gap) => [gap.node, gap]));
   const frontier = new Set(answer.frontier);
   const edgesAt = groupBy(answer.edges, (edge) => (upstream ? edge.to : edge.from));
   const farEnd = (edge: AnswerEdge): AnswerNode => mustGet(nodes, upstream ? edge.from : edge.to);
@@ -61,7 +63,7 @@ export function lineageTree(answer: Answer, upstream: boolean, calendar: Calenda
             calendar,
           )
         : []),
-      ...(gap ? [styled('yellow', `gap: ${GAPS[gap]}`)] : []),
+      ...(gap ? [styled('yellow', `gap: ${GAPS[gap.reason]}`), ...describeSuggestions(gap.suggestions)] : []),
       ...(!repeated && frontier.has(node.id) ? [styled('yellow', 'more beyond the limit')] : []),
     ];
     const tail = `  ${node.namespace}${repeated ? '  (see above)' : ''}`;
@@ -114,6 +116,18 @@ function describeNode(node: AnswerNode): Span[] {
   ]);
   const aliases = node.aliases.length > 0 ? `also ${node.aliases.map(describeName).join(', ')}` : '';
   return [facts, aliases].filter(Boolean);
+}
+
+/** Only the likeliest comes with its fix, to keep the tree readable. */
+function describeSuggestions(suggestions: readonly Match[]): Span[] {
+  return suggestions.slice(0, SUGGESTIONS).flatMap((match, index) => {
+    const { from, to, reasons, fix } = match;
+    const claim = fix.kind === 'FLOW' ? `${to.name} may be fed by` : 'it may be the same as';
+    return [
+      `${index > 0 ? 'or ' : ''}${claim} ${describeName(from)}: ${reasons.join('; ')}`,
+      ...(index === 0 ? fixLines(match).map((line) => styled('dim', line)) : []),
+    ];
+  });
 }
 
 function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calendar): Span[] {

@@ -67,6 +67,14 @@ export class NameReader {
     return this.select('folded IN (SELECT unnest($2::text[])) ORDER BY name, namespace, id', folded);
   }
 
+  /** Names that hold one of these folded texts. */
+  holdingAny(texts: readonly string[]): Promise<NamedNode[]> {
+    return this.select(
+      'folded LIKE ANY($2::text[])',
+      texts.map((text) => holding(toColumn(text))),
+    );
+  }
+
   /** Names that hold the text, in any letter case: the shortest first, as they are the closest. */
   search({ text, idPrefix, namespace, offset, limit }: NameSearch): Promise<NamedNode[]> {
     return this.select(
@@ -106,7 +114,7 @@ export class NameReader {
     );
     return this.select(
       `folded LIKE ANY($2::text[]) ORDER BY abs(length(folded) - $3), id LIMIT ${MAX_LOOKALIKES}`,
-      pieces.map((piece) => `%${piece.replace(/[\\%_]/g, '\\$&')}%`),
+      pieces.map(holding),
       folded.length,
     );
   }
@@ -168,6 +176,8 @@ export class NameReader {
     }));
   }
 }
+
+const holding = (text: string): string => `%${text.replace(/[\\%_]/g, '\\$&')}%`;
 
 /** A pattern for the text. The database's own case folding knows ASCII alone under the collation C. */
 function inAnyCase(text: string): string {

@@ -16,6 +16,23 @@ const NOISE = new Set(
   'prod production raw landing staging stg tmp data public dbo csv txt dat json parquet avro gz'.split(' '),
 );
 
+const TEST_WORD =
+  /^(?:test|testing|tst|dev|development|qa|uat|sit|stage|staging|stg|sandbox|sbx|preprod|nonprod)\d*$/;
+
+const isTest = ({ namespace }: Name): boolean =>
+  fold(namespace)
+    .replace(/^\w+:\/\//, '')
+    .split(/[^\p{L}\p{N}]+/u)
+    .some((word) => TEST_WORD.test(word));
+
+/** A test system holds twins of production's names. So it ranks lower, and lowest where it would be joined to production. */
+export function inEnvironments({ score, reasons }: Likeness, a: Name, b: Name): Likeness {
+  const [test, another] = [a, b].filter(isTest);
+  if (!test) return { score, reasons };
+  if (another) return { score: score * 0.95, reasons };
+  return { score: score * 0.6, reasons: [...reasons, `but ${test.namespace} looks like a test system`] };
+}
+
 export function wordsOf(name: string): string[] {
   const words = fold(name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')).split(/[^\p{L}\p{N}]+/u);
   return [...new Set(words.filter((word) => word !== '' && !NOISE.has(word)))];

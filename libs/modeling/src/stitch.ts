@@ -14,13 +14,11 @@ import {
   unique,
   uniqueBy,
 } from '#model';
-import { fieldKey, type Likeness, likenessOf, type Profile, wordsOf } from './likeness.js';
-
-/** Two datasets that may be one. Data would flow out of `from` and into what reads `to`. */
-export interface Match extends Likeness {
-  readonly from: GraphNode;
-  readonly to: GraphNode;
-}
+import { aliasFix, fixForNames, type Side } from './fixes.js';
+import { fieldKey, inEnvironments, likenessOf, type Profile, wordsOf } from './likeness.js';
+import { bestFirst, isModeled, type Match, MATCHES_A_DATASET } from './match.js';
+import { NearNames } from './near-names.js';
+import { siblingMatches } from './siblings.js';
 
 export interface InputDisagreement {
   readonly job: GraphNode;
@@ -33,15 +31,16 @@ export interface InputDisagreement {
 
 export interface Stitching {
   readonly matches: readonly Match[];
+  /** Each `from` may feed its `to`. */
+  readonly feeds: readonly Match[];
   readonly disagreements: readonly InputDisagreement[];
 }
 
 const LIKELY = 0.4;
-const MATCHES_A_DATASET = 3;
 /** A word or field that more datasets than this have picks none of them out. */
 const COMMON = 200;
 
-/** Suggests where the modeled and the observed parts of the graph should meet. It never merges anything. */
+/** Suggests where parts of the graph should meet. It never merges anything. */
 export async function stitch(view: View): Promise<Stitching> {
   const owned = new Map<NodeId, Edge[]>();
   for (const owners of chunks(await view.snapshot.links.flowOwners(view.asOf), 2000)) {
@@ -50,11 +49,13 @@ export async function stitch(view: View): Promise<Stitching> {
   const edges = [...owned.values()].flat();
   const ids = unique([...owned.keys(), ...edges.flatMap(({ from, to }) => [from, to])]);
   const nodes = new Map((await nodesNamed(view, ids)).map((node) => [node.id, node]));
-  return { matches: await matchesIn(edges, nodes), disagreements: await disagreementsIn(view, owned, nodes) };
+  return {
+    matches: await matchesIn(edges, nodes),
+    feeds: await siblingMatches(view, owned),
+    disagreements: await disagreementsIn(view, owned, nodes),
+  };
 }
 
-const isModeled = ({ origins }: Edge): boolean =>
-  origins.some((origin) => origin === 'MODELED' || origin === 'SCANNED');
 const isFromEvents = ({ origins }: Edge): boolean =>
   origins.some((origin) => origin === 'OBSERVED' || origin === 'DECLARED');
 
@@ -70,26 +71,48 @@ async function matchesIn(all: readonly Edge[], nodes: ReadonlyMap<NodeId, GraphN
     const origins = await Promise.all(unwritten.map(isOrigin));
     return unwritten.filter((_, index) => !origins[index]);
   };
-  const [modeled, observed] = [edges.filter(isModeled), edges.filter(isFromEvents)];
-  const found = [
+  const modeled = edges.filter(isModeled);
+  const observed = edges.filter(isFromEvents);
+  const inModels = new Set(modeled.flatMap(({ from, to }) => [from, to]));
+  const nearNames = new NearNames(datasets([...written]), inModels);
+  const alike = [
     ...(await pairUp(deadEnds(modeled), await sources(observed))),
     ...(await pairUp(deadEnds(observed), await sources(modeled))),
   ];
-  const byFoldedName = groupBy(datasets([...read, ...written]), (node) =>
-    JSON.stringify([fold(node.namespace), fold(node.name)]),
-  );
-  for (const same of byFoldedName.values()) {
-    const [from, ...others] = same.sort((a, b) => Number(written.has(b.id)) - Number(written.has(a.id)));
-    if (from)
-      found.push(
-        ...others.map((to) => ({ from, to, score: 1, reasons: ['the names differ in letter case only'] })),
-      );
-  }
-  return uniqueBy(found, ({ from, to }) => [from.id, to.id].sort().join()).sort(bestFirst);
+  const found = [
+    ...caseTwinsAmong(datasets([...read, ...written]), written, inModels),
+    ...(await sources(edges)).flatMap((node) => nearNames.matchesFor(node)),
+    ...alike,
+  ];
+  // A thousand partitions that one rule would join are one suggestion.
+  const pairs = uniqueBy(found.sort(bestFirst), ({ from, to }) => [from.id, to.id].sort().join());
+  return uniqueBy(pairs, ({ fix }) => fix.yaml);
 }
 
-const bestFirst = (a: Match, b: Match): number =>
-  b.score - a.score || byText(a.from.id, b.from.id) || byText(a.to.id, b.to.id);
+/** These are suggested even where both are written. */
+function caseTwinsAmong(
+  datasets: readonly GraphNode[],
+  written: ReadonlySet<NodeId>,
+  inModels: ReadonlySet<NodeId>,
+): Match[] {
+  const sideOf = ({ id, namespace, name }: GraphNode): Side => ({
+    namespace,
+    name,
+    isModeled: inModels.has(id),
+  });
+  const byFoldedName = groupBy(datasets, (node) => JSON.stringify([fold(node.namespace), fold(node.name)]));
+  const likeness = { score: 1, reasons: ['the names differ in letter case only'] };
+  return [...byFoldedName.values()].flatMap((same) => {
+    const [from, ...others] = same.sort((a, b) => Number(written.has(b.id)) - Number(written.has(a.id)));
+    if (!from) return [];
+    return others.map((to) => ({
+      from,
+      to,
+      ...inEnvironments(likeness, from, to),
+      fix: fixForNames(sideOf(from), sideOf(to)),
+    }));
+  });
+}
 
 /** Compares only datasets that share a word or a field, so that the work does not grow with every pair. */
 async function pairUp(ends: readonly GraphNode[], starts: readonly GraphNode[]): Promise<Match[]> {
@@ -111,8 +134,10 @@ async function pairUp(ends: readonly GraphNode[], starts: readonly GraphNode[]):
     )
       .map((start) => ({ from: end.node, to: start.node, ...likenessOf(end, start) }))
       .filter(({ score }) => score >= LIKELY)
+      .map((match) => ({ ...match, ...inEnvironments(match, match.from, match.to) }))
       .sort(bestFirst)
-      .slice(0, MATCHES_A_DATASET),
+      .slice(0, MATCHES_A_DATASET)
+      .map((match) => ({ ...match, fix: aliasFix(match.from, match.to) })),
   );
 }
 

@@ -34,8 +34,18 @@ type DayTest = (day: CalendarDay) => boolean;
 const MINUTES: Field = { name: 'minute', least: 0, most: 59 };
 const HOURS: Field = { name: 'hour', least: 0, most: 23 };
 const DATES: Field = { name: 'day of the month', least: 1, most: 31 };
-const MONTHS: Field = { name: 'month', least: 1, most: 12, words: 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ') };
-const WEEKDAYS: Field = { name: 'day of the week', least: 0, most: 6, words: 'sun mon tue wed thu fri sat'.split(' ') };
+const MONTHS: Field = {
+  name: 'month',
+  least: 1,
+  most: 12,
+  words: 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' '),
+};
+const WEEKDAYS: Field = {
+  name: 'day of the week',
+  least: 0,
+  most: 6,
+  words: 'sun mon tue wed thu fri sat'.split(' '),
+};
 
 const PRESETS: Readonly<Record<string, string>> = {
   '@hourly': '0 * * * *',
@@ -53,7 +63,9 @@ export function readCronFields(expression: string, dialect: Dialect): CronFields
   const text = expression.toLowerCase();
   const fields = (PRESETS[text] ?? text).split(' ');
   if (fields.length !== 5 && !(dialect === 'airflow' && fields.length === 6)) return null;
-  const [minutes = [], hours = [], dates = [], months = [], weekdays = []] = fields.map((field) => field.split(','));
+  const [minutes = [], hours = [], dates = [], months = [], weekdays = []] = fields.map((field) =>
+    field.split(','),
+  );
   const valuesIn = (items: readonly string[], field: Field): number[] => [
     ...new Set(items.flatMap((item) => valuesOf(item, field, dialect))),
   ];
@@ -104,7 +116,8 @@ function weekdayTest(item: string, dialect: Dialect): DayTest {
   }
   const [, days = item, week] = /^(.+)#([1-5])$/.exec(item) ?? [];
   const weekdays = valuesOf(days, WEEKDAYS, dialect);
-  return ({ date, weekday }) => weekdays.includes(weekday) && (week === undefined || Math.ceil(date / 7) === Number(week));
+  return ({ date, weekday }) =>
+    weekdays.includes(weekday) && (week === undefined || Math.ceil(date / 7) === Number(week));
 }
 
 /** The values of one item of a list: `*`, `5`, `22-2` or `mon-fri`, with or without a step. */
@@ -128,7 +141,9 @@ function valuesOf(item: string, field: Field, dialect: Dialect): number[] {
     if (dialect === 'airflow') first = inCycle(first);
     length = (dialect === 'standard' && field === WEEKDAYS ? 7 : field.most) - first + 1;
   }
-  return Array.from({ length }, (_, index) => inCycle(first + index)).filter((_, index) => index % Number(step ?? 1) === 0);
+  return Array.from({ length }, (_, index) => inCycle(first + index)).filter(
+    (_, index) => index % Number(step ?? 1) === 0,
+  );
 }
 
 function numberOf(text: string, field: Field): number {

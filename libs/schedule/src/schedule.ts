@@ -40,10 +40,18 @@ export function readSchedule(given: string, dialect: Dialect = 'standard'): Sche
   if (zone !== null && !IANAZone.isValidZone(zone))
     throw new TimeError(`"${zone}" is not a time zone: write one such as UTC or Europe/Berlin`);
   // It stands for a value that the job's scheduler drew at random.
-  if (/(^|[ ,])H(?![a-z])/i.test(expression)) throw new TimeError('cannot hold H: write the value that it stands for');
+  if (/(^|[ ,])H(?![a-z])/i.test(expression))
+    throw new TimeError('cannot hold H: write the value that it stands for');
   const fields = readCronFields(expression, dialect);
   if (!fields) throw new TimeError(FORMS);
-  const cron: Cron = { ...fields, kind: 'cron', expression, dialect, zone, onBusinessDays: business !== undefined };
+  const cron: Cron = {
+    ...fields,
+    kind: 'cron',
+    expression,
+    dialect,
+    zone,
+    onBusinessDays: business !== undefined,
+  };
   slotAfter(cron, 0, new BusinessDays());
   return cron;
 }
@@ -75,21 +83,27 @@ function cronSlot(cron: Cron, way: 'next' | 'prev', instant: Instant, days: Busi
   const tz = cron.zone ?? days.zone;
   // Slots fall on whole minutes, so the middle of one stands for all of it.
   const middle = (Math.floor(instant / MINUTE) + 0.5) * MINUTE;
-  return getOrCreate<string, Instant>(slots, `${way} ${middle} ${tz} ${cron.dialect} ${cron.expression}`, () => {
-    const local = tz === days.zone ? days : new BusinessDays(tz);
-    for (let from = middle; ; ) {
-      const currentDate = from / MILLISECOND;
-      const slot = CronExpressionParser.parse(cron.times, { tz, currentDate })[way]().getTime() * MILLISECOND;
-      const day = nearestDay(cron, local.dayOf(slot), way === 'next' ? 1 : -1);
-      if (day === local.dayOf(slot)) return slot;
-      // Where the clock changes at midnight, a day's edge can lie on the wrong side of this slot.
-      const edge = local.at(way === 'next' ? day : day + 1) - MINUTE / 2;
-      from = way === 'next' ? Math.max(edge, slot + MINUTE / 2) : Math.min(edge, slot - MINUTE / 2);
-    }
-  });
+  return getOrCreate<string, Instant>(
+    slots,
+    `${way} ${middle} ${tz} ${cron.dialect} ${cron.expression}`,
+    () => {
+      const local = tz === days.zone ? days : new BusinessDays(tz);
+      for (let from = middle; ;) {
+        const currentDate = from / MILLISECOND;
+        const slot =
+          CronExpressionParser.parse(cron.times, { tz, currentDate })[way]().getTime() * MILLISECOND;
+        const day = nearestDay(cron, local.dayOf(slot), way === 'next' ? 1 : -1);
+        if (day === local.dayOf(slot)) return slot;
+        // Where the clock changes at midnight, a day's edge can lie on the wrong side of this slot.
+        const edge = local.at(way === 'next' ? day : day + 1) - MINUTE / 2;
+        from = way === 'next' ? Math.max(edge, slot + MINUTE / 2) : Math.min(edge, slot - MINUTE / 2);
+      }
+    },
+  );
 }
 
 function nearestDay(cron: Cron, from: Day, step: 1 | -1): Day {
-  for (let apart = 0; apart < MAX_DAYS_APART; apart++) if (cron.firesOn(from + apart * step)) return from + apart * step;
+  for (let apart = 0; apart < MAX_DAYS_APART; apart++)
+    if (cron.firesOn(from + apart * step)) return from + apart * step;
   throw new TimeError('is no cron expression that ever fires: it names no day that exists');
 }

@@ -50,8 +50,10 @@ export async function faultyProxy({ port, brokerPort }: { port: number; brokerPo
       const api = asked.get(response.readInt32BE(4));
       // Each of these is a partition's error code, its number and its leader.
       const healthy = '0000 00000002 00000001';
-      if (api === API.metadata && state.fault === 'no leader') replace(response, healthy, '0005 00000002 ffffffff');
-      if (api === API.metadata && state.fault === 'dead leader') replace(response, healthy, '0000 00000002 00000007');
+      if (api === API.metadata && state.fault === 'no leader')
+        replace(response, healthy, '0005 00000002 ffffffff');
+      if (api === API.metadata && state.fault === 'dead leader')
+        replace(response, healthy, '0000 00000002 00000007');
       if (api === API.apiVersions && state.newestFetch !== null) {
         // After the header come seven bytes for each API: its key, and its oldest and newest versions.
         let at = 11;

@@ -3,10 +3,12 @@ import { describeName, type Name } from '#model';
 import { withApi } from '../connect.js';
 import { atOf, type AtOptions, storeCommand, type StoreOptions, withAt } from '../options.js';
 import { describeMoment, type Line, type Moment, MOMENT_FIELDS, printResult, styled } from '../output.js';
+import { fixLines, type Match, MATCH_FIELDS } from '../suggestions.js';
 
 interface Stitching {
   readonly at: Moment;
-  readonly matches: readonly { from: Name; to: Name; score: number; reasons: readonly string[] }[];
+  readonly matches: readonly Match[];
+  readonly feeds: readonly Match[];
   readonly disagreements: readonly {
     job: Name;
     sides: readonly { origin: string; source: string; inputs: readonly Name[] }[];
@@ -16,7 +18,8 @@ interface Stitching {
 const STITCH = `query ($at: At) {
   stitch(at: $at) {
     ${MOMENT_FIELDS}
-    matches { from { namespace name } to { namespace name } score reasons }
+    matches { ${MATCH_FIELDS} }
+    feeds { ${MATCH_FIELDS} }
     disagreements { job { namespace name } sides { origin source inputs { namespace name } } }
   }
 }`;
@@ -26,7 +29,7 @@ export function addStitch(program: Command): void {
     storeCommand(
       program,
       'stitch',
-      'list datasets that may be one, and jobs whose sources disagree on their inputs',
+      'list datasets that may be one or feed each other, and jobs whose sources disagree on their inputs',
     ),
   ).action((options: StoreOptions & AtOptions) =>
     withApi(options, 'reads', async (api) => {
@@ -41,20 +44,26 @@ export function addStitch(program: Command): void {
   );
 }
 
-function describe({ matches, disagreements }: Stitching): Line[] {
+function describeMatch(match: Match, fromLabel: string, toLabel: string): Line[] {
   return [
-    styled(
-      'bold',
-      matches.length > 0
-        ? 'Likely the same dataset; join a pair with sameAs, or a naming rule'
-        : 'No likely matches.',
-    ),
-    ...matches.flatMap(({ from, to, score, reasons }) => [
-      `  ${score.toFixed(2)}  written as ${describeName(from)}`,
-      `        read as    ${describeName(to)}`,
-      styled('dim', `        ${reasons.join('; ')}`),
-    ]),
+    `  ${match.score.toFixed(2)}  ${fromLabel} ${describeName(match.from)}`,
+    `        ${toLabel.padEnd(fromLabel.length)} ${describeName(match.to)}`,
+    ...[match.reasons.join('; '), ...fixLines(match)].map((line) => styled('dim', `        ${line}`)),
+  ];
+}
+
+function describe({ matches, feeds, disagreements }: Stitching): Line[] {
+  return [
+    styled('bold', matches.length > 0 ? 'Likely the same dataset' : 'No likely matches.'),
+    ...matches.flatMap((match) => describeMatch(match, 'written as', 'read as')),
     '',
+    ...(feeds.length > 0
+      ? [
+          styled('bold', 'Likely a missing edge'),
+          ...feeds.flatMap((match) => describeMatch(match, 'from', 'to')),
+          '',
+        ]
+      : []),
     styled(
       'bold',
       disagreements.length > 0 ? 'Sources disagree on inputs' : 'No sources disagree on inputs.',

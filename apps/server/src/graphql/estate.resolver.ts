@@ -1,4 +1,4 @@
-import { Args, ArgsType, Context, Field, Float, ObjectType, Query, Resolver } from '@nestjs/graphql';
+import { Args, ArgsType, Context, Field, ObjectType, Query, Resolver } from '@nestjs/graphql';
 import { IsOptional, Length } from 'class-validator';
 import { openLineageEvents } from '#exchange';
 import { stitch, type Stitching } from '#modeling';
@@ -6,20 +6,10 @@ import { Allow, READERS } from './allow.js';
 import { AtArgs, PageArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { OriginEnum } from './enums.js';
+import { MatchType } from './match.types.js';
 import { NodeType } from './node.types.js';
 import { momentOf, MomentType, openPage, type Page, pageAt, pageType } from './paging.js';
 import { JsonScalar } from './scalars.js';
-
-@ObjectType('Match', {
-  description: 'Two datasets that may be one. If they are, say so with sameAs or a naming rule.',
-})
-class MatchType {
-  @Field(() => NodeType, { description: 'The one that is written.' }) from!: NodeType;
-  @Field(() => NodeType, { description: 'The one that is read.' }) to!: NodeType;
-  @Field(() => Float, { description: 'From 0 to 1. It ranks matches, and is no probability.' })
-  score!: number;
-  @Field(() => [String]) reasons!: string[];
-}
 
 @ObjectType('ClaimedInputs')
 class ClaimedInputsType {
@@ -37,7 +27,13 @@ class InputDisagreementType {
 @ObjectType('Stitching')
 class StitchingType {
   @Field(() => MomentType) at!: MomentType;
-  @Field(() => [MatchType], { description: 'The likeliest first.' }) matches!: MatchType[];
+  @Field(() => [MatchType], { description: 'Datasets that may be one, the likeliest first.' })
+  matches!: MatchType[];
+  @Field(() => [MatchType], {
+    description:
+      'Datasets of which one may feed the other: one job reads it, and a sibling writes the other.',
+  })
+  feeds!: MatchType[];
   @Field(() => [InputDisagreementType]) disagreements!: InputDisagreementType[];
 }
 
@@ -59,7 +55,7 @@ class OpenLineageArgs extends PageArgs {
 export class EstateResolver {
   @Allow(...READERS)
   @Query(() => StitchingType, {
-    description: 'Where the modeled and the observed parts of the graph may meet, and where they disagree.',
+    description: 'Where parts of the graph may meet, and where its sources disagree.',
     complexity: ({ childComplexity }) => 1000 + childComplexity,
   })
   async stitch(

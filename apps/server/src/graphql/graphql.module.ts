@@ -38,6 +38,7 @@ import { DiagramResolver } from './diagram.resolver.js';
 import { EstateResolver } from './estate.resolver.js';
 import { EventResolver } from './event.resolver.js';
 import { JourneyResolver } from './journey.resolver.js';
+import { GapResolver } from './gap.resolver.js';
 import { LineageResolver } from './lineage.resolver.js';
 import { ModelResolver } from './model.resolver.js';
 import { NodeResolver } from './node.resolver.js';
@@ -52,6 +53,7 @@ export const RESOLVERS = [
   JourneyResolver,
   ...RUN_RESOLVERS,
   LineageResolver,
+  GapResolver,
   EdgeResolver,
   UnseenEdgeResolver,
   TimelineResolver,

@@ -1,11 +1,13 @@
 import { Args, ArgsType, Context, Field, Int, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsOptional, Max, Min } from 'class-validator';
 import { type Lineage, lineageOf, requireNode, type Rollup, rollUp } from '#lineage';
+import { mustGet } from '#model';
 import { Allow, READERS } from './allow.js';
 import { NodeArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { DirectionEnum } from './enums.js';
-import { EdgeType, LineageType, RollupType, toEdgeType } from './lineage.types.js';
+import type { Gap } from './gap.resolver.js';
+import { EdgeType, GapType, LineageType, RollupType, toEdgeType } from './lineage.types.js';
 import { momentOf, MomentType } from './paging.js';
 
 @ArgsType()
@@ -57,6 +59,12 @@ export class LineageResolver {
   @ResolveField(() => [EdgeType])
   edges(lineage: Lineage): EdgeType[] {
     return lineage.edges.map((edge) => toEdgeType(edge, lineage.view));
+  }
+
+  @ResolveField(() => [GapType])
+  gaps({ gaps, nodes }: Lineage): Gap[] {
+    const byId = new Map(nodes.map((node) => [node.id, node]));
+    return gaps.map((gap) => ({ ...gap, place: mustGet(byId, gap.node) }));
   }
 
   @ResolveField(() => RollupType)

@@ -82,7 +82,7 @@ export function toEdgeType(edge: Edge, view: View): EdgeType {
 }
 
 @ObjectType('Gap')
-class GapType {
+export class GapType {
   @Field(() => ID) node!: string;
   @Field(() => GapReasonEnum) reason!: string;
 }
@@ -111,7 +111,6 @@ export class RollupType {
 @ObjectType('Lineage')
 export class LineageType {
   @Field(() => [NodeType], { description: 'The node asked about comes first.' }) nodes!: NodeType[];
-  @Field(() => [GapType]) gaps!: GapType[];
   @Field({ description: 'A limit left edges out.' }) truncated!: boolean;
   @Field(() => [LimitEnum]) limits!: string[];
   @Field(() => [ID], { description: 'The nodes beyond which a limit stopped the walk.' }) frontier!: string[];

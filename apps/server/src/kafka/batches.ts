@@ -47,7 +47,12 @@ export function takeMessages(fetched: readonly [Position, Buffer][], maxMessageB
       const opened = isKnown ? recordsOf(batch, limit) : 'is in a format from before Kafka 0.11';
       if (typeof opened === 'string') {
         bytes += limit;
-        messages.push({ topic, partition, offset: first, fault: `the batch of offsets ${first} to ${last} ${opened}` });
+        messages.push({
+          topic,
+          partition,
+          offset: first,
+          fault: `the batch of offsets ${first} to ${last} ${opened}`,
+        });
         continue;
       }
       bytes += opened.bytes;

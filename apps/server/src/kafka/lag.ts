@@ -30,7 +30,8 @@ async function offsetsOf(consumer: Consumer, wanted: readonly string[]): Promise
   const existing: { topic: string; partitions: number[] }[] = [];
   for (const topic of wanted) {
     const length = await partitionCountOf(consumer, topic);
-    if (typeof length === 'number') existing.push({ topic, partitions: Array.from({ length }, (_, index) => index) });
+    if (typeof length === 'number')
+      existing.push({ topic, partitions: Array.from({ length }, (_, index) => index) });
   }
   if (existing.length === 0) return [];
   const topics = existing.map(({ topic }) => topic);

@@ -57,7 +57,10 @@ export class PartitionReader {
     const due = this.partitions.filter(
       ({ topic, isAsked, retryAt }) => topics.has(topic) && !isAsked && retryAt <= performance.now(),
     );
-    const byLeader = groupBy(due, ({ topic, partition }) => topics.get(topic)?.partitions[partition]?.leader ?? -1);
+    const byLeader = groupBy(
+      due,
+      ({ topic, partition }) => topics.get(topic)?.partitions[partition]?.leader ?? -1,
+    );
     const awaited = [...byLeader].flatMap(([leader, partitions]) => {
       const asking = this.ask(leader, partitions, topics);
       return partitions.some(({ failures }) => failures === 0) ? [asking] : [];
@@ -75,10 +78,16 @@ export class PartitionReader {
     return messages;
   }
 
-  private async ask(leader: number, partitions: readonly Partition[], topics: ClusterMetadata['topics']): Promise<void> {
+  private async ask(
+    leader: number,
+    partitions: readonly Partition[],
+    topics: ClusterMetadata['topics'],
+  ): Promise<void> {
     for (const partition of partitions) partition.isAsked = true;
     if (leader < 0) return this.fail(partitions, 'The partition has no leader.');
-    await Promise.all(partitions.filter(({ isPlaced }) => !isPlaced).map((partition) => this.place(partition)));
+    await Promise.all(
+      partitions.filter(({ isPlaced }) => !isPlaced).map((partition) => this.place(partition)),
+    );
     const placed = partitions.filter(({ isPlaced }) => isPlaced);
     if (placed.length === 0) return;
     try {
@@ -108,7 +117,9 @@ export class PartitionReader {
       position.offset = starts.get(topic)?.[partition] ?? 0n;
       position.isPlaced = true;
       if (offset >= 0n)
-        this.log.warn(`Kafka no longer has offset ${offset} of ${topic}[${partition}]; going on from ${position.offset}`);
+        this.log.warn(
+          `Kafka no longer has offset ${offset} of ${topic}[${partition}]; going on from ${position.offset}`,
+        );
     } catch (error) {
       this.fail([position], causeOf(error));
     }
@@ -126,7 +137,10 @@ export class PartitionReader {
       partition.retryAt = performance.now() + pauseAfter(partition.failures++);
     }
     if (!this.stopping.aborted)
-      this.log.warn({ partitions: partitions.map(nameOf), cause }, 'Kafka partitions cannot be read; trying them again');
+      this.log.warn(
+        { partitions: partitions.map(nameOf), cause },
+        'Kafka partitions cannot be read; trying them again',
+      );
   }
 }
 

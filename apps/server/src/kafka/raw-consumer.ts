@@ -47,7 +47,13 @@ export class RawConsumer extends Consumer {
       topics: positions.map(({ topic, partition, offset }) => ({
         topicId: idOf(topic),
         partitions: [
-          { partition, fetchOffset: offset, partitionMaxBytes: FETCH_BYTES, currentLeaderEpoch: -1, lastFetchedEpoch: -1 },
+          {
+            partition,
+            fetchOffset: offset,
+            partitionMaxBytes: FETCH_BYTES,
+            currentLeaderEpoch: -1,
+            lastFetchedEpoch: -1,
+          },
         ],
       })),
     })) as unknown as Map<string, Fetched>;
@@ -98,7 +104,12 @@ function despitePartitionErrors<Given extends unknown[]>(parse: (...given: Given
 }
 
 /** Versions 12 to 17, which differ only in how they name a topic and in tagged fields. */
-function parseFetch(_correlationId: number, key: number, version: number, reader: Reader): Map<string, Fetched> {
+function parseFetch(
+  _correlationId: number,
+  key: number,
+  version: number,
+  reader: Reader,
+): Map<string, Fetched> {
   const fetched = new Map<string, Fetched>();
   reader.skip(4); // The throttle time
   const failure = reader.readInt16();

@@ -4,7 +4,11 @@ import type { Services } from '../services.js';
 import type { Message } from './batches.js';
 
 /** Resolves once each message is durable, as an event or as a reject. Doing it twice changes nothing. */
-export async function storeMessages(services: Services, messages: readonly Message[], senders: ReadonlyMap<string, Sender>): Promise<void> {
+export async function storeMessages(
+  services: Services,
+  messages: readonly Message[],
+  senders: ReadonlyMap<string, Sender>,
+): Promise<void> {
   const { intake, rejects, log, metrics } = services;
   const report = (error: unknown): void => log.error({ err: error }, 'A Kafka message could not be stored');
   for (const [topic, ofTopic] of groupBy(messages, (message) => message.topic)) {

@@ -14,6 +14,10 @@ const MATCHES = graphql(`
     stitch(at: $at) {
       matches {
         reasons
+        fix {
+          kind
+          yaml
+        }
         from {
           namespace
           name
@@ -39,7 +43,7 @@ function Matches(): ReactNode {
           <Empty>No two datasets look like one.</Empty>
         ) : (
           <ul className="list">
-            {matches.slice(0, size).map(({ from, to, reasons }, index) => {
+            {matches.slice(0, size).map(({ from, to, reasons, fix }, index) => {
               const node = picture.nodes.find(({ key }) => key === keyOf(datasetAt(from)));
               return (
                 <li key={index} className="editor-match">
@@ -52,6 +56,12 @@ function Matches(): ReactNode {
                     </div>
                   ))}
                   <small>Why: {reasons.join('; ')}</small>
+                  {fix.kind === 'NAMING_RULE' && (
+                    <details>
+                      <summary>A naming rule would join later names too</summary>
+                      <pre>{fix.yaml}</pre>
+                    </details>
+                  )}
                   {node && includes(node.sameAs, nameOf(to)) ? (
                     <Badge tone="good">Accepted in this draft</Badge>
                   ) : (

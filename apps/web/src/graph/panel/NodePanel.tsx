@@ -18,6 +18,7 @@ import { NO_TRACE, selecting } from '../view.js';
 import { Governance } from './Governance.js';
 import { History } from './History.js';
 import { Edges, Panel, Section, Some } from './Panel.js';
+import { Suggestions } from './Suggestions.js';
 
 const DETAILS = graphql(`
   query GraphDetails($of: NodeRef!, $at: At) {
@@ -132,6 +133,7 @@ function About({ graph, node, at, field }: Props): ReactNode {
                 <strong>{GAPS[node.gap]}.</strong> {MEANINGS.gap}.
               </Warning>
             )}
+            {node.gap && <Suggestions node={node} at={at} />}
             <NodeStanding id={node.id} at={at} />
             {details.description && <p className="lines">{details.description}</p>}
             <Facts
