@@ -5,6 +5,7 @@ import { jobsIn } from './jcl/expand.js';
 import { inheritLayouts } from './lineage/inherit.js';
 import { edgesOf } from './lineage/job-edges.js';
 import { Layouts } from './lineage/layouts.js';
+import { SharedBytes } from './lineage/shared-bytes.js';
 import type { Citation } from './members/cards.js';
 import { Library, type SourceFile } from './members/library.js';
 import { noteFindings } from './report/findings.js';
@@ -84,6 +85,7 @@ function finished(expanded: readonly AllocatedJob[], estate: Estate, options: Sc
     layouts,
     effects.flatMap(({ transfers }) => transfers),
   );
+  const records = { layouts, shared: new SharedBytes(effects, layouts) };
 
   const nameOf = ({ kind, name }: Store): Name => ({
     namespace: (kind === 'table' ? options.db2Namespace : undefined) ?? options.namespace,
@@ -92,7 +94,7 @@ function finished(expanded: readonly AllocatedJob[], estate: Estate, options: Sc
   const jobs = settled.map(({ job: { name, member, at }, effects: own }, index): ScannedJob => {
     options.onProgress?.('jobs', index, settled.length);
     const edges = notes
-      .guard(at.file, [], () => edgesOf(own, layouts))
+      .guard(at.file, [], () => edgesOf(own, records))
       .map((edge) => ({ ...edge, from: edge.from && nameOf(edge.from), to: edge.to && nameOf(edge.to) }));
     return { namespace: options.namespace, name, member, steps: own.map(stepOf), edges, at };
   });

@@ -16,6 +16,8 @@ export const LIMITS = {
   constantBytes: 256,
   /** Elements of a table that are matched, one by one, with differently named bytes. Later ones are taken to be alike. */
   elements: 128,
+  /** Instructions that one run follows to learn where its lookups lead. Later ones may lead anywhere, found or not. */
+  lookupSteps: 3_000_000,
   /** Compiled members that are kept for the next caller. */
   cachedMembers: 100,
 } as const;

@@ -58,6 +58,10 @@ export interface Store extends StoreId {
   readonly operations: readonly { readonly operation: Operation; readonly at: Citation }[];
   /** The layouts that give its fields their business names. They hold every field that a flow names. */
   readonly layouts: readonly Layout[];
+  /** The fields that its flows name. */
+  readonly used: readonly string[];
+  /** The fields of the records that it writes, less the redefinitions that it never names. */
+  readonly filled: readonly string[];
   /** How many ALTERNATE RECORD KEYs it has: the paths are on the DD name ending in 1, 2 and so on. */
   readonly alternateKeys: number;
 }

@@ -14,6 +14,7 @@ import {
 } from '../steps/effect.js';
 import { fieldsAt, type Layouts } from './layouts.js';
 import { counterparts, extentOf, fieldsOf, type Reading, touches } from './reading.js';
+import { type SharedBytes, takesAllAlike } from './shared-bytes.js';
 import { type Landing, landingOf } from './variants.js';
 
 export interface FieldEdge {
@@ -32,10 +33,22 @@ export interface Detail {
   readonly coarse: readonly (string | null)[];
 }
 
+/** What the whole estate says of the stores' records. */
+export interface Records {
+  readonly layouts: Layouts;
+  readonly shared: SharedBytes;
+}
+
 type Pair = readonly [from: string, to: string | null, kind?: FlowKind];
 
 /** Turns bytes that move into fields that do. */
-export function detailOf(layouts: Layouts, source: Store, target: Store, pieces: readonly Piece[]): Detail {
+export function detailOf(
+  { layouts, shared }: Records,
+  source: Store,
+  target: Store,
+  pieces: readonly Piece[],
+): Detail {
+  const takesAll = takesAllAlike(pieces);
   const fields: FieldEdge[] = [];
   const coarse = new Set<string | null>();
   const landings = new Map<Variant, Landing>();
@@ -50,6 +63,7 @@ export function detailOf(layouts: Layouts, source: Store, target: Store, pieces:
       continue;
     }
     const sources = fieldsOn(layouts, source, from, layouts.writtenReadingsOf(source));
+    sources.push(...shared.behind(source, from, takesAll));
     let pairs = isPlain ? copied(layouts, source, target, piece, to) : crossed(sources, targets, piece);
     if (variant && to !== null) {
       const { sure, unsure } = getOrCreate(landings, variant, () =>

@@ -2,8 +2,7 @@ import { getOrCreate, groupBy, unique } from '#model';
 import type { FlowKind } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
 import { type Effect, isDirect, type Store, type Use } from '../steps/effect.js';
-import { type Detail, detailOf, type FieldEdge } from './field-edges.js';
-import type { Layouts } from './layouts.js';
+import { type Detail, detailOf, type FieldEdge, type Records } from './field-edges.js';
 
 /** A job stands on the side that is null: it only reads, or writes from nothing known. */
 export interface JobEdge extends Detail {
@@ -32,7 +31,7 @@ function cited(...lists: (readonly Citation[])[]): Citation[] {
 }
 
 /** A job's edges between lasting stores. What passes through a temporary dataset is joined end to end. */
-export function edgesOf(effects: readonly Effect[], layouts: Layouts): JobEdge[] {
+export function edgesOf(effects: readonly Effect[], records: Records): JobEdge[] {
   const into = new Map<Store, Map<Store | null, JobEdge>>();
   for (const { from, to, pieces, at } of effects.flatMap((effect) => effect.transfers)) {
     const edge: JobEdge = {
@@ -42,7 +41,7 @@ export function edgesOf(effects: readonly Effect[], layouts: Layouts): JobEdge[]
         provisional: from.guessed || to.guessed,
         at: cited([from.at, at, to.at]),
       },
-      ...detailOf(layouts, from.store, to.store, pieces),
+      ...detailOf(records, from.store, to.store, pieces),
     };
     const edges =
       from.store.kind === 'temporary'

@@ -29,7 +29,12 @@ export function runCobol(run: StepRun, summary: ProgramSummary): void {
     const [inputs = [], outputs = []] = [reads.get(keyOf(store)), writes.get(keyOf(store))];
     const view = cobol.viewOf(store);
     for (const use of [...inputs, ...outputs])
-      run.effect.views.push({ store: use.store, view, role: outputs.includes(use) ? 'writer' : 'reader' });
+      run.effect.views.push({
+        store: use.store,
+        view,
+        role: outputs.includes(use) ? 'writer' : 'reader',
+        fields: store,
+      });
   }
   for (const { from, to, pieces, at } of getOrCreate(transfersIn(cobol), summary, () =>
     transfersOf(summary, cobol),

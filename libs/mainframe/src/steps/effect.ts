@@ -76,10 +76,18 @@ export interface Effect {
   readonly writes: Use[];
   /** In the order that they happen. */
   readonly transfers: Transfer[];
-  readonly views: { readonly store: Store; readonly view: View; readonly role: ViewRole }[];
+  readonly views: StoreView[];
   readonly deletes: string[];
   readonly defines: string[];
   readonly at: Citation;
+}
+
+export interface StoreView {
+  readonly store: Store;
+  readonly view: View;
+  readonly role: ViewRole;
+  /** Which of the view's fields a program's flows name, and which it writes. */
+  readonly fields?: { readonly used: readonly string[]; readonly filled: readonly string[] };
 }
 
 /** A `hint`, such as a sort's symbols, names only the bytes that no program does. */

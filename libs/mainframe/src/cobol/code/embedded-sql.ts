@@ -1,15 +1,17 @@
 /** Code for EXEC SQL. */
 import { getOrCreate } from '#model';
 import { elementsOf, implicitItem, isPrimary, type Item } from '../data/items.js';
-import { type Host, type Phrase, phraseOf, split } from '../sql/phrases.js';
+import { AGGREGATES } from '../sql/expressions.js';
+import { clausesOf, type Host, inside, isQuery, type Phrase, phraseOf, split } from '../sql/phrases.js';
 import { hasStar, type Relation, type Term, through } from '../sql/relation.js';
 import { type Change, readStatement, type SqlStatement, Tables } from '../sql/statement.js';
 import type { StoreId } from '../summary.js';
 import type { ProcedureName } from '../syntax/tree.js';
 import type { Token } from '../text/lexer.js';
+import { numeral } from './branches.js';
 import { unknownEffect } from './calls.js';
 import { type Code, type Emitter, inOrder, NOTHING, placeOf } from './emitter.js';
-import type { Fact, Input, Operands, Place } from './instructions.js';
+import type { Fact, Input, Lookup, Operands, Place, Test } from './instructions.js';
 
 /** A query between OPEN and FETCH. */
 interface SqlCursor {
@@ -19,6 +21,24 @@ interface SqlCursor {
   readonly rows: Place;
 }
 
+interface Handler {
+  readonly label: ProcedureName;
+  readonly test: Test | undefined;
+}
+
+const STATUSES = ['SQLCODE', 'SQLSTATE'];
+const FETCH: Lookup = {
+  op: 'lookup',
+  found: [numeral(0), { kind: 'literal', text: '00000', form: 'text' }],
+  missing: [numeral(100), { kind: 'literal', text: '02000', form: 'text' }],
+  keepsDefaults: true,
+};
+/** By the word after WHENEVER. */
+const WHENEVER = new Map<string, Test>([
+  ['NOT', { kind: 'compare', relation: '=', operands: [0, numeral(100)] }],
+  ['SQLERROR', { kind: 'compare', relation: '<', operands: [0, numeral(0)] }],
+]);
+
 const tableNamed = (name: string): StoreId => ({ kind: 'table', name });
 
 export class EmbeddedSql {
@@ -26,26 +46,34 @@ export class EmbeddedSql {
   private readonly queries = new Map<string, Phrase>();
   private readonly cursors = new Map<string, SqlCursor>();
   /** For each statement, where WHENEVER sends it: that holds by the order of the text. */
-  private readonly handlers = new Map<readonly Token[], ProcedureName[]>();
+  private readonly handlers = new Map<readonly Token[], Handler[]>();
 
   constructor(statements: readonly (readonly Token[])[]) {
-    const whenever = new Map<string, ProcedureName[]>();
+    const whenever = new Map<string, Handler[]>();
     for (const tokens of statements) {
       const words = tokens.map(({ text }) => text);
       if (words[0] === 'WHENEVER')
-        whenever.set(words[1] ?? '', words.at(-1) === 'CONTINUE' ? [] : [{ name: words.at(-1) ?? '' }]);
+        whenever.set(
+          words[1] ?? '',
+          words.at(-1) === 'CONTINUE'
+            ? []
+            : [{ label: { name: words.at(-1) ?? '' }, test: WHENEVER.get(words[1] ?? '') }],
+        );
       else if (words[0] !== 'DECLARE') this.handlers.set(tokens, [...whenever.values()].flat());
       else this.declare(phraseOf(tokens));
     }
   }
 
   code(emit: Emitter, tokens: readonly Token[], goTo: (label: ProcedureName) => Code): Code {
-    const labels = this.handlers.get(tokens);
-    if (!labels) return NOTHING;
+    const handlers = this.handlers.get(tokens);
+    if (!handlers) return NOTHING;
     const status = { inputs: [{ place: statusOf(emit, 'SQLCODE'), kind: 'CONDITIONAL' } as const] };
-    const handled: Code = (next) =>
-      emit.instruction({ op: 'branch' }, [next, ...labels.map((label) => goTo(label)(next))], status);
-    return inOrder(this.effects(emit, phraseOf(tokens)), labels.length > 0 ? handled : NOTHING);
+    const handled = handlers.map(
+      ({ label, test }): Code =>
+        (next) =>
+          emit.instruction({ op: 'branch', test }, [goTo(label)(next), next], status),
+    );
+    return inOrder(this.effects(emit, phraseOf(tokens)), handled);
   }
 
   private declare(phrase: Phrase): void {
@@ -72,7 +100,7 @@ export class EmbeddedSql {
       );
     }
     const statement = this.read(emit, phrase);
-    const { reads, changes, result, into } = statement;
+    const { reads, changes, result } = statement;
     const picked = this.picked(statement, result?.rows ?? changes.flatMap(({ rows }) => rows));
     const others = result || changes.length > 0 ? [] : hostsIn(phrase).flatMap((host) => itemsOf(emit, host));
     return inOrder(
@@ -80,7 +108,7 @@ export class EmbeddedSql {
       statement.doubt ? emit.event({ problem: statement.doubt }) : NOTHING,
       changes.map((change) => this.change(emit, change, statement)),
       this.status(emit, picked),
-      result ? this.select(emit, statement, result, into) : NOTHING,
+      result ? this.select(emit, statement, result, !givesRow(phrase, statement)) : NOTHING,
       // GET DIAGNOSTICS and its like give values that are no business data.
       others.map((item) => emit.assign(placeOf(item), { weak: true })),
     );
@@ -94,7 +122,7 @@ export class EmbeddedSql {
   }
 
   private status(emit: Emitter, operands: Operands): Code {
-    return inOrder(['SQLCODE', 'SQLSTATE'].map((name) => emit.assign(statusOf(emit, name), operands)));
+    return inOrder(STATUSES.map((name) => emit.assign(statusOf(emit, name), operands)));
   }
 
   private operands(terms: readonly Term[]): Required<Operands> {
@@ -147,9 +175,9 @@ export class EmbeddedSql {
   }
 
   /** SELECT INTO is a cursor that is opened and fetched once, so no target is changed before all are computed. */
-  private select(emit: Emitter, statement: SqlStatement, result: Relation, into: Phrase): Code {
+  private select(emit: Emitter, statement: SqlStatement, result: Relation, mayMiss: boolean): Code {
     const cursor = cursorFor(emit, statement, result);
-    return inOrder(this.open(emit, cursor), this.fetch(emit, cursor, into));
+    return inOrder(this.open(emit, cursor), this.fetch(emit, cursor, statement.into, mayMiss));
   }
 
   private onCursor(emit: Emitter, verb: string, phrase: Phrase): Code {
@@ -165,8 +193,8 @@ export class EmbeddedSql {
     return inOrder(
       reads.map((table) => emit.event({ store: tableNamed(table), operation: 'read' })),
       doubt ? emit.event({ problem: doubt }) : NOTHING,
-      verb === 'OPEN' ? this.open(emit, cursor) : this.fetch(emit, cursor, into),
       this.status(emit, verb === 'OPEN' ? {} : { inputs: [{ place: cursor.rows, kind: 'FILTER' }] }),
+      verb === 'OPEN' ? this.open(emit, cursor) : this.fetch(emit, cursor, into, true),
     );
   }
 
@@ -182,7 +210,12 @@ export class EmbeddedSql {
     );
   }
 
-  private fetch(emit: Emitter, { statement, columns, rows }: SqlCursor, into: Phrase): Code {
+  private fetch(
+    emit: Emitter,
+    { statement, columns, rows }: SqlCursor,
+    into: Phrase,
+    ifFound: boolean,
+  ): Code {
     const targets = split(into, ',').flatMap((entry) => {
       const [value, indicator] = hostsIn(entry).map((host) => itemsOf(emit, host));
       return (value ?? []).map((item, nth) => ({ item, indicator: indicator?.[nth] ?? indicator?.[0] }));
@@ -196,7 +229,9 @@ export class EmbeddedSql {
     const reason =
       statement.doubt ?? (fits ? undefined : 'The columns cannot be matched with the host variables');
     const facts = reads.map((table): Fact => ({ store: tableNamed(table), kind: 'TRANSFORMATION' }));
+    const statuses = STATUSES.map((name): Input => ({ place: statusOf(emit, name), kind: 'CONDITIONAL' }));
     return inOrder(
+      ifFound ? emit.code(FETCH, { inputs: statuses }) : NOTHING,
       targets.flatMap(({ item, indicator }, nth) => {
         const column = fits ? columns[nth] : undefined;
         const inputs = (kind: Input['kind']): Input[] => [
@@ -204,16 +239,33 @@ export class EmbeddedSql {
           ...(column ? [{ place: column, kind }] : []),
         ];
         return [
-          emit.assign(placeOf(textOf(item)), { inputs: inputs('IDENTITY') }),
-          textOf(item) === item ? NOTHING : emit.assign(placeOf(item.children[0] ?? item)),
+          emit.assign(placeOf(textOf(item)), { inputs: inputs('IDENTITY'), ifFound }),
+          textOf(item) === item ? NOTHING : emit.assign(placeOf(item.children[0] ?? item), { ifFound }),
           reason
-            ? emit.assign(placeOf(textOf(item)), { weak: true, facts, doubt: emit.doubt(reason) })
+            ? emit.assign(placeOf(textOf(item)), { weak: true, ifFound, facts, doubt: emit.doubt(reason) })
             : NOTHING,
-          indicator ? emit.assign(placeOf(indicator), { inputs: inputs('CONDITIONAL') }) : NOTHING,
+          indicator ? emit.assign(placeOf(indicator), { inputs: inputs('CONDITIONAL'), ifFound }) : NOTHING,
         ];
       }),
     );
   }
+}
+
+/** A query of no table has a row whatever the data, and so has a total that is not grouped. */
+function givesRow(phrase: Phrase, { reads }: SqlStatement): boolean {
+  const has = (...words: string[]): boolean => phrase.some(({ text }) => words.includes(text));
+  if (reads.length === 0) return !has('WHERE');
+  return hasTotal(clausesOf(phrase, 'INTO FROM').get('') ?? []) && !has('GROUP', 'HAVING', 'OVER');
+}
+
+function hasTotal(phrase: Phrase): boolean {
+  return phrase.some((part, nth) =>
+    part.kind === 'group'
+      ? !isQuery(part.parts) && hasTotal(part.parts)
+      : AGGREGATES.has(part.text) &&
+        phrase[nth + 1]?.kind === 'group' &&
+        split(inside(phrase[nth + 1]), ',').length === 1,
+  );
 }
 
 function cursorFor(emit: Emitter, statement: SqlStatement, result: Relation | undefined): SqlCursor {

@@ -64,7 +64,7 @@ export class Emitter {
   }
 
   assign(target: Place, how: Omit<Assignment, 'op' | 'target'> & Operands = {}): Code {
-    const { inputs, text, reads, releases } = how;
+    const { inputs, text, reads, releases, ifFound } = how;
     const weak = how.weak === true || target.repeats.length > 0 || target.slice === 'start';
     // Where in a group an offset computed at run time falls is not known.
     const doubt =
@@ -73,7 +73,7 @@ export class Emitter {
         ? this.scattered(target)
         : undefined);
     const copies = target.slice === 'start' || inputs?.[0]?.place.slice === 'start' ? undefined : how.copies;
-    return this.code({ op: 'assign', target, weak, copies, text, reads, releases, doubt }, how);
+    return this.code({ op: 'assign', target, weak, copies, text, reads, releases, ifFound, doubt }, how);
   }
 
   /** The doubt over a value that lands somewhere in a place of several fields. */

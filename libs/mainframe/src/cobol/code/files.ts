@@ -3,7 +3,7 @@ import type { DataFile } from '../data/scope.js';
 import type { OpenMode, Operation } from '../summary.js';
 import type { Range, Reference, Statement } from '../syntax/tree.js';
 import { type Code, type Emitter, inOrder, NOTHING, placeOf } from './emitter.js';
-import type { Fact, Input, Operands, Place } from './instructions.js';
+import type { Fact, Input, Lookup, Operands, Place } from './instructions.js';
 import { moveTo } from './moves.js';
 
 /** What these statements need of the program around them. */
@@ -14,6 +14,13 @@ export interface FileContext {
   /** The USE procedures that an error on a file may run. */
   readonly handlers: (file: DataFile) => Code;
 }
+
+const KEYED_READ: Lookup = {
+  op: 'lookup',
+  found: [{ kind: 'literal', text: '00', form: 'text' }],
+  missing: [{ kind: 'literal', text: '23', form: 'text' }],
+  keepsDefaults: false,
+};
 
 const identity = (place: Place): Input => ({ place, kind: 'IDENTITY' });
 
@@ -55,8 +62,16 @@ export function read(emit: Emitter, statement: Statement<'read'>, context: FileC
   const { into, sequential, failure, success } = statement;
   const file = emit.scope.file(statement.file, emit.at);
   const record = placeOf(file.record);
+  const keyed = file.control?.random === true && !sequential;
+  const hasPhrases = failure !== undefined || success !== undefined;
+  const [statusName] = file.control?.status ?? [];
+  const ifFound = keyed && !hasPhrases && statusName !== undefined;
   const delivered = into
-    ? emit.assign(emit.place(into), { copies: 'record', inputs: [identity(record), ...emit.selectors(into)] })
+    ? emit.assign(emit.place(into), {
+        copies: 'record',
+        ifFound,
+        inputs: [identity(record), ...emit.selectors(into)],
+      })
     : NOTHING;
   if (file.sorted)
     return inOrder(
@@ -65,7 +80,6 @@ export function read(emit: Emitter, statement: Statement<'read'>, context: FileC
       context.outcomes({ inputs: [{ place: placeOf(file.sorted.presence), kind: 'FILTER' }] }),
     );
 
-  const keyed = file.control?.random === true && !sequential;
   const key = keyed ? keyOf(emit, file, statement.key) : [];
   const found: Operands = {
     inputs: keyed ? key : [{ place: placeOf(file.position), kind: 'JOIN' }],
@@ -73,11 +87,17 @@ export function read(emit: Emitter, statement: Statement<'read'>, context: FileC
   };
   const length = file.description?.lengthIn;
   const arrival = inOrder(
-    emit.assign(record, { reads: file.store, inputs: found.inputs }),
+    ifFound
+      ? emit.code(KEYED_READ, {
+          inputs: [{ place: placeOf(file.scope.item(statusName)), kind: 'CONDITIONAL' }],
+        })
+      : NOTHING,
+    emit.assign(record, { reads: file.store, ifFound, inputs: found.inputs }),
     // The file's own key is the other side of the join.
     key.length > 0
       ? emit.assign(record, {
           weak: true,
+          ifFound,
           inputs: key.filter(({ place }) => place.storage === record.storage),
         })
       : NOTHING,
@@ -85,8 +105,8 @@ export function read(emit: Emitter, statement: Statement<'read'>, context: FileC
     !keyed && file.control?.key ? relativeKey(emit, file, file.control.key) : NOTHING,
     delivered,
   );
-  // After INVALID KEY a program goes on with what it had. Otherwise a read that fails is taken to be of no use to it.
-  const onlyIfFound = keyed && (failure !== undefined || success !== undefined);
+  // After INVALID KEY a program goes on with what it had.
+  const onlyIfFound = keyed && hasPhrases;
   return inOrder(
     emit.event({ store: file.store, file, operation: 'read', into: into && emit.place(into) }),
     status(emit, file, context, found),

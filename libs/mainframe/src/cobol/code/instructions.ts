@@ -62,6 +62,8 @@ export interface Assignment {
   readonly reads?: StoreId;
   /** It adds a record to a sort, so what guards it picks records and not values. */
   readonly releases?: boolean;
+  /** It happens only if the lookup before it finds a record or a row. */
+  readonly ifFound?: boolean;
   readonly doubt?: Doubt;
 }
 
@@ -85,6 +87,16 @@ export interface Call {
   readonly blind: Instruction;
 }
 
+/** Stands before the assignments of a statement that may find nothing. Its inputs are the statement's statuses. */
+export interface Lookup {
+  readonly op: 'lookup';
+  /** What each status then holds. */
+  readonly found: readonly Literal[];
+  readonly missing: readonly Literal[];
+  /** Whether a program that does not test the outcome is taken to count on what the targets held before. */
+  readonly keepsDefaults: boolean;
+}
+
 /** What is reported if a run can reach it. */
 export type Event =
   | {
@@ -103,6 +115,7 @@ export type Effect =
   | Assignment
   | Output
   | Call
+  | Lookup
   /** Goes to the first of `next` if the test holds, else to the second. Without a test, to any. */
   | { readonly op: 'branch'; readonly test?: Test }
   | { readonly op: 'perform'; readonly first: Procedure; readonly last: Procedure }

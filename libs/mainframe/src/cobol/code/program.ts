@@ -87,7 +87,7 @@ class ProgramCompiler {
       );
     const prologue = inOrder(reset('LOCAL-STORAGE'), tree.initial ? reset('WORKING-STORAGE') : NOTHING);
     const main = { name: tree.name, start: procedures.all[first]?.start ?? finish, using: tree.using };
-    const aliases = this.pointers.resolve();
+    const aliases = this.pointers.resolve([...procedures.all, ...this.entries].map(({ start }) => start));
     return [main, ...this.entries].map(({ name, start, using }) => ({
       name,
       start: prologue(start),

@@ -15,6 +15,7 @@ import {
   withVerb,
 } from './pieces.js';
 import type { Reaching } from './reaching.js';
+import { borrowedAmong } from './record-kinds.js';
 import { type Interval, ONCE } from './spans.js';
 import type { Step } from './steps.js';
 import type { Tracer } from './trace.js';
@@ -76,6 +77,11 @@ export function traceOutput(
   budget: Budget,
 ): void {
   new OutputTracer(step, output, tracer, findings, budget).start();
+}
+
+function describes(view: View, bytes: Interval): boolean {
+  const fields = fieldsIn(view, bytes);
+  return fields.some(({ item }) => item.name) && !fields.some((field) => isOpaque(view, field));
 }
 
 class OutputTracer {
@@ -147,10 +153,14 @@ class OutputTracer {
     const arrive = (named: View) => (piece: Piece) =>
       stage.forward(shifted(piece, stage.start - position), named);
     this.tracer.onDoubt(step, { ...place, length: window.length }, arrive(view));
-    for (const reaching of this.tracer.reaching.of(step, 0)) {
+    const assignments = this.tracer.reaching.of(step, 0);
+    const borrowed =
+      place.item === view.record ? borrowedAmong(assignments, view.record, place.offset) : undefined;
+    for (const reaching of assignments) {
       const bytes = this.bytesOf(reaching, stage);
       if (bytes && bytes.start >= bytes.end) continue;
-      const named = bytes ? this.namedBy(reaching.assigned, bytes, stage) : view;
+      const keepsNames = !bytes || (borrowed?.has(reaching) === true && describes(view, bytes));
+      const named = keepsNames ? view : this.namedBy(reaching.assigned, bytes, stage);
       if (bytes && this.passesThrough(reaching.assigned, bytes, named, stage)) continue;
       this.findings.viewed(this.output.store, named);
       this.tracer.onReaching(reaching, this.step, window, arrive(named));

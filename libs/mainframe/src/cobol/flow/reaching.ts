@@ -1,7 +1,9 @@
 /** The assignments whose bytes an input can hold, along live edges. */
 import { getOrCreate, groupBy } from '#model';
+import type { Assignment } from '../code/instructions.js';
 import type { Storage } from '../data/items.js';
 import type { Budget } from '../limits.js';
+import { Lookups } from './lookups.js';
 import { endOf, type Interval } from './spans.js';
 import type { Activation, Step } from './steps.js';
 import type { Seen, Version } from './versions.js';
@@ -10,7 +12,14 @@ export interface Reaching extends Interval {
   readonly assigned: Step;
 }
 
+const ALWAYS = { given: true, before: false };
+
+function dependsOnLookup({ instruction: { effect } }: Step): boolean {
+  return effect.op === 'assign' && effect.ifFound === true;
+}
+
 export class ReachingAssignments {
+  private readonly lookups = new Lookups();
   private readonly known = new Map<Version, readonly Step[]>();
   private readonly deliveries: Map<Activation, Step[]>;
 
@@ -26,7 +35,34 @@ export class ReachingAssignments {
   }
 
   of(step: Step, input: number): Reaching[] {
-    const storage = step.inputs[input]?.storage;
+    const latest = this.latest(step, input);
+    if (!latest.some(({ assigned }) => dependsOnLookup(assigned))) return latest;
+    const found: Reaching[] = [];
+    const asked = new Set<string>();
+    const isNew = (key: string): boolean => asked.size < asked.add(key).size;
+    const pending = latest.map((reaching) => ({ reaching, user: step }));
+    for (const { reaching, user } of pending) {
+      const { assigned, start, end } = reaching;
+      const key = `${assigned.id} ${start} ${end}`;
+      const { given, before } = dependsOnLookup(assigned) ? this.lookups.seenBy(assigned, user) : ALWAYS;
+      if (given && isNew(key)) found.push(reaching);
+      // A weak assignment hides nothing, so what lies behind it is here already.
+      if (!before || (assigned.instruction.effect as Assignment).weak || !isNew(`before ${key}`)) continue;
+      for (const earlier of this.latest(assigned, assigned.inputs.length)) {
+        const shared = {
+          assigned: earlier.assigned,
+          start: Math.max(start, earlier.start),
+          end: Math.min(end, earlier.end),
+        };
+        if (shared.start < shared.end) pending.push({ reaching: shared, user: assigned });
+      }
+    }
+    return found;
+  }
+
+  /** The last assignments on each path, as if every lookup found something. */
+  private latest(step: Step, input: number): Reaching[] {
+    const storage = (step.inputs[input] ?? step.target)?.storage;
     const cells = this.seen[step.id]?.[input] ?? [];
     const found: { assigned: Step; start: number; end: number }[] = [];
     // Only an input of several cells has stretches to join.

@@ -35,7 +35,10 @@ interface Cell extends Interval {
 const NONE = [] as const;
 const INITIAL: Version = { assigned: undefined, join: undefined, earlier: NONE };
 
-/** For each step by id, and for each of its inputs, the versions of the cells that the input covers. */
+/**
+ * For each step by id, and for each of its inputs, the versions of the cells that the input covers. An assignment that
+ * depends on a lookup has one entry more, for what its target held before.
+ */
 export function versionsOf(steps: readonly Step[], budget: Budget): (readonly (readonly Seen[])[])[] {
   const cells = new Cells(steps, budget);
   const successors = steps.map(({ out }) => out.map(({ to }) => to.id));
@@ -69,6 +72,7 @@ export function versionsOf(steps: readonly Step[], budget: Budget): (readonly (r
     if (step.inputs.length > 0) seen[step.id] = step.inputs.map((place) => seenIn(cells.under(place)));
     const { effect } = step.instruction;
     if (step.target && effect.op === 'assign') {
+      if (effect.ifFound) seen[step.id] = [...(seen[step.id] ?? NONE), seenIn(cells.under(step.target))];
       const weak = effect.weak === true || step.target.repeats.length > 0 || step.target.slice === 'start';
       const replacing = { assigned: step, join: undefined, earlier: NONE };
       for (const cell of cells.under(step.target))

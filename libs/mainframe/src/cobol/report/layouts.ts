@@ -1,5 +1,5 @@
 /** The layouts of one store, and a name for each of its fields that no other field has. */
-import { getOrCreate, groupBy } from '#model';
+import { getOrCreate, groupBy, memoize } from '#model';
 import type { Fact } from '../code/instructions.js';
 import { ancestorsOf, elementsOf, type Item } from '../data/items.js';
 import type { FieldId } from '../flow/pieces.js';
@@ -25,21 +25,27 @@ export class StoreLayouts {
   private readonly fields = new Map<string, Field>();
   private readonly known = new Map<Item, Map<number, Field>>();
   private readonly columns = new Map<string, LayoutField>();
+  private readonly touched = new Set<Item>();
   /** The flows into one field come in runs. */
   private last: { id: FieldId; field: Field } | undefined;
 
+  /** A description that is seen through records of several lengths is as long as the longest. */
   add(view: Placed): void {
-    getOrCreate(
-      getOrCreate(this.views, view.record, () => new Map()),
-      view.base,
-      () => view,
-    );
+    const byBase = getOrCreate(this.views, view.record, () => new Map<number, Placed>());
+    if (view.recordLength > (byBase.get(view.base)?.recordLength ?? -1)) byBase.set(view.base, view);
+  }
+
+  /** Notes that a statement or a flow names an item. */
+  touch(item: Item): void {
+    for (let part: Item | undefined = item; part && !this.touched.has(part); part = part.parent)
+      this.touched.add(part);
   }
 
   use(id: FieldId): Field {
     if (id === this.last?.id) return this.last.field;
     const { view, item } = id;
     this.add(view);
+    this.touch(item);
     const field = this.field(item, view.base);
     field.used = true;
     this.last = { id, field };
@@ -90,6 +96,19 @@ export class StoreLayouts {
     }));
   }
 
+  /** The fields that flows name. Call it after `layouts`. */
+  used(): string[] {
+    return [...this.fields.values()].filter(({ used }) => used).map(({ name }) => name);
+  }
+
+  /** All fields but those of the redefinitions that nothing names. Call it after `layouts`. */
+  filled(): string[] {
+    const enters = (part: Item): boolean => this.touched.has(part) || !hasRival(part);
+    return this.placed().flatMap(({ record, base }) =>
+      elementsOf(record, enters).flatMap((item) => this.known.get(item)?.get(base)?.name ?? []),
+    );
+  }
+
   private placed(): Placed[] {
     return [...this.views.values()].flatMap((byBase) => [...byBase.values()]);
   }
@@ -121,6 +140,14 @@ export class StoreLayouts {
       },
     );
   }
+}
+
+const redefinedIn = memoize(
+  ({ children }: Item) => new Set(children.flatMap(({ entry }) => entry.redefines ?? [])),
+);
+
+function hasRival({ entry, name = '', parent }: Item): boolean {
+  return entry.redefines !== undefined || (parent !== undefined && redefinedIn(parent).has(name));
 }
 
 function isBlob(view: Placed): boolean {

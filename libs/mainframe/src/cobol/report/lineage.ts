@@ -79,7 +79,9 @@ export class Lineage implements Findings {
   }
 
   viewed(store: StoreId, view: View): void {
-    this.use(store).layouts.add(view);
+    const { layouts } = this.use(store);
+    layouts.add(view);
+    layouts.touch(view.item);
   }
 
   found(finding: Finding): void {
@@ -214,6 +216,8 @@ function storeOf({ id, opens, operations, layouts, alternateKeys }: Use): Store 
     opens: [...opens].map(([mode, at]) => ({ mode, at })),
     operations: [...operations].map(([operation, at]) => ({ operation, at })),
     layouts: layouts.layouts(id.name),
+    used: layouts.used(),
+    filled: operations.has('write') || operations.has('rewrite') ? layouts.filled() : [],
     alternateKeys,
   };
 }

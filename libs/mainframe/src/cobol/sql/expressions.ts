@@ -10,7 +10,9 @@ export interface Names {
 }
 
 const words = (text: string): ReadonlySet<string> => new Set(text.split(' '));
-const AGGREGATES = words('SUM COUNT COUNT_BIG AVG MIN MAX STDDEV VARIANCE MEDIAN LISTAGG XMLAGG ARRAY_AGG');
+export const AGGREGATES = words(
+  'SUM COUNT COUNT_BIG AVG MIN MAX STDDEV VARIANCE MEDIAN LISTAGG XMLAGG ARRAY_AGG',
+);
 /** Keywords after which an operand comes. */
 const CONNECTIVES = words(
   'AND OR NOT IN IS LIKE BETWEEN ESCAPE EXISTS ANY SOME ALL DISTINCT FROM FOR CONCAT BY PARTITION ORDER BOTH LEADING TRAILING',

@@ -103,7 +103,9 @@ function parenthesised(cursor: Cursor): { list: Expression[]; slice?: Reference[
 
 export function operand(cursor: Cursor): Expression {
   if (atLiteral(cursor)) return literal(cursor);
-  if (cursor.take('LENGTH', 'OF')) return { kind: 'length', of: reference(cursor) };
+  // Micro Focus lets OF be left out.
+  if (cursor.take('LENGTH', 'OF') || (isName(cursor.peek(1)) && cursor.take('LENGTH')))
+    return { kind: 'length', of: reference(cursor) };
   if (cursor.take('ADDRESS', 'OF')) return { kind: 'address', of: reference(cursor) };
   if (cursor.atAny('DFHRESP', 'DFHVALUE') && cursor.peek(1).text === '(') {
     cursor.position += 4;

@@ -16,7 +16,8 @@ export interface Token extends Citation {
 const WORD = /[\w$#@\u00c0-\uffff][\w$#@\u00c0-\uffff-]*/y;
 const NUMBER = /[+-]?(?:\d*\.\d+(?:E[+-]?\d+)?|\d+)(?![\w$#@-])/iy;
 const STRING = /(?:[XNGZBHU]|[NUB]X)?(?:'(?:[^']|'')*('|$)|"(?:[^"]|"")*("|$))/iy;
-const SYMBOL = /==|\*\*|[<>]=|<>|\|\||[^]/y;
+/** In `==<TAG>==` the last two signs close the pseudo-text, so `>=` is no operator there. */
+const SYMBOL = /==|\*\*|[<>]=(?!=(?!=))|<>|\|\||[^]/y;
 
 export function lexMember(member: CobolMember, notes: Notes): Token[] {
   const tokens: Token[] = [];

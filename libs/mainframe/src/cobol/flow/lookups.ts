@@ -1,0 +1,165 @@
+/**
+ * A SELECT INTO, a FETCH or a keyed READ that finds nothing leaves its targets alone. So what a later statement sees
+ * depends on the outcomes that lead to it, which the status tells, with the switches that the program sets by it.
+ */
+import { getOrCreate } from '#model';
+import type { Assignment, Lookup, Place } from '../code/instructions.js';
+import { UNKNOWN } from '../code/values.js';
+import { LIMITS } from '../limits.js';
+import type { Literal } from '../syntax/tree.js';
+import { decide, held, type Value, written } from './comparisons.js';
+import { endOf } from './spans.js';
+import type { Step } from './steps.js';
+
+/** Bytes whose value is known after one outcome: the status or a copy of it, or else a switch's constant. */
+interface Known extends Pick<Place, 'storage' | 'offset' | 'length'> {
+  readonly value: Value | string;
+}
+
+interface Allowance {
+  left: number;
+}
+
+const LONGEST_SWITCH = 32;
+const MOST_KNOWN = 24;
+
+export class Lookups {
+  private readonly lookups = new Map<Step, Step>();
+  private readonly outcomes = new Map<Step, { found: Aftermath; missing: Aftermath }>();
+  private readonly allowance: Allowance = { left: LIMITS.lookupSteps };
+
+  /** Whether `user` can see what a lookup's assignment gives, and whether it can see what was there before. */
+  seenBy(assigned: Step, user: Step): { given: boolean; before: boolean } {
+    const lookup = this.lookupOf(assigned);
+    const effect = lookup.instruction.effect as Lookup;
+    const outcomes = getOrCreate(this.outcomes, lookup, () => ({
+      found: new Aftermath(lookup, effect.found, this.allowance),
+      missing: new Aftermath(lookup, effect.missing, this.allowance),
+    }));
+    const found = outcomes.found.reaches(user);
+    if (found && !effect.keepsDefaults) return { given: true, before: false };
+    const missing = outcomes.missing.reaches(user);
+    // What neither outcome leads to deals with an error, after which the targets may hold either.
+    return { given: found || !missing, before: missing || !found };
+  }
+
+  /** A statement's assignments follow its lookup with no branch between. */
+  private lookupOf(assigned: Step): Step {
+    return getOrCreate(this.lookups, assigned, () => {
+      let step = assigned;
+      while (step.instruction.effect.op !== 'lookup') step = step.in[0]?.from as Step;
+      return step;
+    });
+  }
+}
+
+/** The steps that one outcome leads to before its lookup runs again. They are explored only as far as they are asked for. */
+class Aftermath {
+  private readonly known = new Map<Step, readonly Known[]>();
+  private readonly pending = new Set<Step>();
+
+  constructor(
+    private readonly lookup: Step,
+    statuses: readonly Literal[],
+    private readonly allowance: Allowance,
+  ) {
+    const known = lookup.inputs.map(({ storage, offset, length }, nth): Known => {
+      const status = statuses[nth] as Literal;
+      // Digits in a text may be held in a numeric item too.
+      return { storage, offset, length, value: { ...written(status), numeric: true } };
+    });
+    this.known.set(lookup, known);
+    this.pending.add(lookup);
+  }
+
+  reaches(user: Step): boolean {
+    for (const step of this.pending) {
+      if (this.known.has(user) || this.allowance.left-- <= 0) return true;
+      this.pending.delete(step);
+      this.advance(step);
+    }
+    return this.known.has(user);
+  }
+
+  private advance(step: Step): void {
+    const { effect } = step.instruction;
+    const before = this.known.get(step) ?? [];
+    const after =
+      effect.op === 'assign' && step.target ? assigned(before, effect, step.target, step) : before;
+    const outcome =
+      effect.op === 'branch' && effect.test && before.length > 0
+        ? decide(effect.test, (input) => valuesIn(before, step.inputs[input] as Place))
+        : undefined;
+    for (const { to, way, live } of step.out) {
+      if (!live || to === this.lookup || outcome === (way !== 0)) continue;
+      const earlier = this.known.get(to);
+      if (earlier === after || earlier?.every((one) => hasAlike(after, one))) continue;
+      this.known.set(to, earlier ? earlier.filter((one) => hasAlike(after, one)) : after);
+      this.pending.add(to);
+    }
+  }
+}
+
+function hasAlike(known: readonly Known[], { storage, offset, value }: Known): boolean {
+  return known.some((one) => one.storage === storage && one.offset === offset && one.value === value);
+}
+
+function isFixed({ repeats, slice }: Place): boolean {
+  return repeats.length === 0 && slice !== 'start';
+}
+
+function within(known: readonly Known[], place: Place): Known[] {
+  return known.filter(
+    ({ storage, offset, length }) =>
+      storage === place.storage && offset >= place.offset && offset + length <= place.offset + place.length,
+  );
+}
+
+function valuesIn(known: readonly Known[], place: Place): Value[] | undefined {
+  const value = isFixed(place)
+    ? within(known, place).find(({ length }) => length === place.length)?.value
+    : undefined;
+  if (value === undefined) return undefined;
+  return [typeof value === 'string' ? held(value, place) : value];
+}
+
+function assigned(known: readonly Known[], effect: Assignment, target: Place, step: Step): readonly Known[] {
+  const survives = ({ storage, offset, length }: Known): boolean =>
+    storage !== target.storage || offset >= endOf(target) || offset + length <= target.offset;
+  const kept = known.every(survives) ? known : known.filter(survives);
+  if (known.length === 0 || kept.length >= MOST_KNOWN || effect.weak || effect.doubt || !isFixed(target))
+    return kept;
+  const added = brought(known, effect, target, step);
+  return added.length === 0 ? kept : [...kept, ...added];
+}
+
+function brought(
+  known: readonly Known[],
+  { text, copies }: Assignment,
+  target: Place,
+  { inputs: [source], instruction }: Step,
+): Known[] {
+  const { storage, offset, length } = target;
+  if (text !== undefined) {
+    // Once the status is gone, a constant is the same for both outcomes.
+    const isSwitch = length <= LONGEST_SWITCH && text.length === length && !text.includes(UNKNOWN);
+    return isSwitch && known.some(({ value }) => typeof value !== 'string')
+      ? [{ storage, offset, length, value: text }]
+      : [];
+  }
+  if (!source || !isFixed(source) || instruction.inputs[0]?.kind !== 'IDENTITY') return [];
+  const moved = within(known, source);
+  if (copies && (source.item.category === 'group' || source.length === length))
+    return moved
+      .map((one) => ({
+        storage,
+        offset: offset + one.offset - source.offset,
+        length: one.length,
+        value: one.value,
+      }))
+      .filter((one) => one.offset + one.length <= offset + length);
+  const value = moved.find((one) => one.length === source.length)?.value;
+  return typeof value === 'object' && target.item.category === 'number'
+    ? [{ storage, offset, length, value }]
+    : [];
+}
