@@ -1,3 +1,4 @@
+import { sourceFilesIn } from '#folder';
 import { scan } from '#mainframe';
 
 export type Members = Record<string, string | Buffer>;
@@ -11,6 +12,10 @@ export const scanOf = (members: Members, options = {}) =>
     })),
     { namespace: 'zos', ...options },
   );
+
+/** A folder under `test/fixtures/cases/mainframe`. */
+export const scanOfCase = (folder: string) =>
+  scan(sourceFilesIn(`test/fixtures/cases/mainframe/${folder}`), { namespace: 'zos' });
 
 type Scan = ReturnType<typeof scanOf>;
 

@@ -1,6 +1,6 @@
 import { byText, getOrCreate, groupBy, type Name, unique, uniqueBy } from '#model';
 import type { CobolSources, Prepared } from './cobol/ahead.js';
-import { allocate } from './jcl/allocation.js';
+import { allocate, type AllocatedJob } from './jcl/allocation.js';
 import { jobsIn } from './jcl/expand.js';
 import { inheritLayouts } from './lineage/inherit.js';
 import { edgesOf } from './lineage/job-edges.js';
@@ -63,15 +63,11 @@ export function openScan(files: Iterable<SourceFile>, options: ScanOptions): Ope
   };
 }
 
-type AllocatedJob = Omit<ReturnType<typeof jobsIn>[number], 'steps'> & {
-  readonly steps: ReturnType<typeof allocate>;
-};
-
 function finished(expanded: readonly AllocatedJob[], estate: Estate, options: ScanOptions): Scan {
   const { library, notes, catalog } = estate;
   const run = expanded.map((job) => ({
     job,
-    effects: notes.guard(job.at.file, [], () => effectsOf(job.name, job.steps, estate)),
+    effects: notes.guard(job.at.file, [], () => effectsOf(job, estate)),
   }));
 
   // Any job may define a path, so names are settled only now.

@@ -41,6 +41,21 @@ const HEAD = [
 const fixed = (lines: string[], head = HEAD) =>
   analysisOf({ PAY01: numbered([...head, ...lines]) }).summarise('PAYROLL')!;
 
+test.each([
+  ['==<<SRC>>== BY ==A==', 'MOVE <<SRC>> TO X'],
+  ['==<R>== BY ==SRC==', 'MOVE A OF <R>-REC TO X'],
+  ['==N >=== BY ==A TO==', 'MOVE N >= X'],
+])('pseudo-text may end in a sign: %s', (replacing, text) => {
+  const procedure = `OPEN INPUT SRC OUTPUT DST READ SRC COPY PART REPLACING ${replacing}. WRITE DST-REC.`;
+  expect(flowsOf(procedure, {}, { PART: `           ${text}` })).toEqual(['A > X']);
+});
+
+test('LENGTH needs no OF', () => {
+  expect(flowsOf('OPEN INPUT SRC OUTPUT DST READ SRC MOVE SRC-REC(1:LENGTH A) TO X WRITE DST-REC.')).toEqual([
+    'A > X',
+  ]);
+});
+
 describe('source format', () => {
   it('reads cards: sequence columns, comments, prose, debugging lines, and a continued word', () => {
     const summary = fixed([

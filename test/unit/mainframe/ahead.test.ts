@@ -1,5 +1,5 @@
 import { openScan, preparer } from '#mainframe';
-import { scanOf } from '../../support/mainframe.js';
+import { findings, scanOf } from '../../support/mainframe.js';
 
 const cobol = (...lines: string[]) => lines.map((line) => `       ${line}\n`).join('');
 const record = (field: string) => cobol('01 REC.', `   05 ${field} PIC X(8).`);
@@ -32,7 +32,7 @@ function opened(members: Record<string, string>) {
     { namespace: 'zos', onProgress: (what, done) => what === 'programs' && analysed.push(done) },
   );
   const prepare = preparer(scan.sources());
-  const prepared = ['ONE', 'TWO', 'SUB'].map(prepare);
+  const prepared = ['ONE.cbl', 'TWO.cbl', 'SUB.cbl'].map(prepare);
   for (const one of prepared) scan.adopt(one);
   return { prepared, result: scan.finish(), analysed };
 }
@@ -41,7 +41,7 @@ describe('programs that are analysed ahead', () => {
   it('give the same scan, and are not analysed again', () => {
     const members = {
       ...estate,
-      'a/REC.cpy': record('B'),
+      'REC.cpy': record('B'),
       'b/REC.cpy': record('C'),
       'IDLE.cpy': record('D'),
     };
@@ -50,9 +50,20 @@ describe('programs that are analysed ahead', () => {
     expect(analysed).toEqual([]);
   });
 
+  it('still tell of the members that they chose between', () => {
+    const members = { ...estate, 'a/REC.cpy': record('B'), 'b/REC.cpy': record('C') };
+    const { result } = opened(members);
+    expect(result).toEqual(scanOf(members));
+    expect(findings(result, 'ambiguous-member')).toHaveLength(1);
+  });
+
   it('each name the copybooks of a subprogram that they share', () => {
     const { prepared } = opened({ ...estate, 'REC.cpy': record('B') });
-    expect(prepared.map(({ copybooks }) => copybooks.get('REC'))).toEqual(['REC.cpy', 'REC.cpy', 'REC.cpy']);
+    expect(prepared.map(({ copybooks }) => copybooks.get('REC'))).toEqual([
+      ['REC.cpy'],
+      ['REC.cpy'],
+      ['REC.cpy'],
+    ]);
   });
 
   it('are analysed again where the library finds another copybook', () => {

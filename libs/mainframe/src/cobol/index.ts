@@ -14,21 +14,33 @@ import type { CobolAnalysis, CobolLibrary } from './summary.js';
 import { parseEntries } from './syntax/programs.js';
 import { Preprocessor } from './text/copy.js';
 
+export { displayDdOf } from './code/display.js';
 export { summariseSql } from './sql/script.js';
 export type * from './summary.js';
 
-/** `work` is the budget of one attempt at one program. */
-export function analyseCobol(library: CobolLibrary, { work }: { work: number } = LIMITS): CobolAnalysis {
+interface Options {
+  /** The budget of one attempt at one program. */
+  readonly work?: number;
+  /** Takes DISPLAY for a write. Most steps only print its lines, and to follow them takes time. */
+  readonly displays?: boolean;
+}
+
+export function analyseCobol(
+  library: CobolLibrary,
+  { work = LIMITS.work, displays = false }: Options = {},
+): CobolAnalysis {
   const preprocessor = new Preprocessor(library);
-  const members = new Members(library, preprocessor);
+  const members = new Members(library, preprocessor, displays);
   return {
-    summarise(program) {
-      const found = members.find(program.toUpperCase(), 'main');
+    holdersOf: (program) => members.holdersOf(program.toUpperCase()),
+
+    summarise(program, holder = members.holdersOf(program.toUpperCase())[0]) {
+      const found = holder && members.main(program.toUpperCase(), holder);
       return found && summariseProgram(members, found.member, found.entry, work);
     },
 
     layoutsOf(copybook) {
-      const member = library.copybook(copybook.toUpperCase());
+      const member = library.copybook(copybook.toUpperCase(), copybook);
       if (!member) return [];
       const notes = new Notes();
       const entries = parseEntries(preprocessor.tokensOf(member, notes), notes);

@@ -18,8 +18,9 @@ export class LoadModule implements Programs {
 
   /** A program in the caller's own member comes first. */
   find(name: string, caller: EntryPoint): EntryPoint | undefined {
-    const near = this.memberOf(caller).entries.find((entry) => entry.name === name);
-    return near ?? getOrCreate(this.byName, name, () => this.fetch(name)) ?? undefined;
+    const own = this.memberOf(caller);
+    const near = own.entries.find((entry) => entry.name === name);
+    return near ?? getOrCreate(this.byName, name, () => this.fetch(name, own.name)) ?? undefined;
   }
 
   memberOf(entry: EntryPoint): CompiledMember {
@@ -30,8 +31,8 @@ export class LoadModule implements Programs {
     return this.memberOf(entry).hasUndeclared || hasGap(entry);
   }
 
-  private fetch(name: string): EntryPoint | null {
-    const found = this.members.find(name, 'subprogram');
+  private fetch(name: string, caller: string): EntryPoint | null {
+    const found = this.members.called(name, caller);
     return (
       (found?.entry && this.load(found.member).entries[found.member.entries.indexOf(found.entry)]) ?? null
     );

@@ -1,5 +1,6 @@
 /** Finds programs by name, and compiles their members. */
-import { getOrCreate, once } from '#model';
+import { getOrCreate, groupBy, once } from '#model';
+import { displayDdOf } from './code/display.js';
 import type { EntryPoint } from './code/instructions.js';
 import { compileProgram } from './code/program.js';
 import { Scope } from './data/scope.js';
@@ -23,34 +24,54 @@ export interface CompiledMember {
 const DECLARED_NAME =
   /\bPROGRAM-ID\b\.?(?:\s+\w{8}$|\s|^\d{6})*['"]?([\w$#@-]+)|\bENTRY\s+['"]([\w$#@-]+)/gim;
 
+interface Found {
+  readonly member: CompiledMember;
+  /** Undefined if the member holds no program. */
+  readonly entry: EntryPoint | undefined;
+}
+
+function foundIn(member: CompiledMember, name: string): Found {
+  return { member, entry: member.entries.find((each) => each.name === name) ?? member.entries[0] };
+}
+
 export class Members {
-  private readonly byName: Map<string, CobolMember>;
+  private readonly byName: Map<string, CobolMember[]>;
   /** Least recently used first. */
   private readonly compiled = new Map<CobolMember, CompiledMember>();
 
   constructor(
     private readonly library: CobolLibrary,
     private readonly preprocessor: Preprocessor,
+    private readonly displays: boolean,
   ) {
-    this.byName = new Map(library.programs.toReversed().map((member) => [member.name, member]));
+    this.byName = groupBy(library.programs, ({ name, calledAs }) => calledAs ?? name);
   }
 
-  /** A member that holds no program has no `entry`. Only those found as a `subprogram` are likely to be wanted again. */
-  find(
-    name: string,
-    as: 'main' | 'subprogram',
-  ): { member: CompiledMember; entry: EntryPoint | undefined } | undefined {
-    const named = this.byName.get(name);
-    for (const candidate of named ? [named] : (this.declarers().get(name) ?? [])) {
-      const kept = this.compiled.get(candidate);
-      // The library hears of every copybook that a summary depends on, whatever was compiled before.
-      for (const copybook of kept?.notes.copybooks ?? []) this.library.copybook(copybook);
-      const member = kept ?? compileMember(candidate, this.preprocessor);
-      if (as === 'subprogram') this.keep(candidate, member);
-      const entry = member.entries.find((each) => each.name === name);
-      if (entry || named) return { member, entry: entry ?? member.entries[0] };
-    }
-    return undefined;
+  holdersOf(name: string): readonly CobolMember[] {
+    return (
+      this.byName.get(name) ??
+      [...(this.declarers().get(name) ?? [])].filter((member) =>
+        this.kept(member).entries.some((entry) => entry.name === name),
+      )
+    );
+  }
+
+  /** A main program is not likely to be wanted again, so it is not kept. */
+  main(name: string, holder: CobolMember): Found {
+    return foundIn(this.compile(holder), name);
+  }
+
+  called(name: string, caller: string): Found | undefined {
+    const holders = this.holdersOf(name);
+    const holder = this.library.choose?.(holders, caller) ?? holders[0];
+    return holder && foundIn(this.kept(holder), name);
+  }
+
+  private compile(member: CobolMember): CompiledMember {
+    const known = this.compiled.get(member);
+    // The library hears of every copybook that a summary depends on, whatever was compiled before.
+    for (const copybook of known?.notes.copybooks ?? []) this.library.copybook(copybook, member.name);
+    return known ?? compileMember(member, this.preprocessor, this.displays);
   }
 
   private readonly declarers = once(() => {
@@ -61,21 +82,24 @@ export class Members {
     return declarers;
   });
 
-  private keep(member: CobolMember, compiled: CompiledMember): void {
+  private kept(member: CobolMember): CompiledMember {
+    const compiled = this.compile(member);
     this.compiled.delete(member);
     this.compiled.set(member, compiled);
     const [oldest] = this.compiled.keys();
     if (oldest && this.compiled.size > LIMITS.cachedMembers) this.compiled.delete(oldest);
+    return compiled;
   }
 }
 
-function compileMember(member: CobolMember, preprocessor: Preprocessor): CompiledMember {
+function compileMember(member: CobolMember, preprocessor: Preprocessor, displays: boolean): CompiledMember {
+  const displayDd = displays ? displayDdOf(member.text) : undefined;
   const notes = new Notes();
   const scopes = new Map<ProgramTree | undefined, Scope>();
   const entries = parsePrograms(preprocessor.tokensOf(member, notes), notes).flatMap((tree) => {
     const scope = new Scope(tree, notes, scopes.get(tree.parent));
     scopes.set(tree, scope);
-    return compileProgram(tree, scope, notes);
+    return compileProgram(tree, scope, notes, displayDd);
   });
   if (entries.length === 0) notes.problem('It has no PROGRAM-ID', { member: member.name, line: 1 });
   return {

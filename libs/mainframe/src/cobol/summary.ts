@@ -1,16 +1,20 @@
 /** What the COBOL analysis is given and what it answers. It knows DD names and Db2 tables, never datasets. */
 
 export interface CobolMember {
-  /** Citations use it. A program's is in upper case, without folder or extension. */
+  /** Citations use it, and no other member has it. */
   readonly name: string;
+  /** A program's member name in upper case, without folder or extension, if `name` is not that. */
+  readonly calledAs?: string;
   readonly text: string;
 }
 
 export interface CobolLibrary {
   /** Each is found by its member name first, then by a PROGRAM-ID or ENTRY in it. */
   readonly programs: readonly CobolMember[];
-  /** The copybook or DCLGEN of an upper-case name. Each summary asks for all that it depends on. */
-  copybook(name: string): CobolMember | undefined;
+  /** The copybook or DCLGEN that an upper-case name stands for in a member. Each summary asks for all that it depends on. */
+  copybook(name: string, user: string): CobolMember | undefined;
+  /** Which of several programs of one name a member calls. Without it, the first. */
+  choose?(programs: readonly CobolMember[], caller: string): CobolMember | undefined;
 }
 
 export interface Citation {
@@ -188,8 +192,10 @@ export interface SqlSummary {
 
 /** Implemented by `analyseCobol(library)` in `index.ts`, beside `summariseSql(text): SqlSummary[]`. */
 export interface CobolAnalysis {
-  /** By member name, PROGRAM-ID or ENTRY. Undefined if there is no such program. It never throws on bad source. */
-  summarise(program: string): ProgramSummary | undefined;
+  /** The members of this name, or else those with this PROGRAM-ID or ENTRY. */
+  holdersOf(program: string): readonly CobolMember[];
+  /** Of its first holder, unless one is given. Undefined if there is no such program. It never throws on bad source. */
+  summarise(program: string, holder?: CobolMember): ProgramSummary | undefined;
   /** The records that a copybook describes by itself, for a dataset that no program gives a layout. */
   layoutsOf(copybook: string): Layout[];
 }

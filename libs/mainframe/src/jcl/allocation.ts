@@ -36,6 +36,10 @@ export interface AllocatedStep extends Omit<Step, 'dds'> {
   readonly dds: ReadonlyMap<string, readonly Allocation[]>;
 }
 
+export interface AllocatedJob extends Omit<Job, 'steps'> {
+  readonly steps: readonly AllocatedStep[];
+}
+
 export function datasetName(written: string): DatasetName {
   const [, name = '', inner] = /^(.*?)(?:\(([^()]*)\))?$/s.exec(tidyName(unquote(written))) ?? [];
   const absolute = /^(.+)\.(G\d{4}V\d\d)$/s.exec(name);

@@ -38,6 +38,7 @@ interface OpenStep {
   readonly dds: { name: string; parts: Definition[] }[];
   /** The steps of the procedure that it calls; null if that is missing, and undefined if it runs a program. */
   readonly called: readonly Step[] | null | undefined;
+  guessed: boolean;
   readonly at: Citation;
 }
 
@@ -56,6 +57,10 @@ export function jobsIn(library: Library, values: ReadonlyMap<string, string>, no
 
 class Expansion {
   private libraries: string[] = [];
+  private readonly loadLibraries: string[] = [];
+  private readonly guesses = new Set<Procedure>();
+  /** An INCLUDE group may set symbols, so a guess at one bears on all that follows. */
+  private includesGuess = false;
   private statements = 0;
   private branches: readonly Branch[] = [];
 
@@ -76,6 +81,7 @@ class Expansion {
       name,
       member: member.name,
       steps: this.stepsOf(body, { symbols, path: [], within: [] }),
+      loadLibraries: this.loadLibraries,
       at: head.at,
     };
   }
@@ -83,7 +89,9 @@ class Expansion {
   private stepsOf(body: readonly Statement[], frame: Frame): Step[] {
     const open: OpenStep[] = [];
     this.read(body, frame, open);
-    return open.flatMap((step) => this.closed(step));
+    return open.flatMap((step) =>
+      this.closed(step).map((one) => (step.guessed ? { ...one, guessed: true } : one)),
+    );
   }
 
   private read(body: readonly Statement[], frame: Frame, steps: OpenStep[]): void {
@@ -110,6 +118,7 @@ class Expansion {
       else if (operation === 'INCLUDE') {
         const member = tidyName(operandNamed(operands, 'MEMBER')?.text ?? '');
         const group = this.enter('include', member, this.catalogued(member, at), frame, at);
+        this.includesGuess ||= group !== null && this.guesses.has(group);
         if (group) this.read(group.body, { ...frame, within: [...frame.within, group] }, steps);
       } else if (operation === 'IF')
         this.branches = [...this.branches, { id: this.statements, isElse: false }];
@@ -121,10 +130,12 @@ class Expansion {
       else if (operation === 'EXEC')
         steps.push({ branches: this.branches, ...this.opened(statement, operands, frame) });
       else if (operation === 'DD') {
-        const dds = steps.at(-1)?.dds;
+        const step = steps.at(-1);
         const definition = definitionOf(statement, operands, frame);
-        if (name === '') dds?.at(-1)?.parts.push(definition);
-        else dds?.push({ name: tidyName(symbols.substitute(name)), parts: [definition] });
+        if (step) step.guessed ||= this.includesGuess;
+        else this.loadLibraries.push(tidyName(definition.keywords.get('DSN')?.text ?? ''));
+        if (name === '') step?.dds.at(-1)?.parts.push(definition);
+        else step?.dds.push({ name: tidyName(symbols.substitute(name)), parts: [definition] });
       }
     }
   }
@@ -135,13 +146,14 @@ class Expansion {
     frame: Frame,
   ): Omit<OpenStep, 'branches'> {
     const path = [...frame.path, name];
+    const guessed = this.includesGuess;
     const first = operands[0]?.key === null ? operands[0] : operandNamed(operands, 'PROC', 'PGM');
-    if (first?.key === 'PGM') return { path, operands, dds: [], called: undefined, at };
+    if (first?.key === 'PGM') return { path, operands, dds: [], called: undefined, guessed, at };
     const wanted = tidyName(first?.text ?? '');
     const found =
       this.job.procedures.get(wanted) ?? this.catalogued(wanted, at) ?? standardProcedure(wanted, at);
     const procedure = this.enter('procedure', wanted, found, frame, at);
-    if (!procedure) return { path, operands, dds: [], called: null, at };
+    if (!procedure) return { path, operands, dds: [], called: null, guessed, at };
 
     const symbols = new Symbols(frame.symbols);
     const given = new Set(operands.map(({ key }) => key));
@@ -149,7 +161,7 @@ class Expansion {
     for (const { key, text } of parseOperands(procedure.head?.operands ?? ''))
       if (key && !given.has(key)) symbols.declare(key, unquote(symbols.substitute(text)));
     const called = this.stepsOf(procedure.body, { symbols, path, within: [...frame.within, procedure] });
-    return { path, operands, dds: [], called, at };
+    return { path, operands, dds: [], called, guessed: guessed || this.guesses.has(procedure), at };
   }
 
   private closed({ branches, path, operands, dds, called, at }: OpenStep): Step[] {
@@ -164,8 +176,9 @@ class Expansion {
   private catalogued(name: string, from: Citation): Procedure | undefined {
     const { library, syntaxOf } = this.sources;
     const search = { kinds: ['jcl'] as const, libraries: this.libraries, from };
-    const member = library.find(name, search, (one) => syntaxOf(one).jobs.length === 0);
-    return member && syntaxOf(member).group;
+    const found = library.find(name, search, (one) => syntaxOf(one).jobs.length === 0);
+    if (found?.guessed) this.guesses.add(syntaxOf(found.member).group);
+    return found && syntaxOf(found.member).group;
   }
 
   private enter(

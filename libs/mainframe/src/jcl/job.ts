@@ -35,6 +35,8 @@ export interface Step {
   /** The tests that bypass it, as `(4,LT)` or `((4,LT),(0,NE,STEP1))`. */
   readonly cond?: string;
   readonly dds: readonly Dd[];
+  /** It rests on a guess between procedures or INCLUDE groups of one name. */
+  readonly guessed?: boolean;
   readonly at: Citation;
 }
 
@@ -43,5 +45,7 @@ export interface Job {
   readonly name: string;
   readonly member: string;
   readonly steps: readonly Step[];
+  /** Those of its JOBLIB. */
+  readonly loadLibraries: readonly string[];
   readonly at: Citation;
 }

@@ -67,6 +67,14 @@ export function unresolvedIn(name: string): string[] {
   );
 }
 
+/** Those of `unresolvedIn` that are not words, each with its closing period, and dates. A literal is matched to pass over it. */
+const IN_STATEMENT = /'[^']*'|&[A-Z@#$][\w@#$]*\.?|%%[\w@#$]+|<[\w-]+>|\$?\{\{?[\w.-]+\}\}?/gi;
+
+/** Replaces each symbol that is left in a control statement, outside its literals. */
+export function withSymbolsAs(text: string, replace: (symbol: string) => string): string {
+  return text.replace(IN_STATEMENT, (found) => (found.startsWith("'") ? found : replace(found)));
+}
+
 /** A name in upper case, less the periods that close its last symbols, with adjacent dates as one. */
 export function tidyName(name: string): string {
   return name

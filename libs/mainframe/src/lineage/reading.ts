@@ -53,6 +53,10 @@ function agreement(a: readonly Field[], b: readonly Field[], shift: number): num
   return shared / Math.max(1, Math.min(own.length, other.size - Number(other.has(0))));
 }
 
+const isSame = (a: readonly Field[], b: readonly Field[], shift: number): boolean =>
+  a.length === b.length &&
+  a.every(({ name, offset }, nth) => b[nth]?.name === name && b[nth].offset === offset + shift);
+
 const matchesIn = memoize<Reading, WeakMap<Reading, Map<number, ReadonlyMap<Field, readonly Field[]>>>>(
   () => new WeakMap(),
 );
@@ -66,10 +70,15 @@ function matches(own: Reading, other: Reading, shift: number): ReadonlyMap<Field
     return new Map(
       own.records.flatMap((record, index) => {
         const row = scores[index] ?? [];
-        const alike = other.records.filter((_, column) => {
-          const best = Math.max(greatest(row), bestOfOther[column] ?? 0);
-          return row[column] === best || best < 0.5;
-        });
+        // Where both readings have this very record, their other records are of other kinds.
+        const same = other.records.filter((each) => isSame(record, each, shift));
+        const alike =
+          same.length > 0
+            ? same
+            : other.records.filter((_, column) => {
+                const best = Math.max(greatest(row), bestOfOther[column] ?? 0);
+                return row[column] === best || best < 0.5;
+              });
         const fields = alike.flat();
         return record.map((field) => [field, fields] as const);
       }),

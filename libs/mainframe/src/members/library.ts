@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { byText, getOrCreate, greatest, unique } from '#model';
+import { byText, getOrCreate, unique } from '#model';
 import type { Notes } from '../report/notes.js';
 import type { Citation } from './cards.js';
 import { decodeMember } from './decode.js';
+import { best, likeness, sharedFolders } from './nearest.js';
 import { type MemberKind, recognise } from './recognise.js';
 
 /** A file under the scanned folder, with `/` in its path: its bytes, or why they could not be had. */
@@ -20,18 +21,26 @@ export interface Member {
   readonly digest: string;
 }
 
-interface Search {
+export interface Search {
   /** The kinds that will do, the likeliest first. */
   readonly kinds: readonly MemberKind[];
   /** The libraries that z/OS would search, in order. */
   readonly libraries?: readonly string[];
-  readonly from?: Citation;
+  readonly from: Citation;
 }
+
+interface Found {
+  readonly member: Member;
+  /** Another member with another text would do as well. */
+  readonly guessed: boolean;
+}
+
+type Fits = (member: Member) => boolean;
 
 const fileNameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1).toUpperCase();
 
 /** `jcl/PAY01.jcl`, and `PROD.JCL(PAY01)` as some exports name it, both hold member PAY01. */
-function memberNameOf(path: string): string {
+export function memberNameOf(path: string): string {
   const file = fileNameOf(path);
   return /\(([^()]+)\)/.exec(file)?.[1] ?? withoutExtension(file);
 }
@@ -70,43 +79,27 @@ export class Library {
     return this.members.filter((member) => member.kind === kind);
   }
 
-  /** Of several with one name, the one in a folder named like its library, else the nearest to the caller. */
-  find(name: string, search: Search, fits: (member: Member) => boolean = () => true): Member | undefined {
-    const { kinds, libraries = [], from } = search;
-    let found = (this.byName.get(name) ?? []).filter((member) => kinds.includes(member.kind) && fits(member));
-    const keepBest = (score: (member: Member) => number): void => {
-      const best = greatest(found.map(score));
-      found = found.filter((member) => score(member) === best);
-    };
-    keepBest(({ kind }) => -kinds.indexOf(kind));
-    keepBest((member) => Number(member.name === name));
-    for (const library of libraries) keepBest(({ path }) => likeness(path, library));
-    if (from) keepBest(({ path }) => sharedFolders(path, from.file));
-    const [first] = found;
-    if (!first) return undefined;
-    const rival = found.find(({ text }) => text !== first.text);
-    if (rival) {
-      const message = `${first.path} and ${rival.path} are both member ${name}, and differ. The first is used.`;
-      this.notes.find('ambiguous-member', message, { file: rival.path, line: 1 });
-    }
-    this.notes.read.add(first.path);
-    return first;
+  /** The members that a name may stand for, wherever they lie. */
+  named(name: string, kinds: readonly MemberKind[], fits: Fits = () => true): readonly Member[] {
+    const found = (this.byName.get(name) ?? []).filter(
+      (member) => kinds.includes(member.kind) && fits(member),
+    );
+    return best(
+      best(found, ({ kind }) => -kinds.indexOf(kind)),
+      (member) => Number(member.name === name),
+    );
   }
-}
 
-/** How many of a library's last qualifiers are the last folders of a path. */
-function likeness(path: string, library: string): number {
-  const folders = path
-    .toUpperCase()
-    .replace(/\([^()]*\)[^/]*$|\/?[^/(]*$/, '')
-    .split(/[/.]/)
-    .reverse();
-  return leadingMatches(folders, library.split('.').reverse());
-}
-
-const sharedFolders = (a: string, b: string): number => leadingMatches(a.split('/'), b.split('/'));
-
-function leadingMatches(a: readonly string[], b: readonly string[]): number {
-  const differs = a.findIndex((part, index) => part !== b[index]);
-  return differs === -1 ? a.length : differs;
+  /** Of several with one name, the one in a folder named like its library, else the nearest to the caller. */
+  find(name: string, { kinds, libraries = [], from }: Search, fits?: Fits): Found | undefined {
+    let found = this.named(name, kinds, fits);
+    for (const library of libraries) found = best(found, ({ path }) => likeness(path, library));
+    const [member, ...others] = best(found, ({ path }) => sharedFolders(path, from.file));
+    if (!member) return undefined;
+    const rival = others.find(({ text }) => text !== member.text);
+    if (rival)
+      this.notes.ambiguous(member.path, rival.path, 'The first is used, and its edges are provisional.');
+    this.notes.read.add(member.path);
+    return { member, guessed: rival !== undefined };
+  }
 }

@@ -1,5 +1,8 @@
+/** The languages that are recognised and not read. */
+export const LANGUAGES = ['pli', 'assembler', 'bms', 'mfs', 'ims-definition', 'rexx', 'easytrieve'] as const;
+
 export type MemberKind =
-  'jcl' | 'cobol' | 'copybook' | 'psb' | 'dbd' | 'csd' | 'schedule' | 'other-language' | 'text';
+  'jcl' | 'cobol' | 'copybook' | 'psb' | 'dbd' | 'csd' | 'schedule' | (typeof LANGUAGES)[number] | 'text';
 
 const HEAD_CHARACTERS = 200_000;
 /** Compiler options and the like may stand before a program's first division. */
@@ -12,15 +15,45 @@ const DIVISION = /^(.{6})?\s*((IDENTIFICATION|ID)\s+DIVISION|PROGRAM-ID)\b/i;
 const DATA_ITEM = /^(.{6})?\s*(\d\d?\s+[A-Z:(][\w:()-]*(\s|\.|$)|EXEC\s+SQL\b)/i;
 const COBOL_COMMENT = /^(.{6}[*/]|\s*\*|.{0,6}\s*$)/;
 
+/** An assembler statement with one of these operations, and operands that start so. */
+const macro = (operation: string): RegExp =>
+  new RegExp(`^(?:[A-Z@#$&.][\\w@#$&]{0,62})? +(?:${operation})`, 'm');
+
+/** Each is a PL/I statement that SQL, which declares things too, does not have. Column 1 may hold a carriage control. */
+const PLI = new RegExp(
+  [
+    /^.? *[\w@#$]+ *:\s*(?:\/\*[^\n]*\*\/\s*)?(?:PROC|PROCEDURE|PACKAGE)\s*(?:[(;]|OPTIONS|RETURNS|RECURSIVE|REORDER|EXPORTS)/,
+    /^.? *(?:DCL\s+[\w@#$(]|DECLARE\s+0?1\s+[\w@#$])/,
+    /^.? *DECLARE\s[^;]{1,80}\b(?:FIXED\s+(?:BIN|DEC)|BUILTIN|BASED *\(|INIT(?:IAL)? *\(|FILE\s+(?:RECORD|STREAM))/,
+    /^.? *%INCLUDE\s+[\w@#$()]+ *;|^[*%]PROCESS\b/,
+    /^ +\d\d? +[\w@#$]+ *(?:\([\d:, ]+\) *)?(?: CHAR(?:ACTER)? *\(| BIT *\(| FIXED\b| (?:BIN|BINARY|DEC|DECIMAL) +FIXED| PIC(?:TURE)? *')/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'im',
+);
+
+/** The first that fits counts. IMS's and CICS's definitions are assembler macros, so they come before assembler. */
 const SIGNS: readonly (readonly [MemberKind, RegExp])[] = [
-  ['psb', /^[\w@#$]{0,8} +PSBGEN /m],
-  ['dbd', /^[\w@#$]{0,8} +DBD +NAME=/m],
+  ['psb', macro('PSBGEN\\s|PCB +(?:TYPE|DBDNAME|PROCOPT)=')],
+  ['dbd', macro('DBD +[A-Z]+=|DBDGEN\\b|SEGM +NAME=')],
   ['schedule', /^\s{0,9}<DEFTABLE\b|^.{0,2}LJOB,JOB=/m],
   ['csd', /^ {0,9}DEFINE +(FILE|PROGRAM|TRANSACTION|MAPSET|LIBRARY) ?\(/m],
+  ['bms', macro('DFHM(?:SD|DI|DF) ')],
+  ['mfs', macro('(?:FMTEND|MSGEND)\\b|[DM]FLD +\\S*(?:POS|LTH)=')],
   [
-    'other-language',
-    /^[\w@#$]{0,8} +(CSECT|DSECT|DFHMSD|MACRO)\b|\bOPTIONS ?\( ?MAIN\b|^ {0,9}\/\*.{0,70}\bREXX\b/m,
+    'ims-definition',
+    macro('(?:APPLCTN|TRANSACT|DATABASE|IMSCTRL|DFSMDA) +\\S*(?:PSB|CODE|DBD|SYSTEM|TYPE)='),
   ],
+  ['rexx', /^ {0,9}\/\*.{0,70}\bREXX\b/m],
+  ['pli', PLI],
+  [
+    'assembler',
+    macro(
+      "(?:CSECT|DSECT|RSECT|MACRO|LTORG|DFHEIENT|CEEENTRY)(?: |$)|USING +[\\w*@#$]+,R?\\d|D[CS] +\\d*[ABCDFHPVXZ](?:L\\d+)?(?:['( ]|$)|EQU +[*\\d]",
+    ),
+  ],
+  ['easytrieve', /^ {0,9}JOB +INPUT\b/m],
 ];
 
 /** Tells what a member is from its text alone, since exports keep no folder or extension that can be trusted. */

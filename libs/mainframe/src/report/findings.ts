@@ -1,8 +1,10 @@
-import { closest, groupBy, sortedUnique } from '#model';
+import { closest, groupBy } from '#model';
+import type { ProgramSummary } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
 import type { ScannedDataset, ScannedJob } from '../result.js';
 import type { Estate } from '../steps/step-run.js';
 import type { Notes } from './notes.js';
+import { noteOnlineWriters, onlineTest } from './online.js';
 import { noteSchedules } from './schedules.js';
 
 interface Found {
@@ -13,9 +15,14 @@ interface Found {
 /** What only the whole estate shows. */
 export function noteFindings({ jobs, datasets }: Found, estate: Estate): void {
   const { notes } = estate;
-  noteIdlePrograms(estate);
+  const idle = estate.cobol.remaining();
+  const runsOnline = onlineTest(estate);
+  noteIdlePrograms(
+    idle.filter((summary) => !runsOnline(summary)),
+    estate,
+  );
   noteJobNames(jobs, notes);
-  const online = noteOnlineWriters(estate);
+  const online = noteOnlineWriters(estate, runsOnline);
   const written = new Set(
     jobs.flatMap(({ edges }) =>
       edges.filter(({ from, to }) => from?.name !== to?.name).map(({ to }) => to?.name),
@@ -28,10 +35,10 @@ export function noteFindings({ jobs, datasets }: Found, estate: Estate): void {
   noteSchedules(jobs, estate);
 }
 
-function noteIdlePrograms({ cobol, library, notes }: Estate): void {
-  for (const { program, member, foreign } of cobol.remaining()) {
-    if (!foreign.some(({ system }) => system === 'CICS'))
-      notes.find('never-run', `No job runs ${program}.`, cobol.cite({ member, line: 1 }));
+function noteIdlePrograms(idle: readonly ProgramSummary[], { library, notes }: Estate): void {
+  for (const { program, member } of idle) {
+    const which = library.named(program, ['cobol']).length > 1 ? ` of ${member}` : '';
+    notes.find('never-run', `No job runs ${program}${which}.`, { file: member, line: 1 });
   }
   for (const { name, path, text } of library.ofKind('cobol')) {
     if (!text.includes('//')) continue;
@@ -65,39 +72,6 @@ function noteJobNames(jobs: readonly ScannedJob[], notes: Notes): void {
       if (second && !/(^|\.)$/.test(step))
         notes.find('duplicate-step', `${name} has more than one step ${step}.`, second.at);
   }
-}
-
-/** CICS programs change files behind the batch's back. The CSD tells which datasets those are. */
-function noteOnlineWriters({ library, catalog, notes }: Estate): Set<string> {
-  const datasets = new Map<string, string>();
-  for (const { path, text } of [...library.ofKind('csd'), ...library.ofKind('jcl')]) {
-    for (const definition of text.split(/\bDEFINE +/).slice(1)) {
-      const [file, name] = [
-        /^FILE ?\((\S+?)\)/.exec(definition)?.[1],
-        /\bDSNAME ?\((\S+?)\)/.exec(definition)?.[1],
-      ];
-      if (file === undefined || name === undefined) continue;
-      datasets.set(file, catalog.resolve(catalog.store('dataset', name)).name);
-      notes.read.add(path);
-    }
-  }
-  const writes = [...notes.foreign.values()].filter(
-    ({ system, command }) => system === 'CICS' && /^(WRITE|REWRITE|DELETE)$/.test(command),
-  );
-  const written = new Set<string>();
-  for (const [dataset, accesses] of groupBy(writes, ({ resource }) => datasets.get(resource?.trim() ?? ''))) {
-    if (dataset === undefined || !accesses[0]) continue;
-    written.add(dataset);
-    const members = sortedUnique(accesses.map(({ at }) => at.file.replace(/^.*\/|\.[^./]*$/g, ''))).join(
-      ', ',
-    );
-    notes.find(
-      'written-online',
-      `${dataset} is also written under CICS, by ${members}. Model that flow.`,
-      accesses[0].at,
-    );
-  }
-  return written;
 }
 
 /** A qualifier that is rare, where a common one is a slip away. Names are never merged on that guess. */

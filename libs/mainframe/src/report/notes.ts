@@ -85,6 +85,11 @@ export class Notes {
     getOrCreate(this.findings, message, () => ({ kind, message, at }));
   }
 
+  ambiguous(path: string, rival: string, consequence: string): void {
+    const message = `${path} and ${rival} are members of one name, and differ. ${consequence}`;
+    this.find('ambiguous-member', message, { file: rival, line: 1 });
+  }
+
   access(access: ForeignAccess): void {
     this.foreign.set(placeOf(access.at) + access.command, access);
     this.doubt(access.at.file, `its ${access.system} access is not followed`);

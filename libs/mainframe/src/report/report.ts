@@ -7,13 +7,19 @@ import type { Notes } from './notes.js';
 
 const WHY_UNREAD: Readonly<Record<MemberKind, string>> = {
   jcl: 'it has no JOB statement, and no job calls or includes it',
-  cobol: 'another member of its name is used',
+  cobol: 'it is a copy of another member of its name',
   copybook: 'no program copies it',
-  psb: 'no step names it',
-  dbd: 'no PSB of a step names it',
+  psb: 'it is an IMS PSB that no step names',
+  dbd: 'it is an IMS DBD that no PSB of a step names',
   csd: 'it defines no file',
   schedule: 'it names no job',
-  'other-language': 'its language is not read',
+  pli: 'it is PL/I, which is not read',
+  assembler: 'it is assembler, which is not read',
+  bms: 'it is a CICS screen map, which is not read',
+  mfs: 'it is an IMS message format, which is not read',
+  'ims-definition': 'it defines IMS resources, and is not read',
+  rexx: 'it is REXX, which is not read',
+  easytrieve: 'it is Easytrieve, which is not read',
   text: 'it is not JCL or COBOL, and nothing uses it',
 };
 

@@ -1,7 +1,7 @@
 import { getOrCreate, groupBy, memoize } from '#model';
-import type { ProgramSummary, Store, StoreId } from '../cobol/summary.js';
+import type { Citation as MemberLine, ProgramSummary, Store, StoreId } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
-import type { CobolPrograms } from './cobol-programs.js';
+import { cite, type CobolPrograms } from './cobol-programs.js';
 import { dataDds, guessFromDisposition } from './disposition.js';
 import {
   columnNamed,
@@ -13,77 +13,116 @@ import {
   type View,
   WHOLE,
 } from './effect.js';
+import type { Candidates } from './program-choice.js';
 import type { StepRun } from './step-run.js';
 
 const MAX_DD_NAME = 8;
 
 const keyOf = memoize(({ kind, name }: StoreId): string => `${kind} ${name}`);
 
-/** Binds a program's files to the step's datasets. */
-export function runCobol(run: StepRun, summary: ProgramSummary): void {
+/** Binds a program's files to the step's datasets. Of several candidates, only what they all do is certain. */
+export function runCobol(run: StepRun, { summaries, guessed }: Candidates): void {
   const { cobol } = run.estate;
+  const stores = [
+    ...groupBy(
+      summaries.flatMap((summary) => summary.stores),
+      keyOf,
+    ),
+  ];
+  const usesOf = (does: (store: Store) => boolean, bind: typeof readsOf): Map<string, Use[]> =>
+    new Map(
+      stores.map(([key, alike]) => {
+        const doers = alike.filter(does);
+        return [key, doers[0] ? bind(run, doers[0], guessed || doers.length < summaries.length) : []];
+      }),
+    );
+  for (const store of stores.flatMap(([, alike]) => alike)) claim(run, store);
   // All reads come first, so that a temporary dataset is read as the step found it.
-  const reads = new Map(summary.stores.map((store) => [keyOf(store), readsOf(run, store)]));
-  const writes = new Map(summary.stores.map((store) => [keyOf(store), writesOf(run, store)]));
-  for (const store of summary.stores) {
-    const [inputs = [], outputs = []] = [reads.get(keyOf(store)), writes.get(keyOf(store))];
-    const view = cobol.viewOf(store);
-    for (const use of [...inputs, ...outputs])
-      run.effect.views.push({
-        store: use.store,
-        view,
-        role: outputs.includes(use) ? 'writer' : 'reader',
-        fields: store,
-      });
-  }
-  for (const { from, to, pieces, at } of getOrCreate(transfersIn(cobol), summary, () =>
-    transfersOf(summary, cobol),
-  )) {
+  const reads = usesOf((store) => firstRead(store) !== undefined, readsOf);
+  const writes = usesOf(mayChange, writesOf);
+  for (const [key, alike] of stores)
+    for (const store of alike) {
+      const shown = { view: cobol.viewOf(store), fields: store };
+      for (const use of reads.get(key) ?? [])
+        run.effect.views.push({ ...shown, store: use.store, role: 'reader' });
+      for (const use of writes.get(key) ?? [])
+        run.effect.views.push({ ...shown, store: use.store, role: 'writer' });
+    }
+  const transfers = summaries.map((summary) =>
+    getOrCreate(transfersIn(cobol), summary, () => transfersOf(summary, cobol)),
+  );
+  for (const transfer of transfers.flat()) {
+    const { from, to, pieces, at } = transfer;
+    const isCertain = transfers.every(
+      (own) => own.includes(transfer) || own.some((other) => signatureOf(other) === signatureOf(transfer)),
+    );
     // A work file is written and then read again, so what is read may be what this step wrote.
     const written = (writes.get(from) ?? []).filter(({ store }) => store.kind === 'temporary');
     const sources = (reads.get(from) ?? []).map(
       (use) => written.find(({ store }) => store.name === use.store.name) ?? use,
     );
-    run.transfer(sources, writes.get(to) ?? [], pieces, at);
+    run.transfer(
+      isCertain ? sources : sources.map((use) => ({ ...use, guessed: true })),
+      writes.get(to) ?? [],
+      pieces,
+      at,
+    );
   }
+  for (const summary of summaries) cobol.reach(summary);
+  noteOtherDds(run, summaries);
+}
 
-  if (summary.unresolved.length + summary.problems.length > 0) guessFromDisposition(run);
-  else if (!summary.foreign.some(({ system }) => system === 'IMS')) {
+function noteOtherDds(run: StepRun, summaries: readonly ProgramSummary[]): void {
+  if (summaries.some(({ unresolved, problems }) => unresolved.length + problems.length > 0))
+    guessFromDisposition(run);
+  else if (!summaries.some(({ foreign }) => foreign.some(({ system }) => system === 'IMS'))) {
+    const program = summaries[0]?.program ?? '';
     for (const dd of dataDds(run).filter((name) => name !== 'SYSIN')) {
       const at = run.dds.get(dd)?.[0]?.at ?? run.effect.at;
-      run.notes.find('unused-dd', `${run.title} has DD ${dd}, which ${summary.program} does not open.`, at);
+      run.notes.find('unused-dd', `${run.title} has DD ${dd}, which ${program} does not open.`, at);
     }
   }
 }
 
-function readsOf(run: StepRun, { kind, name, operations, opens, alternateKeys }: Store): Use[] {
-  const { cobol } = run.estate;
-  const first = opens[0] ?? operations[0];
-  if (kind === 'file' && first) run.requires(name, cobol.cite(first.at));
-  const read =
-    operations.find(({ operation }) => operation === 'read') ??
-    opens.find(({ mode }) => mode === 'input' || mode === 'i-o');
-  if (kind === 'table') return read ? [run.table(name, 'reads', cobol.cite(read.at))] : [];
-  // The path of each alternate key is on a DD that no SELECT names.
-  const paths = Array.from({ length: alternateKeys }, (_, index) => {
+/** The path of each alternate key is on a DD that no SELECT names. */
+function pathsOf({ name, alternateKeys }: Store): string[] {
+  return Array.from({ length: alternateKeys }, (_, index) => {
     const suffix = String(index + 1);
     return name.slice(0, MAX_DD_NAME - suffix.length) + suffix;
   });
-  for (const dd of paths) {
-    if (read) run.read(dd);
-    else run.datasetsOn(dd);
-  }
-  return read ? run.read(name) : [];
 }
 
-function writesOf(run: StepRun, { kind, name, operations, opens }: Store): Use[] {
-  const write = operations.find(({ operation }) => operation !== 'read');
-  if (kind === 'table') return write ? [run.table(name, 'writes', run.estate.cobol.cite(write.at))] : [];
-  if (!write && opens.every(({ mode }) => mode === 'input')) return [];
+function claim(run: StepRun, store: Store): void {
+  const first = store.opens[0] ?? store.operations[0];
+  // The runtime allocates SYSOUT itself where the step does not.
+  if (store.kind === 'file' && first && store.name !== 'SYSOUT') run.requires(store.name, cite(first.at));
+  for (const dd of pathsOf(store)) run.datasetsOn(dd);
+}
+
+const firstRead = ({ operations, opens }: Store): { at: MemberLine } | undefined =>
+  operations.find(({ operation }) => operation === 'read') ??
+  opens.find(({ mode }) => mode === 'input' || mode === 'i-o');
+
+const firstWrite = ({ operations }: Store): { at: MemberLine } | undefined =>
+  operations.find(({ operation }) => operation !== 'read');
+
+const mayChange = (store: Store): boolean =>
+  firstWrite(store) !== undefined || store.opens.some(({ mode }) => mode !== 'input');
+
+function readsOf(run: StepRun, store: Store, guessed: boolean): Use[] {
+  const read = firstRead(store);
+  if (store.kind === 'table' && read) return [run.table(store.name, 'reads', cite(read.at), { guessed })];
+  for (const dd of pathsOf(store)) run.read(dd, { guessed });
+  return run.read(store.name, { guessed });
+}
+
+function writesOf(run: StepRun, store: Store, guessed: boolean): Use[] {
+  const write = firstWrite(store);
+  if (store.kind === 'table' && write) return [run.table(store.name, 'writes', cite(write.at), { guessed })];
   // A file that is opened for update, with no statement that changes it, may be only read.
-  return run.write(name, {
-    guessed: !write,
-    keeps: !operations.some(({ operation }) => operation === 'create'),
+  return run.write(store.name, {
+    guessed: guessed || !write,
+    keeps: !store.operations.some(({ operation }) => operation === 'create'),
   });
 }
 
@@ -93,6 +132,15 @@ interface ProgramTransfer {
   readonly pieces: Piece[];
   readonly at: Citation;
 }
+
+const signatureOf = memoize(({ from, to, pieces }: ProgramTransfer): string => {
+  const placeOf = (end: End | null): unknown => end && [end.field, end.offset, end.length];
+  return JSON.stringify([
+    from,
+    to,
+    pieces.map((piece) => [placeOf(piece.from), placeOf(piece.to), piece.kind]),
+  ]);
+});
 
 /** Many steps may run one program. */
 const transfersIn = memoize<CobolPrograms, WeakMap<ProgramSummary, ProgramTransfer[]>>(() => new WeakMap());
@@ -126,11 +174,11 @@ function transfersOf(
       at,
     })).pieces;
 
-  for (const feed of feeds) between(feed.from, feed.to, cobol.cite(feed.at));
+  for (const feed of feeds) between(feed.from, feed.to, cite(feed.at));
   const rules = new Map<string, string>();
   let pair: { from: StoreId; to: StoreId; pieces: Piece[] } | undefined;
   for (const flow of flows) {
-    const [from, at] = [endOf(flow.from, flow.fromField, flow.fromBytes), cobol.cite(flow.at)];
+    const [from, at] = [endOf(flow.from, flow.fromField, flow.fromBytes), cite(flow.at)];
     const to = flow.toField === null ? null : endOf(flow.to, flow.toField, flow.toBytes);
     const aligned = flow.kind === 'IDENTITY' && from.length > 0 && from.length === to?.length;
     if (pair?.from !== flow.from || pair.to !== flow.to)
@@ -145,13 +193,13 @@ function transfersOf(
     });
   }
   for (const { from, to, toField, at: line } of coarse) {
-    const at = cobol.cite(line);
+    const at = cite(line);
     for (const source of from)
       between(source, to, at).push(unfollowed(at, toField === null ? WHOLE : endOf(to, toField)));
   }
   // A coarse feed is coarse in all its fields, unless the analysis says in which.
   for (const feed of feeds.filter((one) => one.coarse !== undefined)) {
-    const at = cobol.cite(feed.at);
+    const at = cite(feed.at);
     const pieces = between(feed.from, feed.to, at);
     if (!pieces.some(({ kind }) => kind === 'UNKNOWN')) pieces.push(unfollowed(at));
   }

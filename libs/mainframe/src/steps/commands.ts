@@ -4,6 +4,8 @@ import type { Card, Citation } from '../members/cards.js';
 export interface Term {
   readonly word: string;
   readonly list: readonly Term[];
+  /** A comma comes before it. Most commands take that for a blank. */
+  readonly afterComma?: boolean;
 }
 
 /** A command in the syntax that IDCAMS, TSO and ICETOOL share. */
@@ -14,7 +16,7 @@ export interface Command {
 }
 
 const MAX_DEPTH = 32;
-const TOKEN = /[()]|(?:'[^']*'|[^\s(),])+/g;
+const TOKEN = /[(),]|(?:'[^']*'|[^\s(),])+/g;
 
 export function commandsOf(cards: readonly Card[]): Command[] {
   const commands: Command[] = [];
@@ -66,16 +68,22 @@ export function termsOf(text: string): Term[] {
   const top: Term[] = [];
   const open = [top];
   let isFresh = false;
+  let afterComma = false;
   for (const [token] of text.matchAll(TOKEN)) {
+    if (token === ',') {
+      afterComma = true;
+      continue;
+    }
     const current = open.at(-1) ?? top;
     if (token === ')') {
       if (open.length > 1) open.pop();
-    } else if (token !== '(') current.push({ word: token.toUpperCase(), list: [] });
+    } else if (token !== '(') current.push({ word: token.toUpperCase(), list: [], afterComma });
     else if (open.length < MAX_DEPTH) {
       const list: Term[] = [];
-      current.push({ word: (isFresh ? current.pop()?.word : undefined) ?? '', list });
+      current.push({ word: '', ...(isFresh ? current.pop() : undefined), list });
       open.push(list);
     }
+    afterComma = false;
     isFresh = token !== '(' && token !== ')';
   }
   return top;

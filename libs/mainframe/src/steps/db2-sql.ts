@@ -1,11 +1,13 @@
+import { getOrCreate } from '#model';
 import { summariseSql } from '../cobol/index.js';
 import type { SqlSummary } from '../cobol/summary.js';
+import { tidyName, withSymbolsAs } from '../jcl/symbols.js';
 import type { Card, Citation } from '../members/cards.js';
 import { guessFromDisposition } from './disposition.js';
 import { columnNamed, type Piece, unfollowed, type Use } from './effect.js';
 import type { StepRun } from './step-run.js';
 
-/** DSNTEP2, DSNTIAD and DSNTIAUL, which run the SQL of SYSIN. DSNTIAUL writes each query's rows to the next SYSRECnn. */
+/** DSNTEP2, DSNTIAD and DSNTIAUL, which run the SQL of SYSIN. DSNTIAUL writes each query's rows to the next SYSRECnn, and the others print them. */
 export function runSqlScript(run: StepRun, parm: string, { unloads }: { unloads: boolean }): void {
   const given = run.cards('SYSIN');
   if (given === null) {
@@ -20,9 +22,13 @@ export function runSqlScript(run: StepRun, parm: string, { unloads }: { unloads:
           .map(({ text, at }) => ({ text: `SELECT * FROM ${text.replace(/;$/, '')};`, at }))
       : given;
   let queries = 0;
-  for (const { statement, at } of statementsIn(cards)) {
+  for (const { statement, at } of statementsIn(run, cards)) {
     const reads = runSql(run, statement, at);
-    if (!unloads || !['SELECT', 'WITH'].includes(statement.verb)) continue;
+    if (!['SELECT', 'WITH'].includes(statement.verb)) continue;
+    if (!unloads) {
+      run.transfer(reads, run.write('SYSPRINT', { keeps: true }), [unfollowed(at)], at);
+      continue;
+    }
     const dd = `SYSREC${String(queries++).padStart(2, '0')}`;
     run.requires(dd, at);
     // The offsets of the columns depend on their types, which only Db2's catalog holds.
@@ -30,10 +36,49 @@ export function runSqlScript(run: StepRun, parm: string, { unloads }: { unloads:
   }
 }
 
-export function statementsIn(cards: readonly Card[]): { statement: SqlSummary; at: Citation }[] {
-  return summariseSql(cards.map(({ text }) => text).join('\n')).flatMap((statement) => {
+/** To SQL a symbol is no part of a name, so while the text is parsed each symbol is a letter of Unicode's private use. */
+const FIRST_STAND_IN = 0xe000;
+const STAND_IN = /[\ue000-\uf8ff]/g;
+
+export function statementsIn(
+  run: StepRun,
+  cards: readonly Card[],
+): { statement: SqlSummary; at: Citation }[] {
+  const symbols: string[] = [];
+  const indexes = new Map<string, number>();
+  const standIn = (symbol: string): string =>
+    String.fromCharCode(FIRST_STAND_IN + getOrCreate(indexes, symbol, () => symbols.push(symbol) - 1));
+  const restored = (name: string): string =>
+    tidyName(name.replace(STAND_IN, (letter) => symbols[letter.charCodeAt(0) - FIRST_STAND_IN] ?? letter));
+  const text = cards.map((card) => withSymbolsAs(card.text, standIn)).join('\n');
+  return summariseSql(text).flatMap((statement) => {
     const at = (cards[statement.line - 1] ?? cards[0])?.at;
-    return at ? [{ statement, at }] : [];
+    if (!at) return [];
+    if (symbols.length === 0) return [{ statement, at }];
+    // A symbol that stands alone may be a value, a column or a whole clause, and gives no column's name.
+    const isSymbol = (name: string | null): boolean => name?.replace(STAND_IN, '') === '';
+    const { reads, writes, flows } = statement;
+    const open = flows.filter(({ fromColumn, toColumn }) => isSymbol(fromColumn) || isSymbol(toColumn));
+    const unknown = open.filter(
+      ({ fromColumn, toColumn }) =>
+        run.isUnresolved(restored(`${fromColumn} ${toColumn ?? ''}`), at) && toColumn !== null,
+    );
+    const named = {
+      ...statement,
+      reads: reads.map(restored),
+      writes: writes.map(restored),
+      flows: flows
+        .filter((flow) => !open.includes(flow))
+        .map(({ fromTable, fromColumn, toTable, toColumn, kind }) => ({
+          fromTable: restored(fromTable),
+          fromColumn: restored(fromColumn),
+          toTable: toTable && restored(toTable),
+          toColumn: toColumn && restored(toColumn),
+          kind,
+        })),
+      coarse: unknown.length > 0 ? 'A symbol stands for a column' : statement.coarse,
+    };
+    return [{ statement: named, at }];
   });
 }
 

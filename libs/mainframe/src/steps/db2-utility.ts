@@ -4,7 +4,8 @@ import type { Card, Citation } from '../members/cards.js';
 import { type Term, termNamed, termsOf, textOf } from './commands.js';
 import { runSql, statementsIn } from './db2-sql.js';
 import { guessFromDisposition } from './disposition.js';
-import { columnNamed, type Piece, type Span, unfollowed, type Use } from './effect.js';
+import { unfollowed, type Use } from './effect.js';
+import { loadedBy } from './load-fields.js';
 import type { StepRun } from './step-run.js';
 
 /** UNLOAD and COPY are also options of other utilities, so they start a statement only before what they work on. */
@@ -81,7 +82,8 @@ function load(script: Script, terms: readonly Term[], at: Citation): void {
         ? datasetsOf(script, dd, at).map((dataset) => run.readDataset(dataset))
         : (cursors.get(cursor) ?? []);
     const byPosition = cursor === undefined && !termNamed(terms, 'DELIMITED', 'UNLOAD', 'INTERNAL');
-    const pieces = byPosition ? columnsOf(clause, at) : [];
+    const { pieces, fields } = loadedBy(byPosition ? clause : [], at);
+    for (const { store } of inputs) run.effect.views.push({ store, view: [fields], role: 'hint' });
     run.transfer(
       inputs,
       [run.table(tableOf(clause), 'writes', at)],
@@ -89,35 +91,6 @@ function load(script: Script, terms: readonly Term[], at: Citation): void {
       at,
     );
   }
-}
-
-/** `(NAME POSITION(start:end) type, …)`, and the positions that WHEN, NULLIF and DEFAULTIF test. */
-function columnsOf(clause: readonly Term[], at: Citation): Piece[] {
-  const base = { aligned: false, rule: 'LOAD', at };
-  const specification = clause.find(({ list }) => termNamed(list, 'POSITION'))?.list ?? [];
-  const columns = specification.flatMap((term, index): Piece[] => {
-    const [name, type] = [specification[index - 1], specification[index + 1]];
-    if (term.word !== 'POSITION' || !name || !/\w/.test(name.word)) return [];
-    const to = columnNamed(name.word.replaceAll('"', ''));
-    const size = /^(CHAR|CHARACTER)$/.test(type?.word ?? '') ? Number(type?.list[0]?.word) : NaN;
-    // With no end, the column's type gives the length. Its first byte still tells which field it is.
-    const from = spanOf(term, size > 0 ? size : 1);
-    return [from ? { ...base, from, to, kind: 'IDENTITY' } : unfollowed(at, to)];
-  });
-  const when = termNamed(clause, 'WHEN');
-  const tested = when && spanOf(when, 1);
-  return columns.length > 0 && tested
-    ? [...columns, { ...base, from: tested, to: null, kind: 'FILTER' }]
-    : columns;
-}
-
-function spanOf({ list }: Term, length: number): Span | null {
-  const [, start, end] = /^(\d+)(?::(\d+))?$/.exec(list.map(({ word }) => word).join('')) ?? [];
-  const span = {
-    offset: Number(start) - 1,
-    length: end === undefined ? length : Number(end) - Number(start) + 1,
-  };
-  return span.offset >= 0 && span.length > 0 ? span : null;
 }
 
 function unload(script: Script, terms: readonly Term[], at: Citation): void {
@@ -140,6 +113,6 @@ function execute({ run, cursors }: Script, cards: readonly Card[]): void {
   const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
   const lines = whole.replace(/EXEC SQL|ENDEXEC|DECLARE\s+\S+\s+CURSOR\s+FOR/gi, blank).split('\n');
   const sql = cards.map((card, index) => ({ ...card, text: lines[index] ?? '' }));
-  const reads = statementsIn(sql).flatMap(({ statement, at }) => runSql(run, statement, at));
+  const reads = statementsIn(run, sql).flatMap(({ statement, at }) => runSql(run, statement, at));
   if (declaration?.[1]) cursors.set(declaration[1].toUpperCase(), reads);
 }

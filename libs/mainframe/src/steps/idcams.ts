@@ -28,7 +28,8 @@ export function runAccessMethodCommand(run: StepRun, command: Command): boolean 
   if (['IF', 'THEN', 'ELSE', 'DO'].includes(verb))
     return branchesOf(command).every((branch) => runAccessMethodCommand(run, branch));
   if (verb === 'REPRO') copy(run, command, [copyOf('REPRO', at)]);
-  else if (verb === 'PRINT') copy(run, command, [unfollowed(at)]);
+  else if (verb === 'PRINT')
+    copy(run, command, [unfollowed(at)], run.keeps('SYSPRINT') ? 'SYSPRINT' : undefined);
   else if (/^IMP(ORT)?$/.test(verb)) copy(run, command, [copyOf('IMPORT', at)]);
   else if (/^(BLDINDEX|BIX)$/.test(verb)) buildIndex(run, command);
   else if (/^DEF(INE)?$/.test(verb)) define(run, command);
@@ -91,9 +92,10 @@ function datasetsIn(
 const inputsOf = (run: StepRun, command: Command): Use[] =>
   datasetsIn(run, command, INFILE, INDATASET).map((dataset) => run.readDataset(dataset));
 
-function copy(run: StepRun, command: Command, pieces: readonly Piece[]): void {
+function copy(run: StepRun, command: Command, pieces: readonly Piece[], listing?: string): void {
   const inputs = inputsOf(run, command);
-  const [[source], [target]] = [valuesOf(command.terms, ...INFILE), valuesOf(command.terms, ...OUTFILE)];
+  const [source] = valuesOf(command.terms, ...INFILE);
+  const [target = listing] = valuesOf(command.terms, ...OUTFILE);
   if (target !== undefined) {
     run.requires(target, command.at);
     run.inheritFormat(target, source === undefined ? null : run.formatOf(source));
@@ -101,7 +103,7 @@ function copy(run: StepRun, command: Command, pieces: readonly Piece[]): void {
   const outputs =
     target === undefined
       ? datasetsIn(run, command, [], OUTDATASET).map((dataset) => run.writeDataset(dataset))
-      : run.write(target);
+      : run.write(target, { keeps: target === listing });
   run.transfer(inputs, outputs, pieces, command.at);
 }
 

@@ -4,6 +4,7 @@ import { cardsOf, LAST_COLUMN } from '../members/cards.js';
 import type { Member } from '../members/library.js';
 import { guessFromDisposition } from './disposition.js';
 import { unfollowed, type Use } from './effect.js';
+import { candidatesFor } from './program-choice.js';
 import type { StepRun } from './step-run.js';
 import type { Launcher } from './tso.js';
 
@@ -71,12 +72,14 @@ export function runIms(run: StepRun, parm: string, launch: Launcher): void {
 }
 
 function accessesOf(run: StepRun, psb: string, program: string): Access[] | null {
-  const member = run.estate.library.find(psb, { kinds: ['psb'], from: run.effect.at });
+  const member = run.member(psb, { kinds: ['psb'], from: run.effect.at });
   if (!member) {
     run.notes.missing('psb', psb, run.effect.at);
     return null;
   }
-  const calls = (run.estate.cobol.summaryOf(program)?.foreign ?? []).filter(({ system }) => system === 'IMS');
+  const calls = candidatesFor(run, program)
+    .summaries.flatMap(({ foreign }) => foreign)
+    .filter(({ system }) => system === 'IMS');
   const onlyReads =
     calls.length > 0 && calls.every(({ command }) => /^(GH?(U|N|NP)|CHKP|XRST)$/.test(command));
   return macrosOf(member, 'PCB').flatMap((operands) => {
@@ -88,7 +91,7 @@ function accessesOf(run: StepRun, psb: string, program: string): Access[] | null
 }
 
 function ddsOf(run: StepRun, { database, writes }: Access): string[] | null {
-  const dbd = run.estate.library.find(database, { kinds: ['dbd'], from: run.effect.at });
+  const dbd = run.member(database, { kinds: ['dbd'], from: run.effect.at });
   if (!dbd) run.notes.missing('dbd', database, run.effect.at);
   return dbd ? datasetsOf(dbd).map(({ input, output }) => (writes ? output : input)) : null;
 }

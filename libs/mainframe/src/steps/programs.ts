@@ -1,4 +1,4 @@
-import type { AllocatedStep } from '../jcl/allocation.js';
+import type { AllocatedJob } from '../jcl/allocation.js';
 import { holdsAlways } from '../jcl/conditions.js';
 import type { Citation } from '../members/cards.js';
 import { runIcetool } from '../sort/icetool.js';
@@ -15,6 +15,7 @@ import { runFtp } from './ftp.js';
 import { runIdcams } from './idcams.js';
 import { runIms } from './ims.js';
 import { runLibraryCopy } from './library-copy.js';
+import { candidatesFor } from './program-choice.js';
 import { type Estate, type JobState, StepRun } from './step-run.js';
 import { runTso } from './tso.js';
 
@@ -51,8 +52,8 @@ const HOSTS = new Map<string, typeof runTso>([
   ['DFSRRC00', runIms],
 ]);
 
-export function effectsOf(name: string, steps: readonly AllocatedStep[], estate: Estate): Effect[] {
-  const job: JobState = { name, temporaries: new Map(), formats: new Map() };
+export function effectsOf({ name, steps, loadLibraries, at: head }: AllocatedJob, estate: Estate): Effect[] {
+  const job: JobState = { name, file: head.file, loadLibraries, temporaries: new Map(), formats: new Map() };
   const branches = new Branches();
   return steps.map((step, index) => {
     const run = new StepRun(step, job, estate);
@@ -75,10 +76,10 @@ export function effectsOf(name: string, steps: readonly AllocatedStep[], estate:
 
 /** The estate's own source comes first, as its library would in STEPLIB. */
 function launch(run: StepRun, program: string, parm: string, at: Citation): void {
-  const summary = run.estate.cobol.run(program);
+  const candidates = candidatesFor(run, program);
   const utility = UTILITIES.get(program);
   if (program !== '') run.effect.programs.push(program);
-  if (summary) runCobol(run, summary);
+  if (candidates.summaries.length > 0) runCobol(run, candidates);
   else if (utility) utility(run, parm);
   else {
     if (program === '') run.notes.problem('the step names no program', at);

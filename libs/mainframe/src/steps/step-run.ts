@@ -9,7 +9,8 @@ import {
 } from '../jcl/allocation.js';
 import { unresolvedIn } from '../jcl/symbols.js';
 import { type Card, cardsOf, type Citation } from '../members/cards.js';
-import type { Library } from '../members/library.js';
+import type { Library, Member, Search } from '../members/library.js';
+import { LANGUAGES } from '../members/recognise.js';
 import type { Notes } from '../report/notes.js';
 import type { Catalog } from './catalog.js';
 import type { Effect, Piece, Store, Use } from './effect.js';
@@ -24,6 +25,8 @@ export interface Estate {
 /** What one job's steps leave for the next. */
 export interface JobState {
   readonly name: string;
+  readonly file: string;
+  readonly loadLibraries: readonly string[];
   readonly temporaries: Map<string, Store>;
   /** The record formats that its steps give or inherit. */
   readonly formats: Map<string, string>;
@@ -41,6 +44,8 @@ export class StepRun {
   readonly notes: Notes;
   readonly dds: Map<string, readonly Allocation[]>;
   private readonly claimed = new Set<string>();
+  /** Its JCL or its control statements are a guess between members of one name. */
+  private guessed: boolean;
 
   constructor(
     readonly step: AllocatedStep,
@@ -48,6 +53,7 @@ export class StepRun {
     readonly estate: Estate,
   ) {
     this.notes = estate.notes;
+    this.guessed = step.guessed === true;
     this.dds = new Map(step.dds);
     const lists = { programs: [], reads: [], writes: [], transfers: [], views: [], deletes: [], defines: [] };
     this.effect = { step: step.path.join('.'), ...lists, at: step.at };
@@ -84,6 +90,18 @@ export class StepRun {
     return parts.every((part) => part !== null) ? parts.flat() : null;
   }
 
+  /** A member that tells what the step does. */
+  member(name: string, search: Search): Member | undefined {
+    const found = this.estate.library.find(name, search);
+    this.guessed ||= found?.guessed === true;
+    return found?.member;
+  }
+
+  /** Whether a DD stands for a dataset, and not for print or nothing. */
+  keeps(dd: string): boolean {
+    return this.dds.get(dd)?.[0]?.kind === 'dataset';
+  }
+
   read(dd: string, manner: Manner = {}): Use[] {
     return this.datasetsOn(dd).map((dataset) => this.readDataset(dataset, manner));
   }
@@ -99,13 +117,13 @@ export class StepRun {
   }
 
   readDataset(dataset: DatasetAllocation, { guessed = false }: Manner = {}): Use {
-    const use = this.useOf(dataset, guessed, false);
+    const use = this.useOf(dataset, guessed || this.guessed, false);
     this.effect.reads.push(use);
     return use;
   }
 
   writeDataset(dataset: DatasetAllocation, { guessed = false, keeps = false }: Manner = {}): Use {
-    const use = this.useOf(dataset, guessed, !keeps && dataset.status !== 'MOD');
+    const use = this.useOf(dataset, guessed || this.guessed, !keeps && dataset.status !== 'MOD');
     this.effect.writes.push(use);
     return use;
   }
@@ -115,8 +133,9 @@ export class StepRun {
     return { kind: 'dataset', name: datasetName(written), status: 'OLD', disposition: '', format: null, at };
   }
 
-  table(name: string, access: 'reads' | 'writes', at: Citation): Use {
-    const use = { store: this.storeNamed('table', name, at), guessed: this.isUnresolved(name, at), at };
+  table(name: string, access: 'reads' | 'writes', at: Citation, manner: Manner = {}): Use {
+    const guessed = this.isUnresolved(name, at) || manner.guessed === true || this.guessed;
+    const use = { store: this.storeNamed('table', name, at), guessed, at };
     this.effect[access].push(use);
     return use;
   }
@@ -162,12 +181,12 @@ export class StepRun {
 
   private cardsIn({ name, at }: DatasetAllocation): readonly Card[] | null {
     const search = {
-      kinds: ['text', 'csd', 'copybook', 'other-language'] as const,
+      kinds: ['text', 'csd', 'copybook', ...LANGUAGES] as const,
       libraries: [name.base],
       from: at,
     };
     // An earlier step makes what a temporary library holds.
-    const member = !name.base.startsWith('&&') && this.estate.library.find(name.member ?? name.base, search);
+    const member = !name.base.startsWith('&&') && this.member(name.member ?? name.base, search);
     if (member) return cardsOf(member);
     this.notes.missing('control-cards', name.member ? `${name.base}(${name.member})` : name.base, at);
     return null;

@@ -15,6 +15,7 @@ import type {
   Statement,
 } from '../syntax/tree.js';
 import { call, command, unknownEffect } from './calls.js';
+import { display } from './display.js';
 import { EmbeddedSql } from './embedded-sql.js';
 import { type Code, Emitter, inOrder, NOTHING, placeOf } from './emitter.js';
 import * as files from './files.js';
@@ -33,9 +34,14 @@ interface Exits {
   readonly cycle?: Instruction;
 }
 
-/** The program's own entry point comes first. */
-export function compileProgram(tree: ProgramTree, scope: Scope, notes: Notes): EntryPoint[] {
-  return new ProgramCompiler(tree, scope, notes).compile();
+/** The program's own entry point comes first. Without a `displayDd`, DISPLAY does nothing. */
+export function compileProgram(
+  tree: ProgramTree,
+  scope: Scope,
+  notes: Notes,
+  displayDd: string | undefined,
+): EntryPoint[] {
+  return new ProgramCompiler(tree, scope, notes, displayDd).compile();
 }
 
 class ProgramCompiler {
@@ -51,6 +57,7 @@ class ProgramCompiler {
     private readonly tree: ProgramTree,
     private readonly scope: Scope,
     private readonly notes: Notes,
+    private readonly displayDd: string | undefined,
   ) {
     this.procedures = new Procedures(tree.paragraphs);
     this.sql = new EmbeddedSql(tree.sql);
@@ -142,6 +149,10 @@ class ProgramCompiler {
         return this.pointers.set(emit, statement);
       case 'accept':
         return inOrder(files.accept(emit, statement), outcomes({}));
+      case 'display':
+        return this.displayDd === undefined
+          ? NOTHING
+          : display(emit, statement, this.displayDd, this.tree.devices);
       case 'open':
         return files.open(emit, statement, context());
       case 'close':

@@ -16,6 +16,12 @@ interface Known extends Pick<Place, 'storage' | 'offset' | 'length'> {
   readonly value: Value | string;
 }
 
+interface Outcomes {
+  readonly found: Aftermath;
+  readonly missing: Aftermath;
+  readonly keepsDefaults: boolean;
+}
+
 interface Allowance {
   left: number;
 }
@@ -25,22 +31,31 @@ const MOST_KNOWN = 24;
 
 export class Lookups {
   private readonly lookups = new Map<Step, Step>();
-  private readonly outcomes = new Map<Step, { found: Aftermath; missing: Aftermath }>();
+  private readonly outcomes = new Map<Step, Outcomes>();
   private readonly allowance: Allowance = { left: LIMITS.lookupSteps };
 
-  /** Whether `user` can see what a lookup's assignment gives, and whether it can see what was there before. */
-  seenBy(assigned: Step, user: Step): { given: boolean; before: boolean } {
+  /** Whether `user` can see what a lookup's assignment gives. What neither outcome leads to deals with an error, and sees all. */
+  seesGiven(assigned: Step, user: Step): boolean {
+    const { found, missing } = this.outcomesOf(assigned);
+    return found.reaches(user) || !missing.reaches(user);
+  }
+
+  /** Whether `user` can see what the assignment's target held before. */
+  seesEarlier(assigned: Step, user: Step): boolean {
+    const { found, missing, keepsDefaults } = this.outcomesOf(assigned);
+    return !found.reaches(user) || (keepsDefaults && missing.reaches(user));
+  }
+
+  private outcomesOf(assigned: Step): Outcomes {
     const lookup = this.lookupOf(assigned);
-    const effect = lookup.instruction.effect as Lookup;
-    const outcomes = getOrCreate(this.outcomes, lookup, () => ({
-      found: new Aftermath(lookup, effect.found, this.allowance),
-      missing: new Aftermath(lookup, effect.missing, this.allowance),
-    }));
-    const found = outcomes.found.reaches(user);
-    if (found && !effect.keepsDefaults) return { given: true, before: false };
-    const missing = outcomes.missing.reaches(user);
-    // What neither outcome leads to deals with an error, after which the targets may hold either.
-    return { given: found || !missing, before: missing || !found };
+    return getOrCreate(this.outcomes, lookup, () => {
+      const { found, missing, keepsDefaults } = lookup.instruction.effect as Lookup;
+      return {
+        found: new Aftermath(lookup, found, this.allowance),
+        missing: new Aftermath(lookup, missing, this.allowance),
+        keepsDefaults,
+      };
+    });
   }
 
   /** A statement's assignments follow its lookup with no branch between. */

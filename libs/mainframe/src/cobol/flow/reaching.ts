@@ -3,6 +3,7 @@ import { getOrCreate, groupBy } from '#model';
 import type { Assignment } from '../code/instructions.js';
 import type { Storage } from '../data/items.js';
 import type { Budget } from '../limits.js';
+import type { Guards } from './guards.js';
 import { Lookups } from './lookups.js';
 import { endOf, type Interval } from './spans.js';
 import type { Activation, Step } from './steps.js';
@@ -11,8 +12,6 @@ import type { Seen, Version } from './versions.js';
 export interface Reaching extends Interval {
   readonly assigned: Step;
 }
-
-const ALWAYS = { given: true, before: false };
 
 function dependsOnLookup({ instruction: { effect } }: Step): boolean {
   return effect.op === 'assign' && effect.ifFound === true;
@@ -26,6 +25,7 @@ export class ReachingAssignments {
   constructor(
     steps: readonly Step[],
     private readonly seen: readonly (readonly (readonly Seen[])[])[],
+    private readonly guards: Guards,
     private readonly budget: Budget,
   ) {
     this.deliveries = groupBy(
@@ -44,20 +44,33 @@ export class ReachingAssignments {
     for (const { reaching, user } of pending) {
       const { assigned, start, end } = reaching;
       const key = `${assigned.id} ${start} ${end}`;
-      const { given, before } = dependsOnLookup(assigned) ? this.lookups.seenBy(assigned, user) : ALWAYS;
-      if (given && isNew(key)) found.push(reaching);
-      // A weak assignment hides nothing, so what lies behind it is here already.
-      if (!before || (assigned.instruction.effect as Assignment).weak || !isNew(`before ${key}`)) continue;
-      for (const earlier of this.latest(assigned, assigned.inputs.length)) {
-        const shared = {
-          assigned: earlier.assigned,
-          start: Math.max(start, earlier.start),
-          end: Math.min(end, earlier.end),
-        };
-        if (shared.start < shared.end) pending.push({ reaching: shared, user: assigned });
-      }
+      const isOpen = dependsOnLookup(assigned);
+      if ((!isOpen || this.lookups.seesGiven(assigned, user)) && isNew(key)) found.push(reaching);
+      const earlier = isOpen ? this.earlier(reaching) : [];
+      if (earlier.length > 0 && this.lookups.seesEarlier(assigned, user) && isNew(`before ${key}`))
+        for (const one of earlier) pending.push({ reaching: one, user: assigned });
     }
     return found;
+  }
+
+  /**
+   * What a lookup's target held before, as far as that brings anything. Mostly it is the lookup's own last value or a plain
+   * constant, and then the search for where a miss leads, which may cover the whole run, is saved.
+   */
+  private earlier({ assigned: lookup, start, end }: Reaching): Reaching[] {
+    // A weak assignment hides nothing, so what lies behind it has been seen already.
+    if ((lookup.instruction.effect as Assignment).weak) return [];
+    const isPlainConstant = (step: Step): boolean =>
+      (step.instruction.effect as Assignment).text !== undefined &&
+      step.inputs.length === 0 &&
+      this.guards.of(step, lookup).length === 0;
+    return this.latest(lookup, lookup.inputs.length)
+      .map((one) => ({
+        assigned: one.assigned,
+        start: Math.max(start, one.start),
+        end: Math.min(end, one.end),
+      }))
+      .filter((one) => one.start < one.end && one.assigned !== lookup && !isPlainConstant(one.assigned));
   }
 
   /** The last assignments on each path, as if every lookup found something. */

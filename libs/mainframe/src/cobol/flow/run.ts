@@ -87,11 +87,8 @@ function attempt<F extends Findings>(
       step.instruction.effect.op === 'output' ? [{ step, output: step.instruction.effect }] : [],
     );
     if (outputs.length > 0) {
-      const tracer = new Tracer(
-        new ReachingAssignments(steps, seen, budget),
-        new Guards(steps, budget),
-        budget,
-      );
+      const guards = new Guards(steps, budget);
+      const tracer = new Tracer(new ReachingAssignments(steps, seen, guards, budget), guards, budget);
       for (const { step, output } of outputs) traceOutput(step, output, tracer, findings, budget);
       tracer.settle();
     }

@@ -45,6 +45,7 @@ function emptyProgram(at: Token, parent?: ProgramTree): ProgramTree {
     files: [],
     sharedAreas: [],
     specialNames: new Set(parent?.specialNames),
+    devices: new Map(parent?.devices),
     data: { 'WORKING-STORAGE': [], 'LOCAL-STORAGE': [], LINKAGE: [] },
     sql: [],
     using: [],
@@ -152,7 +153,12 @@ class ProgramParser {
     else if (cursor.take('SPECIAL-NAMES', '.')) {
       const ends = ({ kind, text }: Token): boolean =>
         kind === 'period' || ['INPUT-OUTPUT', 'DATA'].includes(text);
-      for (const token of cursor.until(ends)) if (isName(token)) program.specialNames.add(token.text);
+      const tokens = cursor.until(ends).filter(({ text }) => text !== 'IS');
+      for (const [nth, token] of tokens.entries()) {
+        if (isName(token)) program.specialNames.add(token.text);
+        const device = tokens[nth - 1]?.text ?? '';
+        if (/^(?:SYS[A-Z]+|CONSOLE)$/.test(device)) program.devices.set(token.text, device);
+      }
     } else if (cursor.take('SAME', 'RECORD')) {
       cursor.skip('AREA', 'FOR');
       const files = [];

@@ -34,6 +34,8 @@ const SIMPLE = new Map<string, readonly [Parser, (readonly string[])?]>(
     TRANSFORM: [data.inspect],
     SET: [data.set],
     ACCEPT: [data.accept, EXCEPTION],
+    DISPLAY: [display],
+    EXHIBIT: [display],
     OPEN: [files.open],
     CLOSE: [files.close],
     READ: [files.read, ['END', 'INVALID']],
@@ -56,9 +58,7 @@ const SIMPLE = new Map<string, readonly [Parser, (readonly string[])?]>(
   } satisfies Record<string, readonly [Parser, (readonly string[])?]>),
 );
 
-const INERT = new Set(
-  'CANCEL COMMIT CONTINUE DISPLAY EXHIBIT FREE READY RESET ROLLBACK SERVICE UNLOCK'.split(' '),
-);
+const INERT = new Set('CANCEL COMMIT CONTINUE FREE READY RESET ROLLBACK SERVICE UNLOCK'.split(' '));
 
 export function execBody(cursor: Cursor): Token[] {
   const start = cursor.position;
@@ -239,6 +239,10 @@ function phraseAt(cursor: Cursor): { word: string; negated: boolean; length: num
 
 function atStatementEnd(cursor: Cursor): boolean {
   return endsStatement(cursor.peek()) || phraseAt(cursor) !== undefined || cursor.at('NEXT', 'SENTENCE');
+}
+
+function display(cursor: Cursor): Action {
+  return { kind: 'display', tokens: cursor.until(() => atStatementEnd(cursor)) };
 }
 
 function inert(cursor: Cursor): Action {

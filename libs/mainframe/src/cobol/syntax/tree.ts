@@ -139,7 +139,9 @@ interface Actions {
     output: Range | readonly string[];
   };
   exec: { language: string; tokens: readonly Token[] };
-  /** One that moves no data, such as DISPLAY. */
+  /** Its operands are parsed only if its lines are kept. */
+  display: { tokens: readonly Token[] };
+  /** One that moves no data, such as CONTINUE. */
   inert: object;
   /** One that is not followed. Whatever it names may be read or changed. */
   opaque: { names: readonly Reference[]; reason: string };
@@ -226,6 +228,8 @@ export interface ProgramTree {
   readonly sharedAreas: string[][];
   /** Switches, classes and other names from SPECIAL-NAMES. */
   readonly specialNames: Set<string>;
+  /** The device that each mnemonic name of SPECIAL-NAMES stands for. */
+  readonly devices: Map<string, string>;
   readonly data: Record<Exclude<SectionName, 'FILE'>, DataEntry[]>;
   /** Every EXEC SQL, in the order of the text, since a declaration holds wherever it stands. */
   readonly sql: (readonly Token[])[];

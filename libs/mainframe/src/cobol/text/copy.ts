@@ -24,14 +24,18 @@ interface Inclusion {
 }
 
 export class Preprocessor {
-  private readonly copybooks = new Map<string, Copybook | null>();
+  private readonly copybooks = new Map<string, Copybook>();
 
   constructor(private readonly library: Pick<CobolLibrary, 'copybook'>) {}
 
   tokensOf(member: CobolMember, notes: Notes): Token[] {
     notes.members.add(member.name);
     const copied: Token[] = [];
-    this.expand(lexMember(member, notes), { trail: [], notes, allowance: { left: LIMITS.tokens } }, copied);
+    this.expand(
+      lexMember(member, notes),
+      { user: member.name, trail: [], notes, allowance: { left: LIMITS.tokens } },
+      copied,
+    );
     const tokens = withReplaceApplied(copied);
     if (Math.max(copied.length, tokens.length) < LIMITS.tokens) return tokens;
     const at = { member: member.name, line: 1 };
@@ -51,9 +55,9 @@ export class Preprocessor {
   }
 
   private included({ name, rules }: Inclusion, at: Token, context: Context): readonly Token[] {
-    const { trail, notes, allowance } = context;
+    const { user, trail, notes, allowance } = context;
     notes.copybooks.add(name);
-    const copybook = this.lexed(name);
+    const copybook = this.lexed(name, user);
     if (!copybook) {
       if (SUPPLIED.test(name)) return [];
       if (!SUPPLIED_PART.test(name)) notes.missing('copybook', name, at);
@@ -74,18 +78,19 @@ export class Preprocessor {
     return [{ ...at, kind: 'gap', text: name }];
   }
 
-  private lexed(name: string): Copybook | null {
-    const member = this.library.copybook(name);
-    return getOrCreate(this.copybooks, name, () => {
+  private lexed(name: string, user: string): Copybook | undefined {
+    const member = this.library.copybook(name, user);
+    if (!member) return undefined;
+    return getOrCreate(this.copybooks, member.name, () => {
       const notes = new Notes();
-      return member
-        ? { name: member.name, tokens: lexMember(member, notes), problems: notes.problems }
-        : null;
+      return { name: member.name, tokens: lexMember(member, notes), problems: notes.problems };
     });
   }
 }
 
 interface Context {
+  /** The program, near which all its copybooks are looked for. */
+  readonly user: string;
   /** The copybooks that are being copied, outermost first. */
   readonly trail: readonly string[];
   readonly notes: Notes;
