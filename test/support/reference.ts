@@ -30,6 +30,8 @@ interface Edge {
   from: string | null;
   to: string | null;
   column?: boolean;
+  /** The output's column lineage leaves this input out. */
+  doubtful?: boolean;
 }
 
 interface Spell {
@@ -57,7 +59,8 @@ function groups<T>(items: T[], keyOf: (item: T) => string) {
   return unique(items.map(keyOf)).map((key) => items.filter((item) => keyOf(item) === key));
 }
 
-const sameEdge = (a: Edge, b: Edge) => a.from === b.from && a.to === b.to && a.column === b.column;
+const sameEdge = (a: Edge, b: Edge) =>
+  a.from === b.from && a.to === b.to && a.column === b.column && !a.doubtful === !b.doubtful;
 const reads = (flow: Flow) => unique(flow.flatMap(({ from }) => from ?? [])).sort();
 const writes = (flow: Flow) => unique(flow.flatMap(({ to }) => to ?? [])).sort();
 const datasets = (flow: Flow) => [...reads(flow), ...writes(flow)];
@@ -72,7 +75,19 @@ function edgesOf(reports: Report[]): Flow {
     const changes = mentions.flatMap((mention) => (mention.name === name && mention.change) || []);
     return changes.length === 0 || changes.some((change) => change !== 'DROP');
   });
-  const edges: Flow = inputs.flatMap((from) => outputs.map((to) => ({ from, to })));
+  const edges: Flow = inputs.flatMap((from) =>
+    outputs.map((to) => {
+      const named = mentions.flatMap(
+        ({ name, change, columnsFrom }) => (name === to && change !== 'DROP' && columnsFrom) || [],
+      );
+      const isRenamed = mentions.some(({ name, renamedFrom }) => name === to && renamedFrom === from);
+      return {
+        from,
+        to,
+        doubtful: outputs.length > 1 && named.length > 0 && !named.includes(from) && !isRenamed,
+      };
+    }),
+  );
   for (const { name: to, columnsFrom = [], renamedFrom } of mentions) {
     if (!outputs.includes(to)) continue;
     for (const from of columnsFrom) edges.push({ from, to }, { from, to, column: true });
@@ -163,9 +178,11 @@ function after(live: Flow[], flows: Flow[], incomplete: boolean, replace: boolea
     (flow) => isLive(flow) || !oneSided(flow) || !datasets(flow).every((name) => named.includes(name)),
   );
   if (incomplete) {
-    const added = shown.map((flow) => flow.filter((edge) => !has(live.flat(), edge)));
+    const added = shown.map((flow) =>
+      flow.filter((edge) => !has(live.flat(), edge) && !has(live.flat(), { ...edge, doubtful: false })),
+    );
     // A field edge cannot be had without the edge between its datasets.
-    const whole = added.map((edges) => edges.flatMap((edge) => [edge, { from: edge.from, to: edge.to }]));
+    const whole = added.map((edges) => edges.flatMap((edge) => [edge, { ...edge, column: undefined }]));
     return [...live, ...whole].filter((kept) => kept.length > 0);
   }
   if (replace) {
@@ -205,7 +222,15 @@ function spellsOf(job: string, reports: Report[], replace: boolean): Spell[] {
   const hold = (edges: Flow, start: number, end: number, more: Partial<Spell> = {}) => {
     if (start >= end) return;
     for (const edge of edges) {
-      spells.push({ edge, job, origin: 'OBSERVED', provisional: false, start, end, ...more });
+      spells.push({
+        edge,
+        job,
+        origin: 'OBSERVED',
+        provisional: edge.doubtful ?? false,
+        start,
+        end,
+        ...more,
+      });
     }
   };
 

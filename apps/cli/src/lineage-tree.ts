@@ -137,7 +137,7 @@ function describeEdge(edge: AnswerEdge, job: AnswerNode | null, calendar: Calend
   );
   const cautions = joined([
     edge.provisional &&
-      (edge.origins.includes('OBSERVED') ? 'provisional: no run has succeeded yet' : 'provisional: a guess'),
+      (edge.origins.includes('OBSERVED') ? 'provisional: no run has confirmed it' : 'provisional: a guess'),
     edge.ended && 'ended: shown by the lookback',
     edge.lastSeenAt !== null &&
       `last seen ${calendar.day(parseInstant(edge.lastSeenAt))}, though its job still runs`,

@@ -12,6 +12,7 @@ import {
   unique,
   uniqueBy,
 } from '#model';
+import { outputsIn, pairingOf } from './pairing.js';
 
 /** Repeated runs make the same statements, so their flow is worked out once. */
 const flowsEndingIn = memoize<Statement, Map<string, Flow>>(() => new Map());
@@ -32,9 +33,7 @@ function combine(subject: NodeId, statements: readonly Statement[]): Flow {
     statements.flatMap((statement) => statement.dropped).filter((id) => !rebuilt.has(id)),
   );
   const inputs = unique(statements.flatMap((statement) => statement.inputs));
-  const outputs = unique(statements.flatMap((statement) => statement.outputs)).filter(
-    (id) => !dropped.has(id),
-  );
+  const outputs = unique(outputsIn(statements)).filter((id) => !dropped.has(id));
   const renames = statements.flatMap((statement) => statement.renames);
 
   const exact = statements.flatMap((statement) => statement.exact ?? []);
@@ -49,17 +48,19 @@ function combine(subject: NodeId, statements: readonly Statement[]): Flow {
   const inferred = statements
     .flatMap((statement) => statement.inferred ?? [])
     .filter(({ to }) => !described.has(to));
-  const columns = [...stated, ...inferred].filter((link) => !dropped.has(link.to));
-  const sourced = new Set([...columns.map((link) => link.to), ...renames.flatMap((link) => link.to)]);
-  const assumed =
-    inputs.length > 0
-      ? allToAll(subject, inputs, outputs)
-      : allToAll(
-          subject,
-          [],
-          outputs.filter((output) => !sourced.has(output)),
-        );
-  return flowOf([...assumed, ...renames], columns);
+  const written = new Set(outputs);
+  const columns = [...stated, ...inferred].filter((link) => written.has(link.to));
+  const { links, provisional, evident } = pairingOf(subject, inputs, outputs, statements);
+  const sourced = new Set([
+    ...columns.map((link) => link.to),
+    ...[...links, ...renames].flatMap(({ from, to }) => (from.length > 0 ? to : [])),
+  ]);
+  const unsourced = inputs.length > 0 ? [] : outputs.filter((output) => !sourced.has(output));
+  const assumed = evident ? { except: [...evident, ...renames] } : undefined;
+  return flowOf([...links, ...allToAll(subject, [], unsourced), ...renames], columns, {
+    provisional,
+    assumed,
+  });
 }
 
 /** Datasets that the `lineage` facet leaves out stay attached to the job, with no edge between them. */

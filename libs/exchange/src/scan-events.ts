@@ -8,7 +8,7 @@ import {
   isJob,
   mustGet,
   type Name,
-  nodeId,
+  namedNode,
   type NodeId,
   outputsOf,
   sourcesIn,
@@ -16,7 +16,7 @@ import {
 import { eventSchema, facet, nameOf, PRODUCER } from './facets.js';
 import { columnLineageFacet, exactSources } from './flow-facets.js';
 
-const idOf = (dataset: Name): NodeId => nodeId('DATASET', dataset);
+const idOf = (dataset: Name): NodeId => namedNode('DATASET', dataset).id;
 
 /**
  * A JobEvent for each JOB statement. A later event replaces an earlier one of its name, so each of several jobs that
@@ -26,7 +26,7 @@ export function* scanEvents(scan: Scan, eventTime: string): Generator<object> {
   const datasets = new Map(scan.datasets.map((dataset) => [idOf(dataset), dataset]));
   const namesakes = groupBy(scan.jobs, ({ name }) => name);
   for (const job of scan.jobs) {
-    const id = nodeId('JOB', job);
+    const id = namedNode('JOB', job).id;
     const edges = mustGet(namesakes, job.name).flatMap((one) => one.edges);
     const flow = flowOfScanned(
       id,

@@ -25,6 +25,7 @@ export class Arrivals {
     sizeCalculation: () => 1,
   });
   private readonly sql = new SqlInference();
+  private stopped = false;
 
   read(text: string, sender: Sender): Arrival {
     const { namespaces } = sender;
@@ -41,15 +42,12 @@ export class Arrivals {
     return { ...event, statement, namespaces, gist: event.warnings.length === 0 ? gist : null };
   }
 
-  /** Adds what SQL gives, and then holds each statement to its sender's namespaces. */
-  async enriched(arrivals: readonly Arrival[]): Promise<Arrival[]> {
-    return Promise.all(
-      arrivals.map(async (one) =>
-        'stated' in one || !one.sql
-          ? one
-          : { ...one, statement: await this.finalStatement(one, one.namespaces) },
-      ),
-    );
+  /** Adds what the event's SQL says. That can name a further output, so the sender's limits are checked again. */
+  async withSql(arrival: Arrival, sender: Sender): Promise<Arrival> {
+    if ('stated' in arrival || !arrival.sql || this.stopped) return arrival;
+    const { statement } = await this.sql.enrich(arrival);
+    if (statement.unlisted) checkNamespaces(statement, sender);
+    return { ...arrival, statement: limitStatement(statement, sender.namespaces) };
   }
 
   /** Gives a look-up for the statements of these events. One that an erasure has changed is built again. */
@@ -74,6 +72,7 @@ export class Arrivals {
   }
 
   stop(): Promise<void> {
+    this.stopped = true;
     return this.sql.stop();
   }
 

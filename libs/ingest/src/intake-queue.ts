@@ -40,12 +40,7 @@ export class IntakeQueue {
   }
 
   /** Resolves once the events are durable and visible to queries. They go into one commit, or none. */
-  async submit(sent: readonly Arrival[], sender: Principal): Promise<Receipt> {
-    const needsParser = !this.stopping && sent.some((event) => event.sql);
-    return this.enqueue(needsParser ? await this.arrivals.enriched(sent) : sent, sender);
-  }
-
-  private enqueue(events: readonly Arrival[], sender: Principal): Promise<Receipt> {
+  submit(events: readonly Arrival[], sender: Principal): Promise<Receipt> {
     const characters = events.reduce((sum, event) => sum + event.text.length, 0);
     if (this.stopping) return Promise.reject(unavailable('The server is stopping.'));
     if (this.waiting.size > 0 && this.waitingCharacters + characters > MAX_WAITING_CHARACTERS) {

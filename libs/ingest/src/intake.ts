@@ -39,7 +39,8 @@ export class Intake {
   }
 
   async accept(text: string, sender: Sender): Promise<EventReceipt> {
-    const event = this.arrivals.read(text, sender);
+    const read = this.arrivals.read(text, sender);
+    const event = read.sql ? await this.arrivals.withSql(read, sender) : read;
     const { commit, duplicates } = await this.queue.submit([event], sender);
     return { commit, duplicate: duplicates > 0, warnings: event.warnings };
   }
@@ -51,6 +52,8 @@ export class Intake {
     for (const part of readInParts(texts, (text) => this.arrivals.read(text, sender), receipt)) {
       try {
         if (overload) throw overload;
+        if ([...part.values()].some(({ sql }) => sql)) await this.readSql(part, sender, receipt);
+        if (part.size === 0) continue;
         const { commit, duplicates } = await this.queue.submit([...part.values()], sender);
         receipt.commit = commit;
         receipt.accepted += part.size;
@@ -64,6 +67,20 @@ export class Intake {
     }
     receipt.failures.sort((a, b) => a.index - b.index);
     return receipt;
+  }
+
+  /** Takes out of the part, as failures, the events whose SQL writes outside the sender's limits. */
+  private async readSql(part: Map<number, Arrival>, sender: Sender, receipt: BatchReceipt): Promise<void> {
+    const readOne = async ([index, arrival]: [number, Arrival]): Promise<void> => {
+      try {
+        part.set(index, await this.arrivals.withSql(arrival, sender));
+      } catch (error) {
+        if (!(error instanceof VarveError)) throw error;
+        part.delete(index);
+        receipt.failures.push({ index, reason: error.message, retriable: false });
+      }
+    };
+    await Promise.all([...part].map(readOne));
   }
 
   stop(): Promise<void> {

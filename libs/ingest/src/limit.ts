@@ -16,7 +16,7 @@ export function limitStatement(
   const fieldLinks = (links: readonly FieldLink[]): FieldLink[] =>
     links.filter(({ to }) => isInside(to)).map((link) => (isInside(link.from) ? link : asForeign(link)));
   const edges = ({ links, fields }: Edges): Edges => ({ links, fields: fieldLinks(fields) });
-  const { nodes, exact, guessed, inferred, facets } = statement;
+  const { nodes, exact, guessed, inferred, unlisted, feeds, facets } = statement;
   const limited: Statement = {
     ...statement,
     limitedTo: namespaces,
@@ -29,6 +29,8 @@ export function limitStatement(
         isInside(fact.subject) && !(fact.aspect === 'alias' && fact.value && outside.has(fact.value.node)),
     ),
     ...(inferred && { inferred: fieldLinks(inferred) }),
+    ...(unlisted && { unlisted: unlisted.filter(isInside) }),
+    ...(feeds && { feeds: feeds.filter(({ to }) => to.every(isInside)) }),
     ...(exact && { exact: edges(exact) }),
     ...(guessed && { guessed: edges(guessed) }),
     ...(facets && { facets: Object.fromEntries(Object.entries(facets).filter(([id]) => isInside(id))) }),

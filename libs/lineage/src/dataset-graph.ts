@@ -1,6 +1,7 @@
 import type { Linked } from '#ledger';
 import { byText, type Flow, getOrCreate, isJob, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
 import { type Instant, type Period, subtract } from '#time';
+import { ChildRuns } from './child-runs.js';
 import { Cuts, type Ends } from './cuts.js';
 import { type Edge, isConfirmed, standingOf, type Support } from './edge.js';
 import { Neighbours } from './neighbours.js';
@@ -28,6 +29,7 @@ const joined = (lists: readonly (readonly NodeId[])[]): readonly NodeId[] =>
 export class DatasetGraph {
   readonly neighbours: Neighbours;
   private readonly cuts: Cuts;
+  private readonly childRuns: ChildRuns;
   private readonly surroundings = new Map<NodeId, Surroundings>();
 
   constructor(
@@ -38,6 +40,7 @@ export class DatasetGraph {
   ) {
     this.neighbours = new Neighbours(view, heading === 'UPSTREAM' ? 'TO' : 'FROM', withFields);
     this.cuts = new Cuts(view);
+    this.childRuns = new ChildRuns(view);
   }
 
   /** Loads what `around` needs. That takes in the far ends, whose aliases settle which edges are the same. */
@@ -46,14 +49,17 @@ export class DatasetGraph {
     await neighbours.load(nodes);
     const lists = new Set<readonly NodeId[]>();
     const claims: Linked<Flow>[] = [];
+    const assumed = new Set<Linked<Flow>>();
     for (const name of unique(nodes).flatMap((node) => neighbours.namesOf(node))) {
       for (const claim of neighbours.flowsOf(name)) {
+        if (claim.value.assumed) assumed.add(claim);
         if (!this.mayShow(claim)) continue;
         claims.push(claim);
         for (const list of this.farEnds(claim.value, name)) lists.add(list);
       }
     }
     await neighbours.load([...lists].flat());
+    if (assumed.size > 0) await this.childRuns.loadFor([...assumed]);
     if (this.cuts.exist) await this.cuts.loadFor(claims);
   }
 
@@ -115,6 +121,7 @@ export class DatasetGraph {
         for (const other of joined(this.farEnds(claim.value, name))) {
           const source = isUpstream ? other : name;
           const target = isUpstream ? name : other;
+          if (this.childRuns.rulesOut(claim, source, target)) continue;
           const via = isJob(claim.subject) && !isJob(source) && !isJob(target) ? claim.subject : null;
           // They all share their near end, so the far one and the job tell them apart.
           const byFarEnd = getOrCreate(byVia, via, () => new Map());

@@ -1,5 +1,6 @@
 import type { Snapshot } from '#ledger';
 import {
+  canonicalName,
   closest,
   describeName,
   fold,
@@ -8,6 +9,7 @@ import {
   type NamedNode,
   nodeId,
   type NodeKind,
+  unique,
   uniqueBy,
   VarveError,
 } from '#model';
@@ -29,8 +31,11 @@ const LISTED = 20;
 export async function findNode(view: View, ref: NodeRef): Promise<GraphNode | null> {
   const node = await findWhole(view, ref);
   if (!node || ref.field == null) return node;
-  const field = graphNode(view, node.names, ref.field);
-  return (await view.snapshot.names.fieldsByIds(field.ids)).length > 0 ? field : null;
+  for (const name of unique([ref.field, canonicalName(ref.field)])) {
+    const field = graphNode(view, node.names, name);
+    if ((await view.snapshot.names.fieldsByIds(field.ids)).length > 0) return field;
+  }
+  return null;
 }
 
 /** Refuses an unknown name, and offers what may have been meant. */
@@ -118,11 +123,7 @@ async function findWhole(view: View, { kind, namespace, name, field }: NodeRef):
       : kind === 'JOB'
         ? [kind]
         : (['DATASET', 'JOB'] as const);
-  const { names } = view.snapshot;
-  const known =
-    namespace == null
-      ? (await names.named(name)).filter(({ id }) => kinds.some((wanted) => wanted === kindOf(id)))
-      : await names.byIds(kinds.map((wanted) => nodeId(wanted, { namespace, name })));
+  const known = await namedSo(view.snapshot, kinds, { namespace, name });
   const spelled = await asSpelled(view, known);
   const nodes = await nodesNamed(
     view,
@@ -135,6 +136,28 @@ async function findWhole(view: View, { kind, namespace, name, field }: NodeRef):
   const rest = candidates.length > LISTED ? `; and ${candidates.length - LISTED} more` : '';
   const message = `"${name}" is ambiguous, so give its namespace or kind: ${listed.join('; ')}${rest}.`;
   throw new VarveError('AMBIGUOUS_NAME', message, { candidates });
+}
+
+/**
+ * A name in another Unicode form, or with white space at its ends, finds the node of its canonical form. Old commits
+ * hold such names as they came, and there one finds its own node for as long as a claim names that.
+ */
+async function namedSo(
+  { names }: Snapshot,
+  kinds: readonly ('DATASET' | 'JOB')[],
+  given: Pick<NodeRef, 'namespace' | 'name'>,
+): Promise<NamedNode[]> {
+  const lookUp = async ({ namespace, name }: typeof given): Promise<NamedNode[]> =>
+    namespace == null
+      ? (await names.named(name)).filter(({ id }) => kinds.some((wanted) => wanted === kindOf(id)))
+      : names.byIds(kinds.map((wanted) => nodeId(wanted, { namespace, name })));
+  const exact = await lookUp(given);
+  const namespace = given.namespace && canonicalName(given.namespace);
+  const name = canonicalName(given.name);
+  if (namespace === given.namespace && name === given.name) return exact;
+  if ((await names.claimed(exact.map(({ id }) => id))).length > 0) return exact;
+  const canonical = await lookUp({ namespace, name });
+  return canonical.length > 0 ? canonical : exact;
 }
 
 /** A spelling that a naming rule has replaced stands for its replacement, unless a model still uses it. */

@@ -2,7 +2,7 @@
 import { inEventOrder } from '#consolidation';
 import { askEach, type StoredEvent } from '#ledger';
 import type { GraphNode, View } from '#lineage';
-import { greatest, groupBy, least, mustGet, type NodeId, nodeId, type Statement, unique } from '#model';
+import { greatest, groupBy, least, mustGet, type NodeId, idsOfName, type Statement, unique } from '#model';
 import { isDeleted, type SentEvent } from '#openlineage';
 import { facetsOfEvents } from '#runs';
 import { BEGINNING, type Instant } from '#time';
@@ -140,7 +140,9 @@ export async function facetsAt(
     const carriers =
       node.kind === 'JOB'
         ? [job]
-        : [...inputs, ...outputs].filter((one) => spellings.includes(nodeId('DATASET', one)));
+        : [...inputs, ...outputs].filter((one) =>
+            idsOfName('DATASET', one).some((id) => spellings.includes(id)),
+          );
     return [key, carriers.findLast((one) => one && Object.hasOwn(one.facets, key))?.facets[key]] as const;
   });
   return {

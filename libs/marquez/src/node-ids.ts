@@ -1,6 +1,6 @@
 // Marquez joins the parts of a name with colons, which the parts may hold too.
 import { findNode, type GraphNode, type View } from '#lineage';
-import { type Name, nodeId, type NodeKind, VarveError } from '#model';
+import { type Name, idsOfName, type NodeKind, VarveError } from '#model';
 import { mapAll, notFound } from './answers.js';
 
 const PREFIXES = { DATASET: 'dataset', JOB: 'job', FIELD: 'datasetField' } as const;
@@ -36,8 +36,8 @@ export async function readNodeId(
       ? splits(name).map(([dataset, field]) => ({ namespace, name: dataset, field }))
       : [{ namespace, name, field: null }],
   );
-  const known = await view.snapshot.names.byIds(readings.map((reading) => nodeId(kind, reading)));
-  const named = readings.filter((reading) => known.some((one) => one.id === nodeId(kind, reading)));
+  const known = await view.snapshot.names.byIds(readings.flatMap((reading) => idsOfName(kind, reading)));
+  const named = readings.filter((reading) => known.some((one) => idsOfName(kind, reading).includes(one.id)));
   const found = await mapAll(named, async (reading) => {
     const node = await findNode(view, { kind, ...reading });
     return node ? [{ ...node, ...reading }] : [];

@@ -46,30 +46,35 @@ export interface Flow {
    * the provisional ones can be nearly every pair of a wide job.
    */
   readonly confirmed?: readonly Link[];
-  /** It joins several inputs to several outputs for want of evidence, so the job's child runs may know better. */
-  readonly assumed?: true;
+  /**
+   * Where it joins several inputs to several outputs for want of evidence, these are the edges that do have evidence.
+   * The job's child runs may rule out any other.
+   */
+  readonly assumed?: { readonly except: readonly Link[] };
 }
 
 interface Doubts {
   /** Further edges, which are provisional unless the flow's links or fields have them too. */
   readonly provisional?: readonly Link[];
-  readonly assumed?: boolean;
+  readonly assumed?: Flow['assumed'];
 }
 
 /** A field edge implies the edge between its datasets. */
 export function flowOf(
   links: readonly Link[],
   fields: readonly FieldLink[] = [],
-  { provisional = [], assumed = false }: Doubts = {},
+  { provisional = [], assumed }: Doubts = {},
 ): Flow {
   const merged = mergeFieldLinks(fields);
-  const confirmed = mergeLinks([...links, ...merged.map(({ from, to }) => ({ from: [from], to: [to] }))]);
+  const mapped = merged.map(({ from, to }) => ({ from: [from], to: [to] }));
+  const confirmed = mergeLinks([...links, ...mapped]);
+  const except = assumed && mergeLinks([...assumed.except, ...mapped]);
   const all = provisional.length > 0 ? mergeLinks([...confirmed, ...provisional]) : confirmed;
   return {
     links: all,
     ...(merged.length > 0 && { fields: merged }),
     ...(pairCount(all) > pairCount(confirmed) && { confirmed }),
-    ...(assumed && all.length > 0 && { assumed }),
+    ...(except && pairCount(all) > pairCount(except) && { assumed: { except } }),
   };
 }
 
@@ -84,13 +89,14 @@ export function mapLinks(
   fields?: readonly FieldLink[],
 ): Flow {
   const provisional = flow.confirmed && change(flow.links);
-  return flowOf(change(flow.confirmed ?? flow.links), fields, { provisional, assumed: flow.assumed });
+  const assumed = flow.assumed && { except: change(flow.assumed.except) };
+  return flowOf(change(flow.confirmed ?? flow.links), fields, { provisional, assumed });
 }
 
-const confirmedSourcesIn = memoize(
-  (confirmed: readonly Link[]): ReadonlyMap<NodeId, ReadonlySet<NodeId>> =>
+const sourceSetsOf = memoize(
+  (links: readonly Link[]): ReadonlyMap<NodeId, ReadonlySet<NodeId>> =>
     new Map(
-      confirmed.flatMap(({ from, to }) => {
+      links.flatMap(({ from, to }) => {
         const sources = new Set(from);
         return to.map((target) => [target, sources] as const);
       }),
@@ -100,7 +106,12 @@ const confirmedSourcesIn = memoize(
 /** Whether an edge that the flow has may not exist. */
 export function isProvisionalIn({ provisional, confirmed }: Flow, source: NodeId, target: NodeId): boolean {
   if (provisional) return true;
-  return confirmed !== undefined && !confirmedSourcesIn(confirmed).get(target)?.has(source);
+  return confirmed !== undefined && !sourceSetsOf(confirmed).get(target)?.has(source);
+}
+
+/** Whether the flow has an edge only because its run read the one and wrote the other. */
+export function isAssumedIn({ assumed }: Flow, source: NodeId, target: NodeId): boolean {
+  return assumed !== undefined && !sourceSetsOf(assumed.except).get(target)?.has(source);
 }
 
 /** Groups targets by their set of sources, without ever listing the pairs. */
@@ -169,7 +180,9 @@ export function unionOf(flows: readonly Flow[]): Flow {
     distinct.flatMap((flow) => flow.fields ?? []),
     {
       provisional: distinct.flatMap((flow) => (flow.confirmed ? flow.links : [])),
-      assumed: distinct.some((flow) => flow.assumed),
+      assumed: distinct.some((flow) => flow.assumed)
+        ? { except: distinct.flatMap((flow) => flow.assumed?.except ?? flow.links) }
+        : undefined,
     },
   );
 }
@@ -212,17 +225,16 @@ export const linksOutOf = memoize((flow: Flow): ReadonlyMap<NodeId, readonly Lin
 /** The edges of a flow that none of the others has. A confirmed edge is new beside a provisional one. */
 export function edgesNotIn(flow: Flow, others: readonly Flow[]): Flow {
   const known = unionOf(others);
-  const links = linksNotIn(
-    flow.confirmed ?? flow.links,
-    known.confirmed ? { links: known.confirmed } : known,
-  );
+  const sure = known.confirmed ? { links: known.confirmed } : known;
+  const links = linksNotIn(flow.confirmed ?? flow.links, sure);
   const provisional = flow.confirmed && linksNotIn(flow.links, known);
   const knownFields = new Map(known.fields?.map((link) => [link.to + link.from, link.mappings]));
   const fields = flow.fields?.map((link) => {
     const present = new Set(knownFields.get(link.to + link.from)?.map(mappingKey));
     return { ...link, mappings: link.mappings.filter((mapping) => !present.has(mappingKey(mapping))) };
   });
-  return flowOf(links, fields, { provisional, assumed: flow.assumed });
+  const assumed = flow.assumed && { except: linksNotIn(flow.assumed.except, sure) };
+  return flowOf(links, fields, { provisional, assumed });
 }
 
 function linksNotIn(links: readonly Link[], known: Flow): Link[] {

@@ -24,12 +24,26 @@ export const MAX_NAME_LENGTH = 4096;
 
 const KIND_DIGITS = { DATASET: 'd', JOB: 'b', FIELD: 'f' } as const;
 
+/** Two Unicode forms of a name are one name, and white space at its ends is no part of it. */
+export function canonicalName(text: string): string {
+  return text.normalize('NFC').trim() || text;
+}
+
+/** The id of exactly this name. A name that comes from outside goes through `namedNode`. */
 export function nodeId(kind: 'DATASET' | 'JOB', { namespace, name }: Name): NodeId {
   return KIND_DIGITS[kind] + idOf(kind, namespace, name).slice(1);
 }
 
-export function namedNode(kind: 'DATASET' | 'JOB', { namespace, name }: Name): NamedNode {
+export function namedNode(kind: 'DATASET' | 'JOB', given: Name): NamedNode {
+  const namespace = canonicalName(given.namespace);
+  const name = canonicalName(given.name);
   return { id: nodeId(kind, { namespace, name }), namespace, name };
+}
+
+/** The ids that a name may be stored under: as it is, which only old commits hold, and in its canonical form. */
+export function idsOfName(kind: 'DATASET' | 'JOB', given: Name): NodeId[] {
+  const { id, namespace, name } = namedNode(kind, given);
+  return namespace === given.namespace && name === given.name ? [id] : [nodeId(kind, given), id];
 }
 
 export function fieldId(dataset: NodeId, field: string): NodeId {

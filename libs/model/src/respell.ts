@@ -67,5 +67,7 @@ export function respell(
     ...(exact && { exact: { links: links(exact.links), fields: fieldLinks(exact.fields) } }),
     ...(guessed && { guessed: { links: links(guessed.links), fields: fieldLinks(guessed.fields) } }),
     ...(inferred && { inferred: fieldLinks(inferred) }),
+    ...(statement.feeds && { feeds: links(statement.feeds) }),
+    ...(statement.unlisted && { unlisted: ids(statement.unlisted) }),
   };
 }

@@ -47,6 +47,12 @@ export interface Statement {
   readonly columns: readonly FieldLink[];
   /** Field edges worked out from the event's SQL, for outputs that it gives none for. */
   readonly inferred?: readonly FieldLink[];
+  /** Each output that fully understood SQL writes, with all the datasets that it is written from. */
+  readonly feeds?: readonly Link[];
+  /** Those of the outputs that only the SQL says are written. */
+  readonly unlisted?: readonly NodeId[];
+  /** The event has SQL that may have moved any data, since it does not parse or calls a procedure. */
+  readonly unreadSql?: true;
   /** From the `lineage` facet, which takes the place of the edges that would be assumed. */
   readonly exact?: Edges;
   /** The provisional edges of a scan's JobEvent. */

@@ -27,7 +27,12 @@ export function compileNaming(c: Compilation, { naming }: ModelDocument): void {
     const given = Object.entries({ ...entry, strip: entry.strip && [entry.strip].flat() }).filter(
       ([, value]) => value != null,
     );
-    rules.push(Object.fromEntries(given));
+    // The names that a pattern meets are in one Unicode form.
+    const composed = given.map(([key, value]) => [
+      key,
+      typeof value === 'string' ? value.normalize('NFC') : value,
+    ]);
+    rules.push(Object.fromEntries(composed) as NamingRule);
   });
   const subject = subjectOf('model', c.model);
   c.speaksOf(subject, 'naming', naming);

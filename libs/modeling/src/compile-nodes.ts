@@ -1,4 +1,4 @@
-import { fieldId, type NodeId } from '#model';
+import { canonicalName, fieldId, type NodeId } from '#model';
 import { ALWAYS } from '#time';
 import { type Compilation, each } from './compilation.js';
 import { compileControl, compileGovernance } from './compile-governance.js';
@@ -44,7 +44,8 @@ export function compileDataset(c: Compilation, subject: NodeId, entry: DatasetEn
   if (entry.fields !== undefined) c.fieldLists.add(subject);
   each(entry.fields, [...path, 'fields'], (item, at) => {
     const field: Exclude<typeof item, string> = typeof item === 'string' ? { name: item } : item;
-    const { name, type, description, offset, length } = field;
+    const { type, description, offset, length } = field;
+    const name = canonicalName(field.name);
     const key = fieldId(subject, name);
     const value = {
       name,

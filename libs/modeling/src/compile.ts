@@ -4,7 +4,7 @@ import {
   groupBy,
   idOf,
   type NodeId,
-  nodeId,
+  namedNode,
   type Origin,
   slotOf,
   unique,
@@ -45,11 +45,11 @@ export function compile(
 
   compileDefinitions(c, document);
   each(document.datasets, ['datasets'], (entry, path) =>
-    compileDataset(c, nodeId('DATASET', entry), entry, path),
+    compileDataset(c, namedNode('DATASET', entry).id, entry, path),
   );
   const flows = new Map<NodeId, FlowEntry[]>();
   each(document.jobs, ['jobs'], (entry, path) => {
-    const job = nodeId('JOB', entry);
+    const job = namedNode('JOB', entry).id;
     const span = compileNode(c, job, entry, path);
     compileRunMode(c, job, entry, path);
     for (const part of [entry.inputs, entry.outputs, entry.mappings, entry.coarse])

@@ -1,4 +1,13 @@
-import { describeName, didYouMean, isJob, type Name, type NamedNode, namedNode, type NodeId } from '#model';
+import {
+  canonicalName,
+  describeName,
+  didYouMean,
+  isJob,
+  type Name,
+  type NamedNode,
+  namedNode,
+  type NodeId,
+} from '#model';
 import type { FieldReference, Reference } from './model-schema.js';
 import type { Path, Problems } from './problems.js';
 
@@ -50,7 +59,7 @@ export class Handles {
       return null;
     }
     const id = this.resolve(dataset, path, 'DATASET');
-    return id === null ? null : { dataset: id, field };
+    return id === null ? null : { dataset: id, field: canonicalName(field) };
   }
 
   /** The same, where a handle alone stands for all of its dataset. */

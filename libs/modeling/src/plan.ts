@@ -9,7 +9,7 @@ import {
   type ModelHome,
   mustGet,
   type NamedNode,
-  nodeId,
+  namedNode,
   nodesNamedBy,
   outputsOf,
   type RecordedClaim,
@@ -135,7 +135,7 @@ function checkFlowsAreWhole(
     (claim) => overlaps(claim, window) && c.hasSpokenOf(claim),
   );
   each(jobs, ['jobs'], (entry, path) => {
-    for (const { value } of flows.filter(({ subject }) => subject === nodeId('JOB', entry))) {
+    for (const { value } of flows.filter(({ subject }) => subject === namedNode('JOB', entry).id)) {
       const sizes = {
         inputs: inputsOf(value).size,
         outputs: outputsOf(value).size,

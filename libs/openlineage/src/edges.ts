@@ -1,35 +1,45 @@
 import {
+  canonicalName,
   type Edges,
   type FieldLink,
   isDataset,
   type Link,
   mergeFieldLinks,
+  type Name,
   type NodeId,
   type Transformation,
 } from '#model';
 import type { LineageEnd, LineageSources, SentTransformations } from './facet-schemas.js';
 import type { Names } from './names.js';
 import type { JobFacets, SentDataset } from './facets.js';
+import type { ColumnSources } from './sources.js';
 
 /** The field edges of a `columnLineage` facet, in its old form or its new one. */
-export function columnLinks(output: SentDataset, names: Names): FieldLink[] {
+export function columnLinks(output: SentDataset, names: Names, sources: ColumnSources): FieldLink[] {
   const { columnLineage } = output.facets;
   if (!columnLineage) return [];
   const to = names.dataset(output);
+  const link = (
+    input: Name & { field: string },
+    into: string | null,
+    how: SentTransformations,
+  ): FieldLink => {
+    const { dataset, field } = sources.resolve(input, input.field);
+    return fieldLink(names.dataset(dataset), field, to, into, how);
+  };
   const perField = Object.entries(columnLineage.fields ?? {}).flatMap(([field, entry]) => {
     const { transformationType: type, transformationDescription: description } = entry;
     const masking = type?.toUpperCase() === 'MASKED';
     const direct = type?.toUpperCase() !== 'INDIRECT';
     const subtype = masking || /^(IN)?DIRECT$/i.test(type ?? '') ? null : type;
     const oldForm = [{ type: direct ? 'DIRECT' : 'INDIRECT', subtype, description, masking }];
+    const into = sources.resolve(output, field).field;
     return entry.inputFields.map((input) => {
       const how = input.transformations?.length ? input.transformations : oldForm;
-      return fieldLink(names.dataset(input), input.field, to, field, how);
+      return link(input, into, how);
     });
   });
-  const wide = (columnLineage.dataset ?? []).map((input) =>
-    fieldLink(names.dataset(input), input.field, to, null, input.transformations),
-  );
+  const wide = (columnLineage.dataset ?? []).map((input) => link(input, null, input.transformations));
   return [...perField, ...wide];
 }
 
@@ -94,7 +104,11 @@ function fieldLink(
 ): FieldLink {
   // With nothing said, a column's source gives it its value, and a source of the whole dataset only shapes it.
   const how = sent?.length ? sent.map(transformationOf) : [{ direct: toField !== null }];
-  return { from, to, mappings: [{ from: fromField, to: toField, how }] };
+  return {
+    from,
+    to,
+    mappings: [{ from: canonicalName(fromField), to: toField && canonicalName(toField), how }],
+  };
 }
 
 const DATE_LITERAL = /\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z?)?|\b20\d\d[01]\d[0-3]\d\b/g;

@@ -31,7 +31,7 @@ export interface LineageEvent {
   /** The same for a resent event, however it is laid out. */
   readonly fingerprint: string;
   readonly warnings: readonly string[];
-  /** Where the event has SQL but says nothing of fields. */
+  /** Where the event has SQL that may say more than its facets do. */
   readonly sql?: SqlWork;
   /** Where it holds a span: the key of its trace, then those of its revisions. */
   readonly spanKeys: readonly string[] | undefined;

@@ -2,6 +2,7 @@ import {
   type Aspect,
   type AspectValues,
   byText,
+  canonicalName,
   type Fact,
   type NodeId,
   type SchemaField,
@@ -70,7 +71,11 @@ function commonFacts(
     })),
     ...say(subject, 'tags', key, facets.tags, ({ tags }) => ({
       tags: (tags ?? [])
-        .map((tag) => ({ key: tag.key, value: tag.value, ...(tag.field && { field: tag.field }) }))
+        .map((tag) => ({
+          key: tag.key,
+          value: tag.value,
+          ...(tag.field && { field: canonicalName(tag.field) }),
+        }))
         .sort((a, b) => byText(a.key, b.key) || byText(a.value, b.value)),
     })),
   ];
@@ -91,7 +96,7 @@ function say<A extends Aspect, F>(
 
 function flatten(fields: readonly SentField[], prefix: string): SchemaField[] {
   return fields.flatMap(({ name, type, description, fields: nested }) => [
-    { name: prefix + name, ...(type && { type }), ...(description && { description }) },
-    ...flatten(nested ?? [], `${prefix}${name}.`),
+    { name: prefix + canonicalName(name), ...(type && { type }), ...(description && { description }) },
+    ...flatten(nested ?? [], `${prefix}${canonicalName(name)}.`),
   ]);
 }

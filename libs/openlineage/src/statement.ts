@@ -3,6 +3,7 @@ import { columnLinks, exactEdges, withCoarse } from './edges.js';
 import type { JobFacets, SentDataset, StatedRunFacets } from './facets.js';
 import { datasetFacts, jobFacts } from './facts.js';
 import { Names } from './names.js';
+import { ColumnSources } from './sources.js';
 
 interface SentJob {
   readonly job: Name & { readonly facets: JobFacets; readonly facetKeys: readonly string[] };
@@ -20,6 +21,7 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
   const written = outputs.filter((output) => !isDropped(output));
   const { lineage, jobType, varve_scan: scan } = job.facets;
   const withdrawn = lineage === null && run === null && inputs.length + outputs.length === 0;
+  const sources = new ColumnSources(inputs, outputs);
   const failures = run?.extractionError;
   const said = {
     subject,
@@ -32,7 +34,7 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
       const previous = change?.lifecycleStateChange.toUpperCase() === 'RENAME' && change.previousIdentifier;
       return previous ? [{ from: [names.dataset(previous)], to: [names.dataset(output)] }] : [];
     }),
-    columns: mergeFieldLinks(written.flatMap((output) => columnLinks(output, names))),
+    columns: mergeFieldLinks(written.flatMap((output) => columnLinks(output, names, sources))),
     ...((lineage || withdrawn) && {
       exact: withCoarse(exactEdges(lineage?.entries ?? [], subject, names), scan, false, names),
     }),
@@ -65,7 +67,7 @@ export function datasetStatement(dataset: SentDataset): Statement {
   const statesSources = lineage !== undefined || columnLineage !== undefined;
   const exact = lineage
     ? exactEdges([entry], null, names)
-    : { links: [], fields: columnLinks(dataset, names) };
+    : { links: [], fields: columnLinks(dataset, names, new ColumnSources([], [dataset])) };
   const facts = settle(datasetFacts(dataset, 'written', names));
   const nothing = { inputs: [], outputs: [], dropped: [], rebuilt: [], renames: [], columns: [] };
   return {

@@ -1,7 +1,7 @@
 import { inEventOrder } from '#consolidation';
 import type { StoredEvent } from '#ledger';
 import type { GraphNode } from '#lineage';
-import { byText, type NodeId, nodeId, unique } from '#model';
+import { byText, type NodeId, idsOfName, unique } from '#model';
 import { isDeleted } from '#openlineage';
 import type { Instant } from '#time';
 import { facetsOfEvents, spellingsOf } from './events.js';
@@ -36,7 +36,9 @@ export async function facetsOf(node: GraphNode): Promise<Facet[]> {
   const facets = [...latest].flatMap(([name, { event, id }]) => {
     const { job = null, inputs = [], outputs = [] } = sent.get(event.id) ?? {};
     const carriers =
-      node.kind === 'JOB' ? [job] : [...inputs, ...outputs].filter((one) => nodeId('DATASET', one) === id);
+      node.kind === 'JOB'
+        ? [job]
+        : [...inputs, ...outputs].filter((one) => idsOfName('DATASET', one).includes(id));
     const value = carriers.findLast((carrier) => carrier && Object.hasOwn(carrier.facets, name))?.facets[
       name
     ];

@@ -1,7 +1,7 @@
 import { inEventOrder } from '#consolidation';
 import type { StoredEvent } from '#ledger';
 import type { GraphNode } from '#lineage';
-import { groupBy, isWithin, nodeId, type Statement, unique } from '#model';
+import { groupBy, idsOfName, isWithin, type Statement, unique } from '#model';
 import { isDeleted, type SentFacets } from '#openlineage';
 import { facetsOfEvents, spellingsOf } from './events.js';
 
@@ -27,7 +27,7 @@ export async function facetKeysOf(node: GraphNode): Promise<Set<string> | null> 
     node.kind === 'JOB'
       ? [run, job?.facets ?? {}]
       : [...inputs, ...outputs]
-          .filter((dataset) => spellings.includes(nodeId('DATASET', dataset)))
+          .filter((dataset) => idsOfName('DATASET', dataset).some((id) => spellings.includes(id)))
           .flatMap((dataset) => [dataset.facets, dataset.runFacets]),
   );
   return new Set(

@@ -1,96 +1,111 @@
-import { type FieldLink, type Mapping, mergeFieldLinks } from '#model';
-import type { SqlTable, SqlWork } from '#openlineage';
-import { checkForPitfalls } from './pitfalls.js';
-import { aliased, as, type Node, type Select } from './syntax.js';
-import { columnOf, datasetFor, type Parser, type Source, Tracer } from './tracer.js';
-import { NotFollowed, type Write, writesOf } from './writes.js';
+import type * as Polyglot from '@polyglot-sql/sdk';
+import {
+  type FieldLink,
+  groupBy,
+  type Link,
+  mergeFieldLinks,
+  type NamedNode,
+  type NodeId,
+  sortedUnique,
+} from '#model';
+import type { SqlWork } from '#openlineage';
+import { blurred, isDirect, type Source, spelledIn, unlistedIn } from './relation.js';
+import { Script, type Write } from './script.js';
+import type { Node } from './syntax.js';
+
+/** What an event's SQL says. */
+export interface SqlReading {
+  readonly fields: readonly FieldLink[];
+  /** Each dataset that the SQL writes, with all that it is written from. Empty unless all of the SQL is followed. */
+  readonly feeds: readonly Link[];
+  /** The datasets that the SQL writes, whether or not the event lists them. */
+  readonly targets: readonly NodeId[];
+  /** The names of those that the event does not name at all. */
+  readonly added: readonly NamedNode[];
+  /** It does not parse, or has a statement that may move any data, such as the call of a procedure. */
+  readonly unread: boolean;
+}
+
+export const UNREAD: SqlReading = { fields: [], feeds: [], targets: [], added: [], unread: true };
 
 const DIALECTS: Readonly<Record<string, string>> = {
   postgres: 'postgresql',
   mssql: 'tsql',
   sqlserver: 'tsql',
+  synapse: 'tsql',
+  sybase: 'tsql',
+  mariadb: 'mysql',
   awsathena: 'athena',
 };
 
-/** Gives nothing unless all of the SQL is understood, since a part would make the rest look unrelated. */
-export function infer(parser: Parser, work: SqlWork): FieldLink[] {
+/** Gives no edge unless all of the SQL is followed, since a part would make the rest look unrelated. */
+export function infer(parser: typeof Polyglot, work: SqlWork): SqlReading {
   const named = DIALECTS[work.dialect.toLowerCase()] ?? work.dialect.toLowerCase();
   const dialect =
     Object.values(parser.Dialect).find((known: string) => known === named) ?? parser.Dialect.Generic;
+  let reading = UNREAD;
   try {
     const statements = parser.parse(work.query, dialect).ast as Node[] | null | undefined;
-    const writes = (statements ?? []).flatMap(writesOf);
-    const tracer = new Tracer(parser, dialect, [...work.inputs, ...work.outputs]);
-    // Beside a statement that writes, a bare query is only a check.
-    const real = writes.length > 1 ? writes.filter(({ table }) => table !== null) : writes;
-    return mergeFieldLinks(real.flatMap((write) => linksOf(write, work, tracer)));
+    if (!statements) return reading;
+    const script = new Script(statements, work, dialect);
+    const targets = sortedUnique(script.targets().map(({ id }) => id));
+    reading = { ...reading, targets, added: script.tables.added, unread: script.hasUnknownStatements() };
+    return reading.unread ? reading : { ...reading, ...edgesOf(script.writes(), work) };
   } catch {
-    // SQL that is not followed, or on which the parser itself fails, leaves the coarse edge.
-    return [];
+    // SQL that is not followed, or on which the parser itself fails, leaves the coarse edges.
+    return reading;
   }
 }
 
-function linksOf(
-  { table, query, columns }: Write,
-  { inputs, outputs }: SqlWork,
-  tracer: Tracer,
-): FieldLink[] {
-  const target = table === null ? outputs.length === 1 && outputs[0] : datasetFor(table, outputs);
-  if (!target) throw new NotFollowed("the target is not among the event's outputs");
-  checkForPitfalls(query);
-  const fillsNone = typeof columns !== 'string' && columns.length === 0;
-  const traced = fillsNone ? [] : tracer.outputsOf(columns === 'named' ? query : withDistinctNames(query));
-  const names = columnsFilled(
-    columns,
-    target,
-    traced.map(([name]) => name),
-  );
-  const link = ({ dataset, field, how }: Source, to: string | null): FieldLink => ({
-    from: dataset,
-    to: target.id,
-    mappings: [{ from: field, to, how, inferred: true }],
-  });
+interface Dependency {
+  readonly source: Source;
+  readonly target: NodeId;
+  /** Null for the whole of the target. */
+  readonly field: string | null;
+}
+
+function edgesOf(writes: readonly Write[], { inputs }: SqlWork): Pick<SqlReading, 'fields' | 'feeds'> {
+  const read = new Set(inputs.map(({ id }) => id));
+  const dependencies = writes
+    .flatMap(dependenciesOf)
+    .filter((one) => one.source.dataset !== one.target || read.has(one.target) || movesAValue(one));
+  const byTarget = groupBy(dependencies, ({ target }) => target);
+  return {
+    fields: mergeFieldLinks(dependencies.flatMap(fieldLinksOf)),
+    feeds: sortedUnique(writes.map(({ target }) => target.id)).map((target) => ({
+      from: sortedUnique((byTarget.get(target) ?? []).map(({ source }) => source.dataset)),
+      to: [target],
+    })),
+  };
+}
+
+function dependenciesOf({ target, rows }: Write): Dependency[] {
+  const into = (field: string | null, sources: readonly Source[]): Dependency[] =>
+    sources.map((source) => ({ source, target: target.id, field }));
   return [
-    ...traced.flatMap(([, sources], index) =>
-      sources.map((source) => link(source, columnOf(target, names[index] ?? ''))),
-    ),
-    ...tracer.shapersOf(query).map((source) => link(source, null)),
-  ].filter(({ from, mappings }) => inputs.some(({ id }) => id === from) || mappings.some(movesAValue));
+    ...rows.columns.flatMap(({ name, sources }) => {
+      const field = name === null ? undefined : spelledIn(target.columns, name);
+      // The database names an output that has no alias, and a column that the schema lacks may go by another name.
+      if (
+        name === null ||
+        (field === undefined && target.hasFullSchema && target.columns.length === rows.columns.length)
+      )
+        return into(null, blurred(sources));
+      return into(field ?? name.normalize('NFC').trim(), sources);
+    }),
+    ...into(null, [...blurred(unlistedIn(rows)), ...rows.shapers]),
+  ];
 }
 
 /** UPDATE and MERGE always read their target. That is an edge only where one of its columns fills another. */
-function movesAValue({ from, to }: Mapping): boolean {
-  return to !== null && to !== from;
+function movesAValue({ source, field }: Dependency): boolean {
+  return source.kind === 'field' && isDirect(source.use) && field !== null && field !== source.field;
 }
 
-function columnsFilled(columns: Write['columns'], target: SqlTable, outputs: string[]): readonly string[] {
-  const names = columns === 'named' ? outputs : columns === 'in order' ? target.columns : columns;
-  if (names.length !== outputs.length) throw new NotFollowed('the columns that it fills are not known');
-  return names;
-}
-
-/** Outputs that go by position may have no name, or the same one twice. */
-function withDistinctNames(query: Node): Node {
-  const body = as<Select>(query, 'select');
-  if (body) {
-    const named = (expression: Node): boolean => 'alias' in expression || 'star' in expression;
-    return {
-      select: {
-        ...body,
-        expressions: body.expressions.map((one, index) =>
-          named(one) ? one : aliased(one, `varve_${index}`),
-        ),
-      },
-    };
-  }
-  const [kind = ''] = Object.keys(query);
-  const operation = query[kind] as { left?: Node; right?: Node };
-  if (!operation.left || !operation.right) return query;
-  return {
-    [kind]: {
-      ...operation,
-      left: withDistinctNames(operation.left),
-      right: withDistinctNames(operation.right),
-    },
-  };
+function fieldLinksOf({ source, target, field }: Dependency): FieldLink[] {
+  const ends = { from: source.dataset, to: target };
+  if (source.kind !== 'field')
+    return source.kind === 'unknown' ? [{ ...ends, mappings: [], coarse: [field] }] : [];
+  const how = [{ direct: isDirect(source.use), subtype: source.use }];
+  return [{ ...ends, mappings: [{ from: source.field, to: field, how, inferred: true }] }];
 }

@@ -2,34 +2,36 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
 import { packagePath } from '#folder';
-import { type FieldLink, getOrCreate, sha256 } from '#model';
+import { byText, getOrCreate, sha256, sortedUnique, type Statement } from '#model';
 import type { LineageEvent, SqlWork } from '#openlineage';
+import { type SqlReading, UNREAD } from './infer.js';
 
 const MAX_SQL_CHARACTERS = 50_000;
 /** Far more than any query of that size needs. It keeps a parser that spins from holding up intake for good. */
 const TIME_LIMIT_MS = 20_000;
 
 /**
- * Works out field edges from SQL. The parser is large and can be slow, so it runs on a thread of its own, which
+ * Works out edges from SQL. The parser is large and can be slow, so it runs on a thread of its own, which
  * starts with the first event that needs it.
  */
 export class SqlInference {
-  private readonly results = new LRUCache<string, Promise<readonly FieldLink[]>>({ max: 5000 });
+  private readonly results = new LRUCache<string, Promise<SqlReading>>({ max: 5000 });
   private worker: Worker | null = null;
   private last: Promise<unknown> = Promise.resolve();
 
-  /** The event with inferred field edges, if it has SQL and no column lineage. */
+  /** The event with what its SQL says added to its statement. */
   async enrich(event: LineageEvent): Promise<LineageEvent> {
     const { sql, statement } = event;
-    if (!sql || sql.query.length > MAX_SQL_CHARACTERS) return event;
+    if (!sql) return event;
+    if (sql.query.length > MAX_SQL_CHARACTERS) return { ...event, statement: withSql(statement, UNREAD) };
     // Runs differ in their dates and ids, which do not change which column comes from which.
     const shape = sha256(JSON.stringify({ ...sql, query: sql.query.replace(/'\d[\w:.+ -]*'/g, "''") }));
-    const inferred = await getOrCreate<string, Promise<readonly FieldLink[]>>(this.results, shape, () => {
+    const reading = await getOrCreate<string, Promise<SqlReading>>(this.results, shape, () => {
       const result = this.last.then(() => this.ask(sql));
       this.last = result;
       return result;
     });
-    return inferred.length > 0 ? { ...event, statement: { ...statement, inferred } } : event;
+    return { ...event, statement: withSql(statement, reading) };
   }
 
   async stop(): Promise<void> {
@@ -37,7 +39,7 @@ export class SqlInference {
     await this.discardWorker();
   }
 
-  private async ask(work: SqlWork): Promise<readonly FieldLink[]> {
+  private async ask(work: SqlWork): Promise<SqlReading> {
     const signal = AbortSignal.timeout(TIME_LIMIT_MS);
     try {
       if (!this.worker) {
@@ -45,12 +47,12 @@ export class SqlInference {
         await once(this.worker, 'message', { signal });
       }
       this.worker.postMessage(work);
-      const [links] = (await once(this.worker, 'message', { signal })) as [FieldLink[]];
-      return links;
+      const [reading] = (await once(this.worker, 'message', { signal })) as [SqlReading];
+      return reading;
     } catch {
       // The event keeps its coarse edges, and the next one gets a fresh parser.
       await this.discardWorker();
-      return [];
+      return UNREAD;
     }
   }
 
@@ -59,4 +61,22 @@ export class SqlInference {
     this.worker = null;
     await worker?.terminate();
   }
+}
+
+function withSql(statement: Statement, { fields, feeds, targets, added, unread }: SqlReading): Statement {
+  const listed = new Set([...statement.outputs, ...statement.dropped]);
+  const unlisted = targets.filter((id) => !listed.has(id));
+  const named = new Set(statement.nodes.map(({ id }) => id));
+  const nodes = [...statement.nodes, ...added.filter(({ id }) => !named.has(id))];
+  return {
+    ...statement,
+    ...(unlisted.length > 0 && {
+      nodes: nodes.sort((a, b) => byText(a.id, b.id)),
+      outputs: sortedUnique([...statement.outputs, ...unlisted]),
+      unlisted,
+    }),
+    ...(fields.length > 0 && { inferred: fields }),
+    ...(feeds.length > 0 && { feeds }),
+    ...(unread && { unreadSql: true }),
+  };
 }

@@ -1,163 +1,267 @@
+import { sourcesOf } from './expressions.js';
+import { crossJoins, withJoins } from './from-clause.js';
+import { contextOf, type Environment, relationOf, relationOfValues, withCtes } from './queries.js';
 import {
-  aliased,
+  distinct,
+  isClosed,
+  NO_ROWS,
+  opaque,
+  type Relation,
+  renamed,
+  type Source,
+  stackedByName,
+  usedAs,
+} from './relation.js';
+import { emptyScope, type Scope } from './scope.js';
+import {
   as,
   findAll,
   type Identifier,
-  innerJoin,
+  itemsOf,
+  type Join,
+  keyOf,
+  kindOf,
   type Node,
+  NotFollowed,
+  pathOf,
   qualifiedName,
-  type Select,
-  select,
   type TableName,
+  textOf,
   type With,
 } from './syntax.js';
 
-/** A query whose rows go into a table. */
-export interface Write {
-  /** Null for a bare query, as dbt sends for a model. */
-  readonly table: string | null;
-  readonly query: Node;
-  /** The columns that the query's outputs fill: by their own names, by the table's order, or these. */
-  readonly columns: 'named' | 'in order' | readonly string[];
-}
-
-/** SQL that may write data in a way that is not followed. What is known of the rest would then mislead. */
-export class NotFollowed extends Error {}
-
-const QUERIES = ['select', 'union', 'intersect', 'except', 'subquery', 'paren'];
-const WRITES_NO_ROWS =
-  /^(delete|truncate|drop|use|set|transaction|begin|commit|rollback|grant|comment|analyze|create_(schema|index))/;
-
-interface Target {
+/** The parts of the statements that write. Each kind has only some of them. */
+interface Writing extends Node {
+  readonly table: TableName;
+  readonly name: TableName;
   readonly with?: With | null;
   readonly columns?: readonly (Identifier | { readonly name: Identifier })[];
+  readonly partition?: readonly (readonly [Identifier, Node | null])[];
+  readonly set?: readonly (readonly [Identifier, Node])[];
+  readonly from_clause?: { readonly expressions: readonly Node[] } | null;
+  readonly table_joins?: readonly Join[];
+  readonly from_joins?: readonly Join[];
+  readonly joins?: readonly Join[];
 }
 
-/** Every way of writing rows, as plain queries. */
-export function writesOf(statement: Node): Write[] {
-  const [kind = ''] = Object.keys(statement);
-  const body = statement[kind];
-  if (WRITES_NO_ROWS.test(kind)) return [];
-  if (QUERIES.includes(kind)) {
-    const into = as<TableName>(as<Select>(statement, 'select')?.into?.this, 'table');
-    const query = into ? { select: { ...(body as Select), into: null } } : statement;
-    return [{ table: into ? qualifiedName(into) : null, query, columns: 'named' }];
+/** The table that a statement creates or writes rows into, if there is one. */
+export function targetOf(statement: Node): TableName | undefined {
+  const kind = kindOf(statement);
+  const body = statement[kind] as Writing;
+  switch (kind) {
+    case 'select':
+      return as<TableName>(as<Node>(body.into, 'this'), 'table');
+    case 'union':
+    case 'intersect':
+    case 'except':
+      return targetOf(body.left as Node);
+    case 'insert':
+      return body.table.name.name === '' ? undefined : body.table;
+    case 'create_table':
+    case 'create_view':
+      return body.name;
+    case 'update':
+    case 'delete':
+      return aliasedTarget(body) ?? namedTarget(body);
+    case 'merge':
+      return findAll<TableName>(body.this, 'table')[0];
+    default:
+      return undefined;
   }
-  if (kind === 'insert') {
-    const { table, query, ...target } = body as Target & { table: TableName; query: Node | null };
-    return query ? [into(table, query, target, 'in order')] : [];
-  }
-  if (kind === 'create_table' || kind === 'create_view') {
-    const {
-      name,
-      as_select,
-      query = as_select,
-      ...target
-    } = body as Target & Record<'query' | 'as_select', Node | undefined> & { name: TableName };
-    return query ? [into(name, query, target, 'named')] : [];
-  }
-  if (kind === 'update') return [fromUpdate(body as Update)];
-  if (kind === 'merge') return fromMerge(body as Merge);
-  throw new NotFollowed(kind);
 }
 
-function into(table: TableName, wrapped: Node, target: Target, otherwise: 'named' | 'in order'): Write {
-  const names = (target.columns ?? []).map(({ name }) => (typeof name === 'string' ? name : name.name));
-  return {
-    table: qualifiedName(table),
-    query: withCtes(unwrap(wrapped), target.with),
-    columns: names.length > 0 ? names : otherwise,
-  };
+const namedTarget = (body: Writing): TableName => (body.tables as TableName[] | undefined)?.[0] ?? body.table;
+
+/** The tables that an UPDATE or a DELETE names after its target. */
+function joinsOf(body: Writing): Join[] {
+  const listed = [body.extra_tables, body.using].flatMap((tables) => (tables ?? []) as TableName[]);
+  const from = [...listed.map((table) => ({ table })), ...(body.from_clause?.expressions ?? [])];
+  return [
+    ...(body.table_joins ?? []),
+    ...crossJoins(from),
+    ...(body.from_joins ?? []),
+    ...(body.joins ?? []),
+  ];
 }
 
-function unwrap(query: Node): Node {
-  const inner = (as<{ this: Node }>(query, 'subquery') ?? as<{ this: Node }>(query, 'paren'))?.this;
-  return inner ? unwrap(inner) : query;
-}
-
-function withCtes(query: Node, outer: With | null | undefined): Node {
-  const [kind = ''] = Object.keys(query);
-  const body = query[kind] as Target;
-  return outer
-    ? { [kind]: { ...body, with: { ...outer, ctes: [...outer.ctes, ...(body.with?.ctes ?? [])] } } }
-    : query;
-}
-
-interface Update extends Target {
-  readonly table: TableName;
-  readonly set: readonly [Identifier, Node][];
-  readonly from_clause?: Select['from'];
-  readonly from_joins?: Select['joins'];
-  readonly table_joins?: Select['joins'];
-  readonly where_clause?: unknown;
-}
-
-function fromUpdate({
-  table,
-  set,
-  from_clause,
-  from_joins = [],
-  table_joins = [],
-  where_clause,
-  with: ctes,
-}: Update): Write {
-  const query = select({
-    expressions: set.map(([, value], index) => aliased(value, `c${index}`)),
-    from: { expressions: [{ table }, ...(from_clause?.expressions ?? [])] },
-    joins: [...table_joins, ...from_joins],
-    where_clause,
-  });
-  return {
-    table: qualifiedName(table),
-    query: withCtes(query, ctes),
-    columns: set.map(([{ name }]) => name.split('.').at(-1) ?? name),
-  };
-}
-
-interface Merge {
-  readonly this: Node;
-  readonly using: Node;
-  readonly on: Node;
-  readonly whens: Node;
-  readonly with_?: Node | null;
-}
-
-function fromMerge(merge: Merge): Write[] {
-  const [target, source] = [merge.this, merge.using].map(asTableSource) as [Node, Node];
-  const table = as<TableName>(target, 'table');
-  if (!table) throw new NotFollowed('merge');
-  const itemsOf = (tuple: unknown): readonly Node[] =>
-    as<{ expressions: Node[] }>(tuple, 'tuple')?.expressions ?? [];
-  const nameOf = (column: unknown): string => {
-    const name = as<Identifier>(column, 'identifier') ?? as<{ name: Identifier }>(column, 'column')?.name;
-    if (!name) throw new NotFollowed('merge');
-    return name.name;
-  };
-  return findAll<{ condition?: Node | null; then: Node }>(merge.whens, 'when').flatMap(
-    ({ condition, then }) => {
-      const [verb = then, first, second] = itemsOf(then);
-      const writesNothing = /^(DELETE|DO NOTHING)$/.test(as<{ this: string }>(verb, 'var')?.this ?? '');
-      const assignments = itemsOf(first).map((item) => as<{ left: Node; right: Node }>(item, 'eq'));
-      const values = second ? itemsOf(second) : assignments.flatMap((one) => one?.right ?? []);
-      const columns = (second ? itemsOf(first) : assignments.map((one) => one?.left)).map(nameOf);
-      if (values.length !== columns.length || (values.length === 0 && !writesNothing))
-        throw new NotFollowed('merge');
-      const query = select({
-        expressions: values.map((value, index) => aliased(value as Node, `c${index}`)),
-        from: { expressions: [source] },
-        joins: [innerJoin(target, merge.on)],
-        where_clause: condition && { this: condition },
-      });
-      return [
-        { table: qualifiedName(table), query: withCtes(query, as<With>(merge.with_, 'with')), columns },
-      ];
-    },
+/** In `UPDATE a SET … FROM t a`, the target is an entry of the FROM clause. */
+function aliasedTarget(body: Writing): TableName | undefined {
+  const target = namedTarget(body);
+  if (target.alias) return undefined;
+  const own =
+    body.table === target
+      ? []
+      : [{ ...body.table, alias: (body.alias as Identifier | null) ?? body.table.alias }];
+  return [...own, ...joinsOf(body).flatMap((join) => as<TableName>(join.this, 'table') ?? [])].find(
+    (table) =>
+      keyOf(table.alias ? textOf(table.alias) : qualifiedName(table)) === keyOf(qualifiedName(target)),
   );
 }
 
-/** MERGE wraps a table in its alias, where FROM holds the alias in the table. */
-function asTableSource(node: Node): Node {
-  const wrapper = as<{ this: Node; alias: Identifier }>(node, 'alias');
-  const table = as<TableName>(wrapper?.this, 'table');
-  return wrapper && table ? { table: { ...table, alias: wrapper.alias } } : node;
+/** The sets of rows that a statement writes, with their columns named as the target's. */
+export function rowsWrittenBy(statement: Node, target: Relation, around: Environment): Relation[] {
+  const kind = kindOf(statement);
+  const body = statement[kind] as Writing;
+  // OUTPUT … INTO writes a second table.
+  if (as(body.output, 'into_table') ?? as(as(body.returning, 'returning'), 'into'))
+    throw new NotFollowed('OUTPUT');
+  const ctes = (): Environment => withCtes(around, body.with ?? as<With>(body.with_, 'with'), null);
+  switch (kind) {
+    case 'insert':
+      return inserted(body, target, ctes());
+    case 'create_table':
+    case 'create_view':
+      return created(body, withCtes(around, body.with_cte as With | null, null));
+    case 'update':
+    case 'delete':
+      return [changed(body, ctes())];
+    case 'merge':
+      return merged(body, target, ctes());
+    default:
+      return [relationOf(statement, null, around)];
+  }
+}
+
+const listedNames = ({ columns = [] }: Pick<Writing, 'columns'>): string[] =>
+  columns.map(({ name }) => textOf(name));
+
+/** Rows whose columns fill these by their place. With no names given, those are all of the target's. */
+function filling(rows: Relation, names: readonly string[], target: Relation): Relation {
+  const all = isClosed(target) ? target.columns.flatMap(({ name }) => name ?? []) : [];
+  const filled = names.length > 0 ? names : all;
+  return filled.length > 0 && filled.length === rows.columns.length ? renamed(rows, filled) : opaque([rows]);
+}
+
+function inserted(body: Writing, target: Relation, environment: Environment): Relation[] {
+  const query = (body.query ?? (body.source && allOf(body.source))) as Node | null;
+  const rows = query
+    ? relationOf(query, null, environment)
+    : relationOfValues(body.values as Node[][], emptyScope(null), environment);
+  const { partition = [] } = body;
+  const partitioned = new Set(partition.map(([{ name }]) => keyOf(name)));
+  const listed = listedNames(body);
+  const all =
+    listed.length > 0 || !isClosed(target) ? listed : target.columns.flatMap(({ name }) => name ?? []);
+  // A partition column with no value is filled from the end of the select list.
+  const dynamic = partition.flatMap(([{ name }, value]) => (value || all.length === 0 ? [] : name));
+  const names = [...all.filter((name) => !partitioned.has(keyOf(name))), ...dynamic];
+  const written = body.by_name ? rows : filling(rows, names, target);
+  if (!body.on_conflict && !body.replace_where) return [written];
+
+  const own = {
+    name: textOf((body.alias as Identifier | null) ?? qualifiedName(body.table)),
+    relation: target,
+  };
+  const proposed = {
+    name: textOf((body.source_alias as Identifier | null) ?? 'excluded'),
+    relation: written,
+  };
+  const conflict = as<Node>(body.on_conflict, 'on_conflict');
+  const assignments = [...itemsOf(conflict?.action), ...(as<Node[]>(conflict, 'expressions') ?? [])];
+  // MySQL's `VALUES(a)` is the proposed value, so there a bare name may be either.
+  const row = conflict?.duplicate ? stackedByName(target, written) : target;
+  const scope = { ...emptyScope(null), items: [own, proposed], row };
+  const conditions = [conflict?.where_, body.replace_where];
+  return [written, assigned(assignments.map(assignmentOf), conditions, scope, environment)];
+}
+
+/** `INSERT INTO t TABLE s` and `CLONE s` are short for this query. */
+function allOf(table: unknown): Node {
+  return { select: { expressions: [{ star: {} }], from: { expressions: [table] } } };
+}
+
+function created(body: Writing, environment: Environment): Relation[] {
+  const names = [
+    ...listedNames(body),
+    ...findAll<{ name: Identifier }>(body.schema, 'column_def').map(({ name }) => name.name),
+  ];
+  const copied = body.clone_source && allOf({ table: body.clone_source });
+  const query = (body.as_select ?? body.query ?? copied) as Node | null | undefined;
+  if (!query) return [{ ...NO_ROWS, columns: names.map((name) => ({ name, sources: [] })) }];
+  const rows = relationOf(query, null, environment);
+  // MySQL adds the query's columns to those that are declared, and matches them by name.
+  return [environment.dialect === 'mysql' && body.as_select ? rows : renamed(rows, names)];
+}
+
+type Assignment = readonly [column: string, value: Node];
+
+function assignmentOf(node: Node): Assignment {
+  const sides = as<{ left: Node; right: Node }>(node, 'eq');
+  if (!sides) throw new NotFollowed('an assignment');
+  return [columnNamed(sides.left), sides.right];
+}
+
+function columnNamed(node: Node): string {
+  const name = as<Identifier>(node, 'identifier')?.name ?? pathOf(node)?.at(-1);
+  if (name === undefined) throw new NotFollowed('an assignment');
+  return name;
+}
+
+function assigned(
+  assignments: readonly Assignment[],
+  conditions: unknown,
+  scope: Scope,
+  environment: Environment,
+): Relation {
+  const context = contextOf(environment);
+  const columns = assignments.map(([name, value]) => ({ name, sources: sourcesOf(value, scope, context) }));
+  return { ...NO_ROWS, columns, shapers: shapersOf(conditions, scope, environment) };
+}
+
+function shapersOf(conditions: unknown, scope: Scope, environment: Environment): Source[] {
+  return distinct([
+    ...scope.row.shapers,
+    ...usedAs('FILTER', sourcesOf(conditions, scope, contextOf(environment))),
+  ]);
+}
+
+/** An UPDATE, or a DELETE, which sets no column. */
+function changed(body: Writing, environment: Environment): Relation {
+  const table = { ...body.table, alias: (body.alias as Identifier | null) ?? body.table.alias };
+  const isInFrom = body.table === namedTarget(body) && aliasedTarget(body) !== undefined;
+  const joins = [...(isInFrom ? [] : [{ this: { table } }]), ...joinsOf(body)];
+  const scope = withJoins(emptyScope(null), joins, contextOf(environment));
+  const target = aliasedTarget(body) ?? table;
+  const ownNames = [target.name, target.alias ?? ''].map((name) => keyOf(textOf(name)));
+  const assignments = (body.set ?? []).map(([{ name }, value]): Assignment => {
+    const [column = name, qualifier] = name.split('.').reverse();
+    // MySQL can set the columns of any of the joined tables, and Transact-SQL can set variables.
+    if (column.startsWith('@') || (qualifier !== undefined && !ownNames.includes(keyOf(qualifier))))
+      throw new NotFollowed('an UPDATE of something other than its target');
+    return [column, value];
+  });
+  if (((body.tables as unknown[] | undefined)?.length ?? 0) > 1)
+    throw new NotFollowed('a DELETE of several tables');
+  return assigned(assignments, [body.where_clause, body.order_by], scope, environment);
+}
+
+function merged(merge: Writing, target: Relation, environment: Environment): Relation[] {
+  const context = contextOf(environment);
+  const source = withJoins(emptyScope(null), [{ this: merge.using as Node }], context);
+  const scope = withJoins(source, [{ this: merge.this as Node, on: merge.on as Node | null }], context);
+  if (merge.using_cond) throw new NotFollowed('a MERGE with no ON');
+  return findAll<{ condition?: Node | null; then: Node }>(merge.whens, 'when').map(({ condition, then }) => {
+    const parts = itemsOf(then);
+    const [verb = then, first, second] = parts.filter((part) => !('where' in part));
+    const conditions = [condition, parts.filter((part) => 'where' in part)];
+    const shapers = shapersOf(conditions, scope, environment);
+    const word = (node: unknown): string | undefined => as<{ this: string }>(node, 'var')?.this;
+    if (/^(DELETE|DO NOTHING)$/.test(word(verb) ?? '')) return { ...NO_ROWS, shapers };
+    if (!first) throw new NotFollowed('a MERGE');
+    if ('star' in first) return { ...onlyColumnsOf(target, source.row), shapers };
+    if (word(verb) === 'UPDATE')
+      return assigned(itemsOf(first).map(assignmentOf), conditions, scope, environment);
+    // A row that matched nothing has only the source's columns.
+    const values = second ?? first;
+    const rows =
+      word(values) === 'ROW' ? source.row : relationOfValues([itemsOf(values)], source, environment);
+    return { ...filling(rows, second ? itemsOf(first).map(columnNamed) : [], target), shapers };
+  });
+}
+
+/** `SET *` and `INSERT *` fill each column of the target from the source's column of its name. */
+function onlyColumnsOf(target: Relation, source: Relation): Relation {
+  if (!isClosed(target)) return source;
+  const names = new Set(target.columns.map(({ name }) => keyOf(name ?? '')));
+  return { ...source, columns: source.columns.filter(({ name }) => names.has(keyOf(name ?? ''))) };
 }

@@ -30,7 +30,10 @@ export class EdgeType {
   validFrom!: Instant;
   @Field(() => InstantScalar, { nullable: true, description: 'Its end, which is not included.' })
   validTo!: Instant | null;
-  @Field({ description: 'Only runs that have not succeeded show it, or a scan guesses it.' })
+  @Field({
+    description:
+      "Only runs that have not succeeded show it, its run's column lineage or SQL leaves it out, or a scan guesses it.",
+  })
   provisional!: boolean;
   @Field({
     description: "In a field's trace: no field detail is known here, so the whole dataset stands in.",
