@@ -15,7 +15,7 @@ const blocker = createServer();
 
 beforeAll(async () => {
   // If something else has the port, that serves as well.
-  await new Promise((done) => blocker.once('error', done).listen(5000, '127.0.0.1', () => done(null)));
+  await new Promise((done) => blocker.once('error', done).listen(5100, '127.0.0.1', () => done(null)));
   demo = await serving(store, ['demo', '--data', store.dataDir]);
 });
 afterAll(async () => {
@@ -25,8 +25,8 @@ afterAll(async () => {
 
 const ask = async (command: string) => (await varve(store, command.split(' '))).stdout;
 
-test('it loads thousands of runs, and takes the next port when 5000 is taken', async () => {
-  expect(Number(new URL(demo.url).port)).toBeGreaterThan(5000);
+test('it loads thousands of runs, and takes the next port when 5100 is taken', async () => {
+  expect(Number(new URL(demo.url).port)).toBeGreaterThan(5100);
   expect((await demo.client().store()).events).toBeGreaterThan(5000);
 });
 

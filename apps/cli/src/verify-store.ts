@@ -162,7 +162,7 @@ export function describeVerdict(verdict: StoreVerdict): Line[] {
     ...only(erased.length > 0, `Erased on the record: ${erased.join(', ')}.`),
     ...only(
       jobsPassedOver > 0,
-      `The run table was not checked for ${count(jobsPassedOver, 'job')} with very many events.`,
+      `The run table was not checked for ${count(jobsPassedOver, 'job')} with very many events, or that an upgrade has yet to reach.`,
     ),
     ...checkpoints
       .filter(({ extended }) => extended)

@@ -16,3 +16,4 @@ export { sealOfKey } from './key-table.js';
 export { liveRoster } from './live-roster.js';
 export { type RestoredKeys, suspendRestoredKeys } from './restored-keys.js';
 export { localName } from './local-name.js';
+export { pastProducerLimits } from './past-limits.js';

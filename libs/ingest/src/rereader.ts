@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { EventBody } from '#ledger';
 import { fingerprint, type Statement, VarveError } from '#model';
 import { parseEvent, readParsed, skim } from '#openlineage';
 import { SqlInference } from '#sql';
+import { limitStatement } from './limit.js';
 
 /** Events are read one source at a time, and a source repeats only a few statements. */
 const REMEMBERED = 2000;
@@ -13,16 +13,16 @@ export class Rereader {
   private readonly sql = new SqlInference();
 
   /** Gives the statement on record where the body is erased, or no longer reads as an event of the same source. */
-  async read({ text }: EventBody, was: Statement): Promise<Statement> {
+  async read(text: string | null, was: Statement, namespaces: readonly string[] | null): Promise<Statement> {
     if (text === null) return was;
     try {
       const parsed = parseEvent(text);
       const gist = skim(parsed)?.gist;
-      const key = gist && gist + fingerprint(was);
+      const key = gist && gist + fingerprint(was) + JSON.stringify(namespaces);
       const known = key && this.statements.get(key);
       if (known) return known;
       const { statement } = await this.sql.enrich(readParsed(parsed));
-      const reading = statement.subject === was.subject ? statement : was;
+      const reading = statement.subject === was.subject ? limitStatement(statement, namespaces) : was;
       if (key) this.statements.set(key, reading);
       return reading;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pastProducerLimits } from '#access';
 import type { Draft, Ledger, Reading, Snapshot } from '#ledger';
 import { chunks, fingerprint, type NodeId, unique } from '#model';
 import { derivationOf, RULES_VERSION, saveDerivation } from './derivation.js';
@@ -87,15 +88,20 @@ export class RulesUpgrade {
     rereader: Rereader,
   ): Promise<Reading[]> {
     const events = await snapshot.events.ofSources(sources.map((source) => ({ source })));
+    const limitsOf = await pastProducerLimits(snapshot);
     const readings: Reading[] = [];
     for (const some of chunks(events.flat(), BODIES_AT_ONCE)) {
       if (this.stopping.signal.aborted) break;
-      const bodies = new Map(
-        (await snapshot.events.bodies(some.map(({ id }) => id))).map((one) => [one.id, one]),
-      );
+      const ids = some.map(({ id }) => id);
+      const bodies = new Map((await snapshot.events.bodies(ids)).map(({ id, text }) => [id, text]));
+      const receipts = await snapshot.events.receipts(ids);
+      const limits = new Map(receipts.map(({ id, sender, at }) => [id, limitsOf(sender, at)]));
       for (const { id, statement: was } of some) {
-        const body = bodies.get(id);
-        const statement = body ? await rereader.read(body, was) : was;
+        const statement = await rereader.read(
+          bodies.get(id) ?? null,
+          was,
+          was.limitedTo ?? limits.get(id) ?? null,
+        );
         if (fingerprint(statement) !== fingerprint(was)) readings.push({ event: id, statement });
       }
     }

@@ -174,6 +174,16 @@ export class EventReader {
     return rows.map(({ id }) => ({ id, statement: valueOf(id) as Statement }));
   }
 
+  /** Gives the subject of each event's sender, and the time of the commit that stored it. */
+  receipts(ids: readonly number[]): Promise<{ id: number; sender: string; at: Instant }[]> {
+    return this.session.sql.rows(
+      `SELECT id, (SELECT at FROM commits WHERE number = e.commit) AS at,
+         (SELECT encode(substring(digest FOR 16), 'hex')::uuid FROM principals WHERE id = e.sender) AS sender
+       FROM events e WHERE id = ANY($1::bigint[])`,
+      [ids],
+    );
+  }
+
   /** Gives those of these events whose bodies are gone. */
   async erasedAmong(ids: readonly number[]): Promise<number[]> {
     const query = 'SELECT id FROM events WHERE id = ANY($1::bigint[]) AND body IS NULL';

@@ -19,13 +19,15 @@ interface Options {
 }
 
 const DEFAULT_PORT = 5000;
+/** The demo leaves the default port free, so that a real server can start beside it. */
+const FIRST_DEMO_PORT = 5100;
 const port = wholeNumber(0, 65_535);
 
-function serverCommand(program: Command, name: string, description: string): Command {
+function serverCommand(program: Command, name: string, description: string, usualPort: string): Command {
   return program
     .command(name)
     .description(description)
-    .option('--port <port>', `the port, or 0 for any that is free (default: ${DEFAULT_PORT})`, port)
+    .option('--port <port>', `the port, or 0 for any that is free (default: ${usualPort})`, port)
     .option('--host <host>', 'the address to listen on', '127.0.0.1')
     .addOption(
       new Option('--tls-cert <file>', 'serve HTTPS with this PEM certificate and its chain').env(
@@ -44,12 +46,18 @@ export function addServe(program: Command): void {
     program,
     'serve',
     'run the server; DATABASE_URL selects PostgreSQL in place of the embedded store',
+    `${DEFAULT_PORT}`,
   )
     .addOption(dataOption().env('VARVE_DATA'))
     .option('--no-monitor', 'evaluate no health, and send no alerts or events: for a copy of a store')
     .option('--new-admin-key', 'make a new key for admin, revoking all its others')
     .action(serve);
-  serverCommand(program, 'demo', 'serve an example bank from a store of its own')
+  serverCommand(
+    program,
+    'demo',
+    'serve an example bank from a store of its own',
+    `the first free from ${FIRST_DEMO_PORT}`,
+  )
     .addOption(dataOption('.varve-demo'))
     .action(demo);
 }
@@ -101,7 +109,7 @@ async function demo(options: Options): Promise<void> {
     host: options.host,
     ports:
       options.port === undefined
-        ? Array.from({ length: 100 }, (_, index) => DEFAULT_PORT + index)
+        ? Array.from({ length: 100 }, (_, index) => FIRST_DEMO_PORT + index)
         : [options.port],
     certificate: readCertificate(options.tlsCert, options.tlsKey),
     access: options.auth ? { mode: 'keys', personas: PERSONAS } : { mode: 'open' },

@@ -130,7 +130,8 @@ function Verdict({ commit, faultCount, faults, checked, erased, jobsPassedOver }
           Checked: {count(checked.commits, 'commit')}, {count(checked.events, 'event')},{' '}
           {count(checked.claims, 'claim')} and {count(checked.indexRows, 'index row')}.
           {gone > 0 && ` ${count(gone, 'item has', 'items have')} been erased, on the record.`}
-          {jobsPassedOver > 0 && ` The runs of ${count(jobsPassedOver, 'job')} were too many to check.`}
+          {jobsPassedOver > 0 &&
+            ` The runs of ${count(jobsPassedOver, 'job')} were too many to check, or wait for an upgrade.`}
         </p>
       </div>
       {faults.length > 0 && (
