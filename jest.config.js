@@ -35,7 +35,7 @@ const onStore = (store, files) => ({
 const ON_A_SERVER = process.env.TEST_ALL_ON_POSTGRES
   ? ['{api,cli}/**/*']
   : [
-      'api/{ledger,intake,lineage,two-times,review,rejects,sessions,verification,erasure,citations,marquez}',
+      'api/{ledger,intake,lineage,two-times,review,rejects,sessions,verification,erasure,erasure-of-secrets,citations,marquez}',
       'api/{monitoring/*,consolidation/runs}',
       'cli/{backup,releases}',
     ];

@@ -8,7 +8,8 @@ import { sharedServer, withServer } from '../support/server.js';
 const ERASE = `mutation ($party: ID, $principal: String, $texts: [String!]! = [], $claims: [ID!]! = [],
   $commits: [ID!]! = [], $events: [ID!]! = [], $reason: String = "Case 17", $dryRun: Boolean! = false) {
   erase(party: $party, principal: $principal, texts: $texts, claims: $claims, commits: $commits, events: $events,
-    reason: $reason, dryRun: $dryRun) { commits found { kind count items { place text } } kept { place text } }
+    reason: $reason, dryRun: $dryRun) { commits found { kind count items { place text } } kept { place text }
+    nearMatches { text } nearMatchCount }
 }`;
 const MARKER = expect.stringMatching(/^\(erased \w{8}-\d+\)$/);
 const day = (n: number) => new Date(Date.UTC(2026, 0, n)).toISOString();
@@ -25,6 +26,47 @@ async function expectSound(varve: Client) {
   expect(rebuild.commits).toEqual([]);
   return rebuild.erasedEvents;
 }
+
+test("a person's other spellings go too, and what may be someone else is listed", () =>
+  withServer(async (varve) => {
+    const e = freshEstate(varve);
+    const jonas = { kind: 'person', name: 'Jonas Lindqvist', email: 'jl@bank.example' };
+    await varve.apply({
+      model: 'people',
+      validFrom: '2026-01-01',
+      parties: [{ id: 'jonas', ...jonas, knownAs: ['jlindqvist', 'max'] }],
+    });
+    const his = [
+      'JLINDQVIST',
+      'Lindqvist, Jonas',
+      'LINDQVIST JONAS',
+      'airflow, jlindqvist',
+      'airflow, Max',
+      'BANK\\max',
+      '/home/jlindqvist/load.py',
+      'https://h/?to=jl%40bank.example',
+      'https://h/?next=%3Fby%3DJonas%2520Lindqvist',
+      'https://h/?by=Jonas+Lindqvist',
+    ];
+    const others = ['Asked by Eva Lindqvist', 'select a, max(b) from t', 'Jonasson, maximum'];
+    await varve.sendBatch(
+      [...his, ...others].map((by, index) =>
+        e.run({ job: 'load', at: day(index + 1), runFacets: { note: { by } } }),
+      ),
+    );
+    const owners = [{ name: 'airflow, MAX' }];
+    await varve.send(e.run({ job: 'owned', at: day(1), jobFacets: { ownership: { owners } } }));
+
+    const { nearMatches, nearMatchCount } = await erase(varve, { party: 'jonas' });
+    const left = [...(await bodiesIn(varve)).values()].filter((body) => body !== null);
+    expect(left.map((body) => JSON.parse(body).run.facets.note.by)).toEqual(others);
+    expect(await everythingStored(varve)).not.toMatch(/airflow/);
+    expect([nearMatchCount, nearMatches]).toEqual([
+      2,
+      others.slice(0, 2).map((text) => ({ text: expect.stringContaining(text) })),
+    ]);
+    await expectSound(varve);
+  }));
 
 describe('erasing', () => {
   const varve = sharedServer();

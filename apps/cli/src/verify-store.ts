@@ -18,6 +18,8 @@ const ERASED = {
   expiredEvents: ['expired body', 'expired bodies'],
   proposals: ['proposal', 'proposals'],
   rejects: ['reject', 'rejects'],
+  names: ['part of a name', 'parts of names'],
+  maskedEvents: ["body's secrets", "bodies' secrets"],
 } as const;
 
 interface Totals {

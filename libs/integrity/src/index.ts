@@ -7,7 +7,8 @@ export {
   type SignedCheckpoint,
   TransparencyLog,
 } from './transparency-log.js';
-export { erase, type ErasureResult, MAX_LISTED } from './erasure/erase.js';
+export { erase, type ErasureResult } from './erasure/erase.js';
+export { MAX_LISTED } from './erasure/search.js';
 export { type Expiry, Retention, retentionDays } from './erasure/retention.js';
 export { MAX_FAULTS, type VerificationStep, Verifier } from './verify/verifier.js';
 export { type RecordedKey, setSigningKey, signingKeysOf } from './signing-keys.js';

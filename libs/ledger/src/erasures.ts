@@ -1,45 +1,31 @@
 // Erasing takes a text and its salt, and leaves the salted digest, so that every digest above it still holds.
-import { randomBytes } from 'node:crypto';
 import {
   canonicalJson,
   type ErasableText,
   fingerprint,
-  mustGet,
+  type NodeId,
   replaceErasable,
-  sortedUnique,
   splitErasable,
 } from '#model';
-import { insertRows, type Sql, withRows } from './database/sql.js';
-import { blankEvents } from './event-erasure.js';
+import { type Sql, withRows } from './database/sql.js';
+import { type Erased, isMarker, record, serialsFor } from './erasure-record.js';
+import { blankEvents, maskEvents } from './event-erasure.js';
+import { eraseInNodes, eraseInValues } from './name-erasure.js';
 import { saltedDigest, saltOfText } from './seals.js';
 
-export type ErasedKind = 'TEXT' | 'EVENT' | 'REASON' | 'PRINCIPAL' | 'PROPOSAL' | 'REJECT';
-
-/** One thing that a commit erased. */
-export interface Erased {
-  readonly kind: ErasedKind;
-  /** The id of the content, event, commit, principal, proposal or reject. */
-  readonly target: number;
-  /** Which of a content's erasable texts, and what stands in its place. */
-  readonly part: number;
-  readonly marker: string | null;
-}
+/** Gives what is left of a name or a body. */
+type Rewrite = (text: string) => string;
 
 export type Erasing =
-  | { readonly kind: Exclude<ErasedKind, 'TEXT'>; readonly ids: readonly number[] }
+  | { readonly kind: keyof typeof KINDS; readonly ids: readonly number[] }
   | {
       readonly kind: 'TEXT';
       readonly ids: readonly number[];
       readonly isErased: (text: ErasableText) => boolean;
-    };
-
-/** As the commit's digest covers it. */
-export const entryOf = ({ kind, target, part, marker }: Erased): string =>
-  JSON.stringify([kind, target, part, marker]);
-
-/** Whether a text is what stands for an erased one. */
-export const isMarker = (text: string): boolean =>
-  /^(\(erased [0-9a-f]{8}-\d+\)|erased-[0-9a-f]{8}-\d+)$/.test(text);
+    }
+  | { readonly kind: 'NAME'; readonly ids: readonly NodeId[]; readonly rewrite: Rewrite }
+  | { readonly kind: 'VALUE'; readonly ids: readonly number[]; readonly rewrite: Rewrite }
+  | { readonly kind: 'SECRET'; readonly ids: readonly number[]; readonly rewrite: Rewrite };
 
 const IDS = 'ANY($1::bigint[])';
 
@@ -73,6 +59,9 @@ function by(statement: string): (sql: Sql, ids: readonly number[]) => Promise<un
 export async function erase(sql: Sql, commit: number, erasing: Erasing): Promise<Erased[]> {
   if (erasing.ids.length === 0) return [];
   if (erasing.kind === 'TEXT') return eraseTexts(sql, commit, erasing.ids, erasing.isErased);
+  if (erasing.kind === 'NAME') return eraseInNodes(sql, commit, erasing.ids, erasing.rewrite);
+  if (erasing.kind === 'VALUE') return eraseInValues(sql, commit, erasing.ids, erasing.rewrite);
+  if (erasing.kind === 'SECRET') return maskEvents(sql, commit, erasing.ids, erasing.rewrite);
   const { kind } = erasing;
   const ids = (await sql.rows<{ id: number }>(`SELECT ${KINDS[kind].standing}`, [erasing.ids])).map(
     ({ id }) => id,
@@ -81,15 +70,6 @@ export async function erase(sql: Sql, commit: number, erasing: Erasing): Promise
   await record(sql, commit, erased);
   await KINDS[kind].blank(sql, ids);
   return erased;
-}
-
-async function record(sql: Sql, commit: number, erased: readonly Erased[]): Promise<void> {
-  await insertRows(
-    sql,
-    'erasures',
-    { commit: 'bigint', kind: 'erased_kind', target: 'bigint', part: 'integer', marker: 'text' },
-    erased.map((one) => ({ ...one, commit })),
-  );
 }
 
 async function eraseTexts(
@@ -144,12 +124,6 @@ async function eraseTexts(
  * marker is fit to be an id in a model file.
  */
 function markersFor(found: readonly ErasableText[]): (text: ErasableText) => string {
-  const tag = randomBytes(4).toString('hex');
-  const texts = sortedUnique(found.map(({ text }) => text));
-  const digits = String(texts.length).length;
-  const serials = new Map(
-    texts.map((text, index) => [text, `${tag}-${String(index + 1).padStart(digits, '0')}`]),
-  );
-  return ({ key, text }) =>
-    key === 'handle' ? `erased-${mustGet(serials, text)}` : `(erased ${mustGet(serials, text)})`;
+  const serialOf = serialsFor(found.map(({ text }) => text));
+  return ({ key, text }) => (key === 'handle' ? `erased-${serialOf(text)}` : `(erased ${serialOf(text)})`);
 }

@@ -20,7 +20,8 @@ export {
 export type { CommitDetails, CommitKind, CommitNote, Draft, SealedDetails } from './draft.js';
 export { type AfterLoading, loadDump } from './dump/load.js';
 export type { Dump, Outline, Page } from './dump/tables.js';
-export { entryOf, type Erased, type ErasedKind, isMarker } from './erasures.js';
+export { entryOf, type Erased, type ErasedKind, isMarker, serialsFor } from './erasure-record.js';
+export type { Erasing } from './erasures.js';
 export { releaseBases } from './event-erasure.js';
 export type { EventBody, StoredEvent } from './event-reader.js';
 export type { StoredStatement } from './event-writer.js';
@@ -29,6 +30,7 @@ export { linksOf, outlineValueOf, type Side } from './indexes.js';
 export { Ledger } from './ledger.js';
 export type { Linked, Neighbourhood } from './links.js';
 export type { At, Moment, Moments } from './moments.js';
+export { numberOfNode, sealOfName } from './name-erasure.js';
 export type { Overlay, Uncommitted } from './overlay.js';
 export { saveParties, surrogatesOf } from './parties.js';
 export {

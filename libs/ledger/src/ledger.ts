@@ -15,6 +15,7 @@ import { type Head, latestOf, type LatestRow, type Present, SELECT_LATEST, WRITE
 import { Moments } from './moments.js';
 import type { Overlay } from './overlay.js';
 import { type Principal, principalNamed } from './principals.js';
+import { ERASABLE_TABLES, scrub } from './scrub.js';
 import { RulesCache, Snapshot } from './snapshot.js';
 import { TimeZones } from './time-zones.js';
 
@@ -194,20 +195,15 @@ export class Ledger {
     await this.database.rows('DELETE FROM sessions WHERE false');
   }
 
-  /** Frees the rows that erasing has left dead. A PostgreSQL server does that by itself. */
+  /** Frees the rows that expiry has left dead. A PostgreSQL server does that by itself. */
   async reclaim(): Promise<void> {
     if (!(this.database instanceof EmbeddedDatabase)) return;
-    for (const table of [
-      'events',
-      'contents',
-      'commits',
-      'principals',
-      'parties',
-      'proposals',
-      'rejects',
-      'span_keys',
-    ])
-      await this.database.script(`VACUUM ANALYZE ${table}`);
+    for (const table of ERASABLE_TABLES) await this.database.script(`VACUUM ANALYZE ${table}`);
+  }
+
+  /** Takes erased text out of the embedded store's files, which it writes anew. A server's files are its owner's. */
+  async scrub(): Promise<void> {
+    if (this.database instanceof EmbeddedDatabase) await scrub(this.database);
   }
 
   async close(): Promise<void> {

@@ -147,10 +147,14 @@ async function namedSo(
   kinds: readonly ('DATASET' | 'JOB')[],
   given: Pick<NodeRef, 'namespace' | 'name'>,
 ): Promise<NamedNode[]> {
-  const lookUp = async ({ namespace, name }: typeof given): Promise<NamedNode[]> =>
-    namespace == null
-      ? (await names.named(name)).filter(({ id }) => kinds.some((wanted) => wanted === kindOf(id)))
-      : names.byIds(kinds.map((wanted) => nodeId(wanted, { namespace, name })));
+  const withName = async (name: string): Promise<NamedNode[]> =>
+    (await names.named(name)).filter(({ id }) => kinds.some((wanted) => wanted === kindOf(id)));
+  const lookUp = async ({ namespace, name }: typeof given): Promise<NamedNode[]> => {
+    if (namespace == null) return withName(name);
+    const found = await names.byIds(kinds.map((wanted) => nodeId(wanted, { namespace, name })));
+    // A node keeps its id when part of its name is erased, so what is left of the name does not give the id.
+    return found.length > 0 ? found : (await withName(name)).filter((node) => node.namespace === namespace);
+  };
   const exact = await lookUp(given);
   const namespace = given.namespace && canonicalName(given.namespace);
   const name = canonicalName(given.name);

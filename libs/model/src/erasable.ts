@@ -36,3 +36,22 @@ export function splitErasable(value: object): { structure: object; texts: Erasab
   });
   return { structure, texts };
 }
+
+const NAMESPACE_KEYS: ReadonlySet<string> = new Set(['namespace', 'namespaces', 'toNamespace', 'toName']);
+
+/** A copy of the value with each namespace and each name of a node replaced, also where a rule or a grant has it. */
+export function replaceNames(value: object, replace: (name: string) => string): object {
+  const copy = (member: unknown, under: string, isName: boolean): unknown => {
+    if (typeof member === 'string') return isName ? replace(member) : member;
+    if (typeof member !== 'object' || member === null) return member;
+    if (Array.isArray(member)) return member.map((item) => copy(item, under, isName));
+    const namesNode = 'namespace' in member || under === 'rules';
+    return Object.fromEntries(
+      Object.entries(member).map(([key, inner]) => [
+        key,
+        copy(inner, key, NAMESPACE_KEYS.has(key) || (key === 'name' && namesNode)),
+      ]),
+    );
+  };
+  return copy(value, '', false) as object;
+}

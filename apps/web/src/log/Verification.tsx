@@ -29,6 +29,8 @@ const VERIFY = graphql(`
         indexRows
       }
       erased {
+        names
+        maskedEvents
         texts
         events
         expiredEvents

@@ -42,7 +42,8 @@ function inLists(kept: readonly unknown[], fresh: readonly unknown[], where: str
     const candidates = come.slice(0, MAX_PAIRED);
     const alike = candidates.findIndex(
       (other) =>
-        labelOf(other) === labelOf(entry) && discrepancies(entry, other).every(({ erased }) => erased),
+        (labelOf(other) === labelOf(entry) || MARKER.test(labelOf(other) ?? '')) &&
+        discrepancies(entry, other).every(({ erased }) => erased),
     );
     const index = alike !== -1 ? alike : candidates.findIndex((other) => labelOf(other) === labelOf(entry));
     return discrepancies(
@@ -59,7 +60,7 @@ function inLists(kept: readonly unknown[], fresh: readonly unknown[], where: str
   ];
 }
 
-/** What names an entry and is never erased. */
+/** What names an entry. An erasure seldom changes it. */
 function labelOf(entry: unknown): string | undefined {
   if (!isRecord(entry)) return undefined;
   if (typeof entry.number === 'number') return `commit ${entry.number}`;

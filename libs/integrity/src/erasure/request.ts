@@ -20,6 +20,10 @@ export interface ErasureRequest {
   /** Whose reasons go. */
   readonly commits?: readonly number[];
   readonly events?: readonly number[];
+  /** All that intake would mask today. */
+  readonly secrets?: boolean;
+  /** What is sought goes from the names of datasets and jobs too. */
+  readonly names?: boolean;
 }
 
 /** A request, as it is to be carried out. */
@@ -28,6 +32,8 @@ export interface Target {
   readonly principal: Principal | null;
   readonly commits: readonly number[];
   readonly events: readonly number[];
+  readonly secrets: boolean;
+  readonly names: boolean;
 }
 
 const refuse = (message: string): VarveError => new VarveError('BAD_USER_INPUT', message);
@@ -46,9 +52,11 @@ export async function targetOf(
     claims = [],
     commits = [],
     events = [],
+    secrets = false,
+    names = false,
   } = request;
-  if ([party ?? [], name ?? [], texts, claims, commits, events].flat().length === 0)
-    throw refuse('Say what to erase: a party, a principal, a text, a claim, a commit or an event.');
+  if (!secrets && [party ?? [], name ?? [], texts, claims, commits, events].flat().length === 0)
+    throw refuse('Say what to erase: a party, a principal, a text, a claim, a commit, an event or secrets.');
   if (texts.some((text) => text.trim().length < 2))
     throw refuse('A text to erase has at least 2 characters.');
   for (const [noun, ids, last] of [
@@ -74,9 +82,11 @@ export async function targetOf(
   const matcher = new Matcher({
     phrases: [...texts, ...under('email'), ...identifiers.filter((id) => id.includes('@'))].filter(hasWords),
     fullNames: under('fullName').filter(hasWords),
-    ...{ identifiers, exact, party },
+    identifiers,
+    exact,
+    party,
   });
-  return { matcher, principal, commits, events };
+  return { matcher, principal, commits, events, secrets, names };
 }
 
 const hasWords = (text: string): boolean => text.trim().length > 1;

@@ -36,6 +36,9 @@ const TALLIES: Record<ErasedKind, keyof State['erased']> = {
   PRINCIPAL: 'principals',
   PROPOSAL: 'proposals',
   REJECT: 'rejects',
+  NAME: 'names',
+  VALUE: 'names',
+  SECRET: 'maskedEvents',
 };
 
 export const COMMITS: Stage = {

@@ -10,7 +10,7 @@ import {
 } from '#model';
 import { usersOf } from '../users.js';
 import { bytesBefore, PAGE_BYTES } from '../pages.js';
-import { hex, type Inspection, lastNumber, type Stage } from './stage.js';
+import { hex, type Inspection, lastNumber, rewrittenTo, type Stage } from './stage.js';
 import { parseValue } from './values.js';
 
 interface Row {
@@ -22,6 +22,8 @@ interface Row {
   readonly seals: readonly string[];
   /** What the erasures on record put in place of its texts, by index. */
   readonly markers: Readonly<Record<number, string>> | null;
+  /** Its digest since an erasure took part of its names. */
+  readonly rewrittenTo: string | null;
 }
 
 /** A statement as an event made it. Those are the ones that `mentions` lists. */
@@ -35,7 +37,7 @@ export const CONTENTS: Stage = {
   async check(inspection) {
     const { sql, state, fault } = inspection;
     const rows = await sql.rows<Row>(
-      `SELECT id, body, fingerprint, ${hex('digest')} AS digest, ${hex('salt')} AS salt, seals,
+      `SELECT id, body, fingerprint, ${hex('digest')} AS digest, ${hex('salt')} AS salt, seals, ${rewrittenTo('VALUE', 'c.id')},
          (SELECT json_object_agg(part, marker) FROM erasures WHERE kind = 'TEXT' AND target = c.id) AS markers
        FROM (SELECT *, ${bytesBefore('body')} AS before FROM contents WHERE id > $1 AND id <= $2 ORDER BY id LIMIT 300) AS c
        WHERE before < ${PAGE_BYTES} ORDER BY id`,
@@ -65,7 +67,9 @@ export const CONTENTS: Stage = {
   },
 };
 
-function problemOf({ body, fingerprint, digest, salt, seals, markers }: Row, value: object): string | null {
+function problemOf(row: Row, value: object): string | null {
+  const { body, fingerprint, salt, seals, markers } = row;
+  const digest = row.rewrittenTo ?? row.digest;
   const { structure, texts } = splitErasable(value);
   if (markers && salt !== null) return 'A commit erased some of it, and yet its salt is there.';
   if (!markers && texts.length > 0 && salt === null)

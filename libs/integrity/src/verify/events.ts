@@ -10,7 +10,7 @@ import type { EventType, Statement } from '#model';
 import { eventFingerprint, roundedFingerprint } from '#openlineage';
 import { bytesBefore, PAGE_BYTES } from '../pages.js';
 import { areSpanKeysSound, type SpanKey, spanKeysBetween } from './span-keys.js';
-import { hex, isErased, lastNumber, reportGap, type Stage } from './stage.js';
+import { hex, isErased, lastNumber, reportGap, rewrittenTo, type Stage } from './stage.js';
 import { valuesOf } from './values.js';
 
 interface Row extends Omit<PackedBody, 'body'> {
@@ -30,6 +30,8 @@ interface Row extends Omit<PackedBody, 'body'> {
   readonly fingerprint: string | null;
   readonly erased: boolean;
   readonly erasedDigest: string | null;
+  /** The salted digest of its body since an erasure masked that. */
+  readonly rewrittenTo: string | null;
   readonly digest: string;
 }
 
@@ -45,7 +47,8 @@ export const EVENTS: Stage = {
          ${WITH_BASE_BODY}, ${hex('salt')} AS salt, ${hex('erased_digest')} AS "erasedDigest", ${hex('digest')} AS digest,
          (SELECT e.id > last_event - event_count AND e.id <= last_event FROM commits WHERE number = e.commit) AS "inItsCommit",
          (SELECT ${hex('digest')} FROM contents WHERE id = e.statement) AS "statementDigest",
-         (SELECT ${hex('digest')} FROM principals WHERE id = e.sender) AS "senderDigest", ${isErased('EVENT', 'e.id')}
+         (SELECT ${hex('digest')} FROM principals WHERE id = e.sender) AS "senderDigest", ${isErased('EVENT', 'e.id')},
+         ${rewrittenTo('SECRET', 'e.id')}
        FROM (SELECT *, ${bytesBefore('body')} AS before FROM events WHERE id > $1 AND id <= $2 ORDER BY id LIMIT 500) AS e
        WHERE before < ${PAGE_BYTES} ORDER BY id`,
       [before, state.pinned.lastEvent],
@@ -91,17 +94,21 @@ function problemOf(
   } catch {
     return `Its body cannot be unpacked${row.base === null ? '' : ` against event ${row.base}`}.`;
   }
+  const bodyDigest = text === null ? null : saltedDigest(salt ?? '', text);
+  const isMasked = bodyDigest !== null && row.rewrittenTo !== null;
+  if (isMasked && (bodyDigest !== row.rewrittenTo || row.fingerprint !== null))
+    return 'Its body is not the one that a commit left when it masked its secrets.';
   const digest = eventDigest({
     ...{ id: row.id, at: row.at, type: row.type, statementDigest, senderDigest },
     runId: fromNullableColumn(row.runId),
     parentRunId: fromNullableColumn(row.parentRunId),
-    bodyDigest: text === null ? (row.erasedDigest ?? '') : saltedDigest(salt ?? '', text),
+    bodyDigest: bodyDigest === null || isMasked ? (row.erasedDigest ?? '') : bodyDigest,
   });
   if (digest !== row.digest)
     return 'Its digest is not that of its time, type, run, sender, statement and body.';
   if (row.source !== subject) return 'It is filed under another job or dataset than its statement names.';
   const parsed: unknown = JSON.parse(text ?? 'null');
-  if (text !== null && !hasFingerprint(text, parsed, row.fingerprint))
+  if (text !== null && !isMasked && !hasFingerprint(text, parsed, row.fingerprint))
     return 'It does not match its fingerprint.';
   if (!areSpanKeysSound(spanKeys, row.runId, parsed))
     return 'It is not indexed by the trace and revisions that it names.';

@@ -51,3 +51,7 @@ export function saltedProblem(
 /** SQL: whether an erasure of this is on record. */
 export const isErased = (kind: string, id: string): string =>
   `(SELECT true FROM erasures WHERE kind = '${kind}' AND target = ${id} LIMIT 1) IS NOT NULL AS erased`;
+
+/** SQL: the digest of what the latest rewrite on record left of this row, or null. */
+export const rewrittenTo = (kind: string, id: string): string =>
+  `(SELECT marker FROM erasures WHERE kind = '${kind}' AND target = ${id} ORDER BY part DESC LIMIT 1) AS "rewrittenTo"`;

@@ -12,6 +12,8 @@ const erased = z.object({
   principals: whole,
   proposals: whole,
   rejects: whole,
+  names: whole,
+  maskedEvents: whole,
 });
 
 /** All that a verification carries from step to step. The client holds it, so any server can take the next. */
@@ -40,7 +42,17 @@ export function initialState(pinned: Pinned, signed: State['signed']): State {
   return {
     ...{ pinned, signed, stage: 0, after: [], frontier: [], balance: { links: 0, mentions: 0 } },
     checked: { commits: 0, events: 0, claims: 0, values: 0, indexRows: 0 },
-    erased: { texts: 0, events: 0, expiredEvents: 0, reasons: 0, principals: 0, proposals: 0, rejects: 0 },
+    erased: {
+      texts: 0,
+      events: 0,
+      expiredEvents: 0,
+      reasons: 0,
+      principals: 0,
+      proposals: 0,
+      rejects: 0,
+      names: 0,
+      maskedEvents: 0,
+    },
     jobsPassedOver: 0,
     faultCount: 0,
   };

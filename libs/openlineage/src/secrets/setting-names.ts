@@ -51,7 +51,7 @@ export function secrecyOf(name: string, isVariable: boolean): Secrecy | null {
 }
 
 const PLACEHOLDER =
-  /^(?:\**|\?|%s|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|\(erased(?: [0-9a-f]{8}-\d+)?\)?|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
+  /^(?:\**|\?|%s|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|erased-[0-9a-f]{8}-\d+|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
 
 /** Whether the value is empty, is masked already, or says where the secret is to come from. */
 export function holdsNoSecret(name: string, value: string): boolean {

@@ -37,9 +37,7 @@ export function secretsIn(text: string, given: TextKind = 'text'): Secret[] {
       merged[merged.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
     else merged.push(secret);
   }
-  return merged.filter(
-    ({ start, end }) => !holdsNoSecret('', text.slice(start, end)) && !text.startsWith('(erased ', start),
-  );
+  return merged.filter(({ start, end }) => !holdsNoSecret('', text.slice(start, end)));
 }
 
 /** The text with each of these spans replaced. */

@@ -15,6 +15,9 @@ const ErasedKindEnum = enumOf('ErasedKind', 'What an erasure takes.', {
   PRINCIPAL: "A principal's name.",
   PROPOSAL: "A proposal's reason, decision and content.",
   REJECT: 'Something that intake refused, whole.',
+  NAME: "Part of a dataset's or a job's name or namespace.",
+  VALUE: 'The same part, where a statement, a naming rule or a grant repeats it.',
+  SECRET: "The secrets in an event's body, which is kept with them masked.",
 });
 
 @ObjectType('ErasureFinding')
@@ -40,6 +43,11 @@ class ErasureResultType {
     description: `The first ${MAX_LISTED} places where it stays: in a name, or in a part of a value that is no free text.`,
   })
   kept!: FindingType[];
+  @Field(() => [FindingType], {
+    description: `The first ${MAX_LISTED} places where a surname or an id stands by itself. They are not erased.`,
+  })
+  nearMatches!: FindingType[];
+  @Field(() => Float) nearMatchCount!: number;
 }
 
 const MAX_IDS = 1000;
@@ -82,6 +90,12 @@ class EraseArgs {
   @IsNumberId()
   events!: string[];
 
+  @Field({ defaultValue: false, description: 'Every stored secret goes that intake would mask today.' })
+  secrets!: boolean;
+
+  @Field({ defaultValue: false, description: 'The words go from the names of datasets and jobs too.' })
+  names!: boolean;
+
   @Field(() => String, { nullable: true, description: 'Needed unless it is a dry run.' })
   @IsOptional()
   @Length(1, 10_000)
@@ -101,8 +115,8 @@ export class ErasureResolver {
     ...costly(1500),
   })
   erase(@Args() args: EraseArgs, @Context() { principal: actor }: RequestContext): Promise<ErasureResult> {
-    const { party, principal, texts, claims, commits, events } = args;
+    const { party, principal, texts, claims, commits, events, secrets, names } = args;
     const ids = { claims: claims.map(Number), commits: commits.map(Number), events: events.map(Number) };
-    return erase(this.ledger, actor, { party, principal, texts, ...ids }, args);
+    return erase(this.ledger, actor, { party, principal, texts, secrets, names, ...ids }, args);
   }
 }

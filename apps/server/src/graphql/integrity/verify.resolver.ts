@@ -28,6 +28,8 @@ class ErasedType {
   @Field(() => Float) principals!: number;
   @Field(() => Float) proposals!: number;
   @Field(() => Float) rejects!: number;
+  @Field(() => Float, { description: 'Nodes, and values that name them.' }) names!: number;
+  @Field(() => Float) maskedEvents!: number;
 }
 
 @ObjectType('VerificationStep', { description: 'Its counts cover all steps so far.' })
