@@ -66,6 +66,7 @@ describe('a placeholder', () => {
     '- dropped -',
     'Not loaded',
     'not in scope',
+    'NOT_MAPPED',
     'TBD (ask Jo)',
     'to be confirmed',
     'ignored',
@@ -403,4 +404,25 @@ test('a line of signs between rows is skipped, and two Unicode forms of a name a
   const { edges, rows } = await read(file);
   expect(edges).toEqual(['Zürich.größe > t.y', 'Zürich.größe > t.z']);
   expect(rows.map(({ outcome }) => outcome)).toEqual(['TAKEN', 'SKIPPED', 'TAKEN', 'SKIPPED']);
+});
+
+test('a profile that splits at one mark neither hides another list nor cuts a path', async () => {
+  const file = sheet(
+    ['a; b', 'x', 't', 'x'],
+    ['a/b', 'y', 't', 'y'],
+    ['a', 'p, q', 't', 'z'],
+    ['s3://lake/in', 'x', 't', 'w'],
+  );
+  const { remarks } = await read(file, { profile: { separators: [';'] } });
+  expect(remarks.map(hintIn)).toEqual(['separators: [";","/"]', 'separators: [";",","]']);
+  const { edges } = await read(file, { profile: { separators: [';', '/', ','] } });
+  expect(edges).toEqual([
+    'a.p > t.z',
+    'a.q > t.z',
+    'a.x > t.x',
+    'a.y > t.y',
+    'b.x > t.x',
+    'b.y > t.y',
+    's3://lake/in.x > t.w',
+  ]);
 });

@@ -1,16 +1,8 @@
 import { groupBy } from '#model';
 import type { Row } from '../grid.js';
 import { type Layers, layersIn } from './layers.js';
-import { type Kind, KINDS, type Role, type Side } from './roles.js';
+import { type Column, type Kind, KINDS, type Role } from './roles.js';
 import { recognise, sideOf, squeezed } from './spellings.js';
-
-export interface Column {
-  readonly index: number;
-  readonly heading: string;
-  /** What stands over it in the row above, or over the nearest column to its left. */
-  readonly band: string;
-  readonly side: Side | null;
-}
 
 export interface Header {
   readonly row: number;

@@ -1,7 +1,6 @@
 // A row may follow a field through several layers, such as source, staging and warehouse, with columns for each.
 import { groupBy } from '#model';
-import type { Column } from './header.js';
-import type { StagePart } from './roles.js';
+import type { Column, StagePart } from './roles.js';
 import { partOf, squeezed } from './spellings.js';
 
 export type Layer = ReadonlyMap<StagePart, Column>;

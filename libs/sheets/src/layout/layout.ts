@@ -1,14 +1,14 @@
 import { didYouMean, getOrCreate, unique } from '#model';
 import { mentionsDate } from '../dates.js';
 import { columnOf, type Grid, letterOf, quoted, type Row, rowOf } from '../grid.js';
-import { type Column, findHeader, type Header, isHeaded } from './header.js';
-import { listed, nameOf, overridesOf } from './overrides.js';
+import { checkBands, checkComplete, type Checked, checkSourceField } from './checks.js';
+import { type Binding, holdsAnything, listed, nameOf, placeOf } from './columns.js';
+import { findHeader, type Header, isHeaded } from './header.js';
+import { overridesOf } from './overrides.js';
 import type { Place, Scope, TabProfile } from './profile.js';
 import { type Kind, type Role, ROLES, ROLES_OF, type StagePart } from './roles.js';
-import { recognise, squeezed, suggestsHop, suggestsKeys } from './spellings.js';
+import { recognise, squeezed, suggestsHop } from './spellings.js';
 
-/** A column's index, or one text for all rows. Of several, the first that is not blank counts. */
-export type Binding = readonly (number | string)[];
 export type Stage = ReadonlyMap<StagePart, Binding>;
 
 /** How one tab is read. */
@@ -55,17 +55,17 @@ function kindImpliedBy({ columns = {}, stages }: TabProfile): Kind | undefined {
 
 const isValue = (place: Place): boolean => typeof place === 'object' && 'value' in place;
 
-class Binder {
-  private readonly problems: string[] = [];
-  private readonly places: Layout['places'] = {};
-  private readonly bindings = new Map<Role, Binding>();
+class Binder implements Checked {
+  readonly problems: string[] = [];
+  readonly places: Layout['places'] = {};
+  readonly bindings = new Map<Role, Binding>();
 
   constructor(
-    private readonly grid: Grid,
-    private readonly fileName: string,
-    private readonly settings: TabProfile,
-    private readonly header: Header,
-    private readonly scope: Scope,
+    readonly grid: Grid,
+    readonly fileName: string,
+    readonly settings: TabProfile,
+    readonly header: Header,
+    readonly scope: Scope,
   ) {}
 
   layout(): Layout {
@@ -87,16 +87,16 @@ class Binder {
     const inUse = (): Set<number | string> =>
       new Set([...[bindings, ...stages].flatMap((one) => [...one.values()].flat()), ...skipWhen.keys()]);
 
-    if (kind === 'mappings' && stages.length === 0) this.checkBands(inUse());
+    if (kind === 'mappings' && stages.length === 0) checkBands(this, inUse());
     this.takeRecognised(inUse(), stages.length > 0);
     this.takeLabelledDates();
     if (stages.length === 0) {
       this.takeLabelled();
-      this.checkComplete();
+      checkComplete(this);
     }
     const used = inUse();
     const unread = header.columns.filter(({ index }) => !used.has(index));
-    if (kind === 'mappings' && stages.length === 0) warnings.push(...this.checkSourceField(unread));
+    if (kind === 'mappings' && stages.length === 0) warnings.push(...checkSourceField(this, unread));
     const known = new Set(stages.length > 0 ? [] : [...header.recognised.values()].flat());
     const hops = unread.filter(
       (column) => !known.has(column) && suggestsHop(`${column.band} ${column.heading}`),
@@ -125,7 +125,7 @@ class Binder {
     if (!layers || (columns.sourceTable ?? columns.sourceField ?? columns.targetTable ?? columns.targetField))
       return undefined;
     const stages = layers.map((layer) =>
-      Object.fromEntries([...layer].map(([part, column]) => [part, this.placeOf(column)])),
+      Object.fromEntries([...layer].map(([part, column]) => [part, placeOf(this.header, column)])),
     );
     if (isOrdered) return stages;
     const setting = this.scope(`stages: ${JSON.stringify(stages)}`);
@@ -133,42 +133,6 @@ class Binder {
       `its headings do not show which way the data flows. If it is from left to right, set ${setting} in a profile; if not, put those stages in their order`,
     );
     return stages;
-  }
-
-  /** A heading still finds its column in next month's file, where a letter may not. */
-  private placeOf({ index, heading, band }: Column): Place {
-    const isUnique = (text: string): boolean =>
-      this.header.columns.filter((one) => isHeaded(one, text)).length === 1;
-    return [heading, `${band} ${heading}`].find(isUnique) ?? { column: letterOf(index) };
-  }
-
-  private holdsAnything({ index }: Column): boolean {
-    return this.grid.rows.some(
-      ({ number, cells, uncomputed }) =>
-        number > this.header.row && (Boolean(cells[index]) || uncomputed?.has(index)),
-    );
-  }
-
-  /** Read as links between tables, a tab of fields would lose them. It gives a warning where no column could hold them. */
-  private checkSourceField(unread: readonly Column[]): string[] {
-    const { header, bindings, places, scope } = this;
-    if (!bindings.has('targetField') || 'sourceField' in places || this.problems.length > 0) return [];
-    const cause = 'it has a target column, and no column gives the source column';
-    const tablesOnly = `To link just the tables, set ${scope('columns: { sourceField: null }')}`;
-    const source = header.columns.find(({ index }) => bindings.get('sourceTable')?.[0] === index);
-    const candidates = unread.filter((column) => this.holdsAnything(column));
-    const isBareSource = source && recognise(source.heading, source.side, 'mappings')?.loose;
-    if (isBareSource) {
-      const columns = `columns: { sourceTable: null, sourceField: ${JSON.stringify(this.placeOf(source))} }`;
-      this.problems.push(
-        `${cause}. If ${listed([source])} holds a table, a dot and a field, set ${scope(`qualifiedFields: true, ${columns}`)} in a profile. ${tablesOnly}`,
-      );
-    } else if (candidates.length > 0) {
-      this.problems.push(
-        `${cause}. If it is in ${listed(candidates)}, set ${scope('columns: { sourceField: HEADING }')} in a profile. ${tablesOnly}`,
-      );
-    } else return [`${cause}, so its rows link just the tables`];
-    return [];
   }
 
   private assign(role: Role, given: Place | Place[] | null | undefined): void {
@@ -179,37 +143,17 @@ class Binder {
   private takeRecognised(taken: ReadonlySet<number | string>, hasStages: boolean): void {
     for (const [role, all] of this.header.recognised) {
       const free = all.filter(({ index }) => !taken.has(index));
-      const filled = free.length > 1 ? free.filter((one) => this.holdsAnything(one)) : free;
+      const filled =
+        free.length > 1 ? free.filter((one) => holdsAnything(this.grid, this.header, one)) : free;
       const [column, ...others] = filled.length > 0 ? filled : free.slice(0, 1);
       if (!column || role in this.places || (hasStages && /^(source|target)/.test(role))) continue;
-      if (others.length === 0) this.assign(role, this.placeOf(column));
+      if (others.length === 0) this.assign(role, placeOf(this.header, column));
       else {
         const choice = this.scope(`columns: { ${role}: { column: ${letterOf(column.index)} } }`);
         this.problems.push(
           `${listed([column, ...others])} could each be the ${nameOf(role)}. Choose in a profile, as in ${choice}`,
         );
       }
-    }
-  }
-
-  /** A band that is centred over its columns, and not merged, would give one side's columns to the other. */
-  private checkBands(taken: ReadonlySet<number | string>): void {
-    const { columns } = this.header;
-    for (const outside of columns.filter(({ side, index }) => side === null && !taken.has(index))) {
-      const twins = columns.filter(
-        ({ side, heading }) => side && squeezed(heading) === squeezed(outside.heading),
-      );
-      const [twin] = twins;
-      if (!twin || twins.length > 1 || twin.index < outside.index || taken.has(twin.index)) continue;
-      if (
-        !/^(source|target)(Table|Field|Schema|Database|System|Namespace)$/.test(
-          recognise(twin.heading, twin.side, 'mappings')?.role ?? '',
-        )
-      )
-        continue;
-      this.problems.push(
-        `its bands do not show the sides of ${listed([outside, twin])}. Put Source and Target each over its first column, or name the columns by letter in a profile`,
-      );
     }
   }
 
@@ -254,46 +198,6 @@ class Binder {
           : [],
       ),
     );
-  }
-
-  private checkComplete(): void {
-    const { header, bindings, settings, grid, problems } = this;
-    const tables = settings.qualifiedFields ? 'Field' : 'Table';
-    const needed: Record<Kind, Role[]> = {
-      mappings: [`source${tables}`, `target${tables}`],
-      ownership: bindings.has('job') ? [] : ['table'],
-      glossary: ['term', 'definition'],
-      parties: ['party'],
-      other: ['section', 'entry'],
-      mixed: ['rowType'],
-    };
-    if (bindings.has('sourceField') && header.kind === 'mappings') needed.mappings.push('targetField');
-    for (const role of needed[header.kind].filter(
-      (one) => !bindings.has(one) && !header.recognised.get(one)?.[1],
-    )) {
-      const ways = role.endsWith('Table')
-        ? 'a heading, { cell: B1 }, { from: tab } or { value: NAME }'
-        : 'a heading';
-      problems.push(
-        `no column gives the ${nameOf(role)}. In a profile, set ${this.scope(`columns: { ${role}: PLACE }`)}, where PLACE is ${ways}`,
-      );
-    }
-    if (header.kind !== 'mappings' || settings.kind || bindings.has('rule')) return;
-    const texts = [grid.tab ?? this.fileName, ...header.columns.map(({ heading }) => heading)];
-    if (texts.some(suggestsKeys) || this.pointsAtIds()) {
-      const cause = 'it looks like a list of foreign keys, and those are not flows of data';
-      problems.push(
-        `${cause}. In a profile, set ${this.scope('skip: true')}, or ${this.scope('kind: mappings')} if it is lineage after all`,
-      );
-    }
-  }
-
-  /** Such as `customer_id` to `id`, row after row. */
-  private pointsAtIds(): boolean {
-    const [from, to] = (['sourceField', 'targetField'] as const).map((role) => this.bindings.get(role)?.[0]);
-    const rows = this.grid.rows.filter(({ number }) => number > this.header.row);
-    if (typeof from !== 'number' || typeof to !== 'number' || rows.length < 3) return false;
-    return rows.every(({ cells }) => /.id$/i.test(cells[from] ?? '') && /^id$/i.test(cells[to] ?? ''));
   }
 
   private bind(given: Place | Place[]): Binding {

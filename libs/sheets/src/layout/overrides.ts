@@ -1,15 +1,7 @@
-import { letterOf, quoted } from '../grid.js';
-import type { Column, Header } from './header.js';
-import type { Binding } from './layout.js';
-import { HEADINGS, type Role } from './roles.js';
+import { type Binding, listed, nameOf } from './columns.js';
+import type { Header } from './header.js';
+import type { Column, Role } from './roles.js';
 import { recognise } from './spellings.js';
-
-export const nameOf = (role: Role): string => HEADINGS[role].toLowerCase();
-
-export function listed(columns: readonly Column[]): string {
-  const names = columns.slice(0, 8).map(({ index, heading }) => `${letterOf(index)} (${quoted(heading)})`);
-  return `${columns.length === 1 ? 'column' : 'columns'} ${names.join(', ')}`;
-}
 
 /** Says where a profile goes against a heading, since a setting that was meant for one tab may reach another. */
 export function overridesOf(header: Header, given: ReadonlyMap<Role, Binding>): string[] {

@@ -66,6 +66,14 @@ export type Kind = (typeof KINDS)[number];
 
 export type Side = 'source' | 'target';
 
+export interface Column {
+  readonly index: number;
+  readonly heading: string;
+  /** What stands over it in the row above, or over the nearest column to its left. */
+  readonly band: string;
+  readonly side: Side | null;
+}
+
 const DATES = ['validFrom', 'validTo'] as const;
 const PEOPLE = ['owner', 'role', 'steward', 'custodian'] as const;
 const GOVERNANCE = [...PEOPLE, 'terms', 'policies', 'critical'] as const;

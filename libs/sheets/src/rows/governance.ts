@@ -3,6 +3,7 @@ import { quoted } from '../grid.js';
 import type { Stage } from '../layout/layout.js';
 import type { Cells } from './cells.js';
 import { unquoted } from './identifiers.js';
+import { nameIn } from './name-cells.js';
 import { placesIn } from './places.js';
 import { filled, type Governance, refuse, skip, type Statement } from './statements.js';
 
@@ -45,7 +46,7 @@ export function readOwnership(cells: Cells): Statement[] {
     separators: cells.settings.separators ?? (isList ? [';', '\n'] : undefined),
   });
   const [job, system, origin] = [
-    unquoted(cells.name(cells.of('job'))),
+    unquoted(nameIn(cells, cells.of('job'))),
     cells.get('system'),
     cells.flag('origin'),
   ];

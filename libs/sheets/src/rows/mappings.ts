@@ -5,6 +5,7 @@ import { type Role, type Side, STAGE_PARTS } from '../layout/roles.js';
 import type { Cells } from './cells.js';
 import { governanceIn } from './governance.js';
 import { unquoted } from './identifiers.js';
+import { nameIn } from './name-cells.js';
 import { type NamedPlace, placesIn } from './places.js';
 import {
   filled,
@@ -64,7 +65,7 @@ export function readMapping(cells: Cells): Statement[] {
   }
   const statements: Statement[] = [];
   const jobOf = (stage: Stage): Ref | undefined => {
-    const name = cells.name(stage.get('job')) || cells.name(cells.of('job'));
+    const name = nameIn(cells, stage.get('job')) || nameIn(cells, cells.of('job'));
     return name === '' ? undefined : cells.ref('JOB', unquoted(name), cells.get('jobNamespace'));
   };
   for (const [index, one] of named.entries()) {

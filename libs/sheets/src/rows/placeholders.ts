@@ -28,7 +28,10 @@ export function isDoubtful(text: string, of?: Named): boolean {
   const inner = /^\[([^\]]*)\]$/.exec(text)?.[1];
   if (inner !== undefined && (meansNone(inner) || (inner.includes(' ') && isDoubtful(inner, of))))
     return true;
-  return STAND_IN.test(text) || (of !== undefined && STAND_IN_FOR[of].test(text));
+  return (
+    STAND_IN.test(/^not?_/i.test(text) ? text.replaceAll('_', ' ') : text) ||
+    (of !== undefined && STAND_IN_FOR[of].test(text))
+  );
 }
 
 /** A word for none with its reason, such as "— (left out)" or "n/a - derived". */

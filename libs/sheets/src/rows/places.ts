@@ -1,6 +1,8 @@
 import { quoted } from '../grid.js';
-import type { Binding, Stage } from '../layout/layout.js';
+import type { Binding } from '../layout/columns.js';
+import type { Stage } from '../layout/layout.js';
 import type { Cells } from './cells.js';
+import { nameIn, type NameReading, namesIn, namespaceIn } from './name-cells.js';
 import { type Ref, refuse } from './statements.js';
 
 export interface NamedPlace {
@@ -8,18 +10,13 @@ export interface NamedPlace {
   readonly field: string | undefined;
 }
 
-interface Reading {
-  readonly isSource?: boolean;
-  readonly separators?: string[];
-}
-
 /** The tables, or fields of tables, that one side of a row names. Two lists of one length are read as pairs. */
-export function placesIn(cells: Cells, stage: Stage, reading: Reading): NamedPlace[] {
+export function placesIn(cells: Cells, stage: Stage, reading: NameReading): NamedPlace[] {
   const [ofTable, ofField] = [stage.get('table'), stage.get('field')];
-  const tables = cells.names(ofTable, 'table', reading);
+  const tables = namesIn(cells, ofTable, 'table', reading);
   // "Derived" for a table often comes with a formula for its field.
   if (tables.length === 0 && cells.text(ofTable) !== '') return [];
-  const fields = cells.names(ofField, 'field', reading);
+  const fields = namesIn(cells, ofField, 'field', reading);
   if (tables.length + fields.length === 0) return [];
   const { qualifiedFields } = cells.settings;
   if (!qualifiedFields && Math.min(tables.length, fields.length) > 1 && tables.length !== fields.length) {
@@ -30,7 +27,7 @@ export function placesIn(cells: Cells, stage: Stage, reading: Reading): NamedPla
     qualifierIn(cells, stage.get('database')),
     qualifierIn(cells, stage.get('schema')),
   ];
-  const namespace = cells.namespace(stage.get('namespace')) || cells.namespace(cells.of('namespace'));
+  const namespace = namespaceIn(cells, stage.get('namespace')) || namespaceIn(cells, cells.of('namespace'));
   const longer =
     (qualifiedFields && fields[0]?.includes('.')) || fields.length > tables.length ? fields : tables;
   return longer.map((_, index) => {
@@ -55,7 +52,7 @@ function qualified(table: string, database: string, schema: string): string {
 }
 
 function qualifierIn(cells: Cells, binding: Binding | undefined): string {
-  const text = cells.name(binding);
+  const text = nameIn(cells, binding);
   return text && `${cells.identifier(text)}.`;
 }
 

@@ -1,12 +1,13 @@
 import { fold, getOrCreate } from '#model';
 import { quoted } from '../grid.js';
-import type { Scope } from '../layout/profile.js';
 import { attempt, type ReadRow, refuse } from './statements.js';
 
 /** A table's cell with slashes in it. */
 export interface SlashedCell {
   readonly text: string;
   readonly address: string;
+  /** What would split it, for a hint. */
+  readonly setting: string;
 }
 
 /** It starts at a root, names a scheme, a partition or a file, or ends in a slash. */
@@ -16,14 +17,14 @@ const FILE_NAME = /\.(csv|tsv|txt|dat|json|jsonl|xml|xlsx?|parquet|orc|avro|gz|z
 /** `a/b` may be a path or two tables. The other tables of the import tell which, once all its rows are read. */
 export class SlashLists {
   private readonly tables = new Set<string>();
-  private readonly doubts: { row: ReadRow; cell: SlashedCell; scope: Scope }[] = [];
+  private readonly doubts: { row: ReadRow; cell: SlashedCell }[] = [];
   /** By a slashed name, the tables that share a row with it. */
   private readonly partners = new Map<string, Set<string>>();
 
-  note(row: ReadRow, tables: readonly string[], cells: readonly SlashedCell[], scope: Scope): void {
+  note(row: ReadRow, tables: readonly string[], cells: readonly SlashedCell[]): void {
     for (const table of tables) this.tables.add(table);
     for (const cell of cells.filter(({ text }) => !SURELY_A_PATH.test(text))) {
-      this.doubts.push({ row, cell, scope });
+      this.doubts.push({ row, cell });
       for (const table of tables) getOrCreate(this.partners, cell.text, () => new Set()).add(fold(table));
     }
   }
@@ -31,12 +32,12 @@ export class SlashLists {
   refuseLists(): void {
     if (this.doubts.length === 0) return;
     const tables = new Set([...this.tables].map(fold));
-    for (const { row, cell, scope } of this.doubts) {
+    for (const { row, cell } of this.doubts) {
       const sign = row.outcome === 'TAKEN' && this.signOfList(cell.text, tables);
       if (!sign) continue;
       attempt(row, () =>
         refuse(
-          `${cell.address}: ${quoted(cell.text)} may be more than one name, since ${sign}. Set ${scope('separators: ["/"]')} in a profile to split it; if it is a path, put it in double quotes`,
+          `${cell.address}: ${quoted(cell.text)} may be more than one name, since ${sign}. Set ${cell.setting} in a profile to split it; if it is a path, put it in double quotes`,
         ),
       );
     }

@@ -89,7 +89,7 @@ export class TabReader {
         if (notes.length > 0) result.reason = notes.join('; ');
       });
       const slashed = this.context.isExport || this.layout.kind === 'mixed' ? [] : this.cells.slashed;
-      this.context.slashLists.note(result, this.cells.tables, slashed, this.layout.scope);
+      this.context.slashLists.note(result, this.cells.tables, slashed);
       rows.push(result);
       for (const number of further)
         rows.push({ tab, row: number, outcome: 'TAKEN', statements: [], continues: result });
