@@ -30,7 +30,10 @@ export class BareValues {
   /** The text is a connection string or a setting, and no sentence that quotes one. */
   private readonly isSettings: boolean;
 
-  constructor(private readonly text: string) {
+  constructor(
+    private readonly text: string,
+    private readonly holdsVariables: boolean,
+  ) {
     this.isSettings = BEGINS_WITH_SETTING.test(text);
   }
 
@@ -41,7 +44,8 @@ export class BareValues {
     if (braced) return start + braced.length;
     const separators = separatorsAfter(lead, name);
     // A shell reads `PGPASSWORD=x psql` as two words, and a properties file as one value.
-    const takesSpaces = lead === ';' ? this.isSettings : lead === '\n' && /[a-z]/.test(name);
+    const takesSpaces =
+      lead === ';' ? this.isSettings : lead === '\n' && (this.holdsVariables || /[a-z]/.test(name));
     let depth = 0;
     for (let at = start; at < text.length; at++) {
       const char = text.charAt(at);

@@ -2,7 +2,7 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { TextKind } from './passage.js';
 import { passwordsInCommands } from './positional.js';
-import { holdsNoSecret, secrecyOf } from './setting-names.js';
+import { holdsNoSecret, looksLikeVariable, secrecyOf } from './setting-names.js';
 import { MASK, maskText, mayHoldSecret, replaceSpans } from './text.js';
 
 type Members = Record<string, unknown>;
@@ -31,13 +31,16 @@ export function maskSecrets(text: string, parsed: unknown): string {
 /** What the text under a key is, where the key alone tells. */
 export const kindUnder = (key: string): TextKind => KINDS.get(key) ?? 'text';
 
+/** No model nests so deep, so data that does is refused later, and need not overflow the stack here. */
+const MAX_MODEL_DEPTH = 30;
+
 /** A model's data with the secrets within its texts masked. What holds none is not copied. */
-export function maskTexts(value: unknown, key = ''): unknown {
+export function maskTexts(value: unknown, key = '', depth = 0): unknown {
   if (typeof value === 'string') return maskText(value, kindUnder(key));
-  if (typeof value !== 'object' || value === null) return value;
+  if (typeof value !== 'object' || value === null || depth > MAX_MODEL_DEPTH) return value;
   let copy: Members | undefined;
   for (const [inner, member] of Object.entries(value)) {
-    const masked = maskTexts(member, Array.isArray(value) ? key : inner);
+    const masked = maskTexts(member, Array.isArray(value) ? key : inner, depth + 1);
     if (masked === member) continue;
     copy ??= (Array.isArray(value) ? [...(value as unknown[])] : { ...value }) as Members;
     copy[inner] = masked;
@@ -91,7 +94,7 @@ function maskedMember(key: string, members: Members, inVariables: boolean, under
 
 function namesSecret(name: string, value: string, inVariables: boolean): boolean {
   if (!mayHoldSecret(name) || holdsNoSecret(name, value)) return false;
-  return COOKIES.test(name) || secrecyOf(name, inVariables || !/[a-z]/.test(name)) !== null;
+  return COOKIES.test(name) || secrecyOf(name, inVariables || looksLikeVariable(name)) !== null;
 }
 
 function kindOfSource(language: unknown): TextKind {

@@ -8,7 +8,7 @@ import {
   type TextKind,
   wordAt,
 } from './passage.js';
-import { looksRandom, secrecyOf } from './setting-names.js';
+import { looksLikeVariable, looksRandom, secrecyOf } from './setting-names.js';
 
 const ORACLE_TOOLS = 'sqlplus|sqlldr|expdp|impdp|rman';
 /** Each program, and what leads to its password. */
@@ -34,6 +34,7 @@ const CURL_LOGIN =
 export const POSITION_WORDS: readonly string[] = [
   String.raw`identified[\s\\]`,
   'logon',
+  'loginmodule',
   'bearer',
   String.raw`crypt\w{0,12}\(`,
   String.raw`connect[\s\\]`,
@@ -41,6 +42,9 @@ export const POSITION_WORDS: readonly string[] = [
 ];
 
 const BY_PATTERN: readonly RegExp[] = [
+  /(?:^|oracle:\/\/)[\w$#]{1,128}\/(?<secret>[^\s@/]{1,128})@(?:\/\/)?[\w.-]{1,256}:\d/dg,
+  /(?:^|\s)\w{1,64}:(?<secret>[^\s@/:]{1,128})@[\w.-]{1,256}:\d{1,5}\//dg,
+  /\buser_(?<=LoginModule[^;]{0,500})\w{1,128}=\\?["'](?<secret>[^"'\\]{1,256})/dg,
   /\boracle:(?:thin|oci8?):[^\s/@:]{1,256}\/(?<secret>"[^"]{1,256}"|[^\s@]{1,256})@/dgi,
   /\bconn(?:ect)?\s{1,8}[\w$#]{1,128}\/(?<secret>[^\s@]{1,128})@\w/dgi,
   /\bconnect\s+to\s+\w{1,128}\s+user\s+\w{1,128}\s+using\s+["']?(?<secret>[^\s"';:]{1,128})/dgi,
@@ -61,7 +65,7 @@ export function positionalSecrets(text: string, kind: TextKind): Secret[] {
 
 const USER = /:\/\/[^\s:/;?,=["]{0,256}:/g;
 /** A port is followed by a path, a setting or another host. */
-const PORT = /\d{1,5}(?:[/\\]|[;?:][\w.]{1,80}=|,[\w.-]{1,256}[:/])/y;
+const PORT = /\d{1,5}(?:[/\\]|[;?:][\w.]{1,80}=|:\w{1,80}[;?]|,[\w.-]{1,256}[:/])/y;
 const UP_TO_AT = /(?:(?!["'][,:]|:\/\/)[^\s@]){1,512}@/y;
 /** A password may hold an `@` itself, and the last one before the host's end counts. */
 const UP_TO_FURTHER_AT = /(?:(?![;?&,][\w.]{1,80}=)[^\s@/"']){0,128}@/y;
@@ -124,13 +128,8 @@ function passwordsOfUsers(text: string, kind: TextKind): Secret[] {
     const isOfUser = OF_A_USER.test(text.slice(Math.max(0, index - 200), index));
     if (!isOfUser && (kind === 'prose' || !clause.startsWith('IDENTIFIED'))) continue;
     const password = passwordAt(index + clause.length);
-    if (
-      !isOfUser &&
-      kind === 'sql' &&
-      password.quote &&
-      !looksRandom(text.slice(password.start, password.end))
-    )
-      continue;
+    const mayBeComment = !isOfUser && index > 0 && password.quote !== undefined;
+    if (mayBeComment && !looksRandom(text.slice(password.start, password.end))) continue;
     found.push(password);
     const replaces = matchAt(/["']?\s+replace\s+/iy, text, password.end);
     if (replaces) found.push(passwordAt(password.end + replaces.length));
@@ -173,7 +172,7 @@ export function labelledValues(text: string): Span[] {
     const before = text.slice(Math.max(0, index - LABEL_REACH), index).split(/[{(]|<property>/);
     const [after = ''] = text.slice(value.end, value.end + LABEL_REACH).split(/[})]|<\/property>/, 1);
     const labels = [...`${before.at(-1) ?? ''} ${after}`.matchAll(LABEL)];
-    if (labels.some(([, label = '']) => secrecyOf(label, !/[a-z]/.test(label)) === 'certain'))
+    if (labels.some(([, label = '']) => secrecyOf(label, looksLikeVariable(label)) === 'certain'))
       found.push(value);
   }
   return found;

@@ -5,7 +5,7 @@ export type Secrecy = 'certain' | 'likely';
 
 const PASSWORD = 'pass(?:word|wd|phrase)|pwd|(?:store|key|ssh)pass|pswd';
 const KEY =
-  '(?:api|access|account|private|secret|sas|master|encryption|signing|subscription|keystore)[_.-]?key';
+  '(?:api|access|account|private|pvt|secret|sas|master|encryption|signing|subscription|keystore)[_.-]?key';
 const TOKEN = '(?:access|auth|api|session|refresh|bearer|sas|security)[_.-]?token';
 const OTHERS = String.raw`(?:client|app|api|consumer)[_.-]?secret|secret_string|auth\.user\.info|sharedaccesssignature`;
 const COMMON = 'secret|token|credentials?|authorization';
@@ -15,6 +15,7 @@ export const SECRET_WORDS: readonly string[] = [
   'pass(?!ed)',
   'pwd',
   'pswd',
+  '_pw(?![a-z])',
   'secret',
   'token',
   'credential',
@@ -35,7 +36,7 @@ const CERTAIN = new RegExp(
 );
 const LIKELY = new RegExp(`(?:${COMMON})$|[a-z][_.-]pass$`, 'i');
 const IN_VARIABLE = new RegExp(
-  `${PASSWORD}|${KEY}|(?:${COMMON})(?!i[sz]|ar)|(?:^|[_.-])pass(?:$|[_.-])|[_.-]key$`,
+  `${PASSWORD}|${KEY}|(?:${COMMON})(?!i[sz]|ar)|(?:^|[_.-])pass(?:$|[_.-])|[_.-](?:key|pw)$`,
   'i',
 );
 /** A variable that says something about a secret, or that names a key of a table. */
@@ -50,8 +51,11 @@ export function secrecyOf(name: string, isVariable: boolean): Secrecy | null {
   return LIKELY.test(name) ? 'likely' : null;
 }
 
+/** A name in capitals is most likely a variable's, unless it is a warehouse's `CUSTOMER_KEY`. */
+export const looksLikeVariable = (name: string): boolean => !/[a-z]|_KEY$/.test(name);
+
 const PLACEHOLDER =
-  /^(?:\**|\?|%s|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|erased-[0-9a-f]{8}-\d+|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
+  /^(?:\**|\?|%s?|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|erased-[0-9a-f]{8}-\d+|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
 
 /** Whether the value is empty, is masked already, or says where the secret is to come from. */
 export function holdsNoSecret(name: string, value: string): boolean {

@@ -1,7 +1,14 @@
 // Finds the values of settings whose names are those of secrets, in whatever syntax joins a name to its value.
 import { BareValues } from './bare-values.js';
 import { matchAt, quotedAt, type Secret, type Span, type TextKind, wordAt } from './passage.js';
-import { holdsNoSecret, looksRandom, SECRET_WORDS, type Secrecy, secrecyOf } from './setting-names.js';
+import {
+  holdsNoSecret,
+  looksLikeVariable,
+  looksRandom,
+  SECRET_WORDS,
+  type Secrecy,
+  secrecyOf,
+} from './setting-names.js';
 import { type Zone, zonesOf } from './zones.js';
 
 const WORDS = new RegExp(SECRET_WORDS.join('|'), 'gi');
@@ -16,7 +23,7 @@ const TAKES_A_PAIR =
   /(?:option|config|conf|\bset\w*|put|header|getenv|environ\.get|(?:^|[[,] ?))\(\s*\\*["']$/i;
 const CONDITION = /\b(?:where|and|or|on|when|not|having|if)[\s("`[]+$/i;
 const WORD_OF_A_SENTENCE = /^(?:is|was|must|option|flag|argument|or|and|to|for|not|requires)$/;
-const EXPRESSION = /[a-z_][\w.]{0,80}[([](?:\\*["']|\)|[\w.]{1,80}[)\],])/y;
+const EXPRESSION = /[a-z_][\w.]{0,80}[([](?:\\*["']|\)|[\w.]{1,80}[)\],])|[([{]\\*["'\s]|\(\w+ ?=/y;
 
 interface Setting {
   readonly name: string;
@@ -62,7 +69,7 @@ class Reader {
     private readonly kind: TextKind,
     private readonly zones: readonly Zone[],
   ) {
-    this.bare = new BareValues(text);
+    this.bare = new BareValues(text, kind === 'variables');
   }
 
   secrets(): Secret[] {
@@ -92,10 +99,14 @@ class Reader {
     const name = text.slice(start, end);
     const preceding = text.slice(Math.max(0, start - 40), start);
     const isTight = before + after === '';
-    const isShellVariable = kind !== 'sql' && kind !== 'name' && kind !== 'prose' && !/[a-z]/.test(name);
-    const isSignature = /^(?:[\w-]+-)?sig(?:nature)?$/i.test(name) && /(?:^|[?&;]|%26)$/.test(preceding);
+    const isShellVariable =
+      (kind === 'text' || kind === 'code') && (looksLikeVariable(name) || preceding.endsWith('export '));
+    const isUrlParameter =
+      /^(?:(?:[\w-]+-)?sig(?:nature)?|pass)$/i.test(name) &&
+      /(?:^|[?&;]|%26)$/.test(preceding) &&
+      sign !== ':';
     const secrecy =
-      isSignature || (/^(?:set-)?cookie$/i.test(name) && sign === ':')
+      isUrlParameter || (/^(?:set-)?cookie$/i.test(name) && sign === ':')
         ? 'likely'
         : secrecyOf(name, kind === 'variables' || (isShellVariable && (isTight || closing !== undefined)));
     const isNameQuoted = closing !== undefined;
@@ -151,11 +162,9 @@ class Reader {
     if (sign === ',') return null;
     if (sign === '') return this.valueOfFlag(setting);
     if (sign === ':' && /cookie$/i.test(name)) return spanOf(/[\w.-]{1,80}=[^\r\n"'\\]*/y);
-    if (
-      matchAt(/[([]["'\s]|\{\\*["'\s]|\(\w+ ?=/y, text, valueStart) ||
-      matchAt(EXPRESSION, text, valueStart)
-    )
-      return null;
+    // A traceback quotes source code, where the value may be a call or a collection.
+    const mayBeCode = kind !== 'name' && !/[;?&]$/.test(preceding);
+    if (mayBeCode && matchAt(EXPRESSION, text, valueStart)) return null;
 
     const scheme = /authorization$/i.test(name) ? matchAt(SCHEME, text, valueStart) : '';
     if (scheme) return wordAt(text, valueStart + scheme.length);
@@ -173,9 +182,11 @@ class Reader {
     const word = text.slice(first.start, first.end);
     const endsThere =
       matchAt(/[ \t]*(?:[\r\n,;}"'\\)]|$)/y, text, first.end) !== '' || first.end === text.length;
-    const isAssigned = sign === ':' ? endsThere && (!isTight || isNameQuoted) : !CONDITION.test(preceding);
+    const isAssigned =
+      sign === ':' ? (endsThere || lead === '\n') && (!isTight || isNameQuoted) : !CONDITION.test(preceding);
     const isPlain = secrecy === 'certain' && kind !== 'prose' && isAssigned;
-    if (!isPlain && !looksRandom(word)) return null;
+    if (!isPlain && (!looksRandom(word) || (kind === 'prose' && secrecy === 'likely' && word.length < 16)))
+      return null;
     const ownLine = lead === '\n' && !endsThere && kind === 'prose' ? ' ' : lead;
     return { start: valueStart, end: this.bare.endOf(valueStart, ownLine, name) };
   }

@@ -10,7 +10,8 @@ const SQL_MARK =
   /['"`;]|--|\/\*|\b(?:(?<query>select|where|update|merge|check|case)|create|alter|copy|options|(?:tbl|db)?properties|(?:credentials|encryption)(?=\s*=\s*\())\b/gi;
 const CODE_MARK = /"""|'''|['"`#]|\/\//g;
 const COMMENT_ENDS: Readonly<Record<string, string>> = { '--': '\n', '#': '\n', '//': '\n', '/*': '*/' };
-const STATEMENT = /\s*(?:set|create|alter|copy|grant|exec|execute|call|declare|attach|backup|restore)\b/iy;
+const STATEMENT =
+  /\s{0,200}(?:(?:set|create|alter|copy|grant|exec|execute|call|declare|attach|backup|restore)\b|[\w.]{1,200}=)/iy;
 
 /** The text's zones, in order and with no gaps. A string's zone leaves out its quotes. */
 export function zonesOf(text: string, language: 'sql' | 'code'): Zone[] {
