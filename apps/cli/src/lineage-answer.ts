@@ -3,7 +3,7 @@ import { type Dates, type Moment, MOMENT_FIELDS } from './output.js';
 import { type Match, MATCH_FIELDS } from './suggestions.js';
 
 export const NODE_FIELDS = `id kind namespace name field type system aliases { namespace name }
-  owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited uncertain } isOrigin`;
+  owners { party { id name } role } terms { id name definition } policies { policy { id name } inherited uncertain } isOrigin droppedAt`;
 
 export interface AnswerNode extends Name {
   readonly id: string;
@@ -16,6 +16,7 @@ export interface AnswerNode extends Name {
   readonly terms: readonly { name: string; definition: string }[];
   readonly policies: readonly { policy: { name: string }; uncertain: boolean }[];
   readonly isOrigin: boolean;
+  readonly droppedAt: string | null;
 }
 
 export interface AnswerEdge extends Dates {

@@ -111,6 +111,7 @@ function describeNode(node: AnswerNode): Span[] {
     node.type ?? (node.kind === 'JOB' && 'job'),
     describeOwners(node) || (node.kind !== 'FIELD' && 'no owner'),
     node.isOrigin && 'origin',
+    node.droppedAt !== null && 'dropped',
     ...node.terms.map(({ name }) => `term ${name}`),
     ...node.policies.map(describePolicy),
   ]);

@@ -42,6 +42,7 @@ const SIGNS_OF_LIFE = [
   'critical',
   'control',
   'alias',
+  'renamedFrom',
   'retired',
   'contacts',
 ] as const;

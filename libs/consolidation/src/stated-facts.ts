@@ -7,7 +7,9 @@ import {
   greatest,
   groupBy,
   hasEdges,
+  isDataset,
   least,
+  lifecycleFacts,
   memoize,
   type NodeId,
   type Occurrence,
@@ -33,8 +35,12 @@ type Topic = Pick<Said, 'origin' | 'source' | 'subject' | 'aspect'>;
 
 const topicOf = ({ origin, subject, aspect }: Topic): string => `${origin} ${subject} ${aspect}`;
 
-const saidByRun = memoize(({ subject, facts }: Statement): Said[] =>
-  facts.map((fact) => ({ ...fact, origin: 'OBSERVED', source: subject })),
+const saidByRun = memoize((statement: Statement): Said[] =>
+  [...statement.facts, ...lifecycleFacts(statement)].map((fact) => ({
+    ...fact,
+    origin: 'OBSERVED',
+    source: statement.subject,
+  })),
 );
 
 const saidByDeclaration = memoize((statement: Statement): Said[] => {
@@ -47,7 +53,13 @@ const saidByDeclaration = memoize((statement: Statement): Said[] => {
         ? { subject, aspect: 'flow', key, value }
         : { subject, aspect: 'flow', key, value: null },
   );
-  return [...facts, ...declared].map((fact) => ({ ...fact, origin: 'DECLARED', source: subject }));
+  // A JobEvent says what its job would do, and a DatasetEvent what has happened.
+  const changes = isDataset(subject) ? lifecycleFacts(statement) : [];
+  return [...facts, ...changes, ...declared].map((fact) => ({
+    ...fact,
+    origin: 'DECLARED',
+    source: subject,
+  }));
 });
 
 function saidBy({ type, statement }: Occurrence): Said[] {

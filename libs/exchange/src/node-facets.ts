@@ -1,5 +1,14 @@
 import { ownersOf, policiesOf, termsOf } from '#governance';
-import { contactsOf, descriptionOf, fieldsOf, type GraphNode, graphNode, tagsOf, typeOf } from '#lineage';
+import {
+  aliasesOf,
+  contactsOf,
+  descriptionOf,
+  fieldsOf,
+  type GraphNode,
+  graphNode,
+  tagsOf,
+  typeOf,
+} from '#lineage';
 import { facet, nameOf } from './facets.js';
 
 /** The spec's own word for each of Varve's that has one. */
@@ -70,9 +79,10 @@ export async function datasetFacets(dataset: GraphNode): Promise<Record<string, 
     schemaFacet(dataset),
     typeOf(dataset),
   ]);
-  const identifiers = names
-    .slice(1)
-    .map((alias) => ({ ...nameOf(alias), type: alias.name.startsWith('/') ? 'LOCATION' : 'ALIAS' }));
+  const identifiers = aliasesOf(dataset).map((alias) => ({
+    ...nameOf(alias),
+    type: alias.name.startsWith('/') ? 'LOCATION' : 'ALIAS',
+  }));
   const standard = type !== null && Object.hasOwn(DATASET_TYPES, type) ? DATASET_TYPES[type] : undefined;
   const datasetType = standard
     ? { datasetType: standard, subType: type?.toUpperCase() }

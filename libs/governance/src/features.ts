@@ -3,8 +3,10 @@ import {
   fieldsOf,
   type GraphNode,
   graphNode,
+  isFolderOf,
   isOrigin,
   mappingsOn,
+  replacesByNode,
   retiredAt,
   systemOf,
   typeOf,
@@ -17,6 +19,7 @@ import {
   describeTerm,
   groupBy,
   type Mapping,
+  type NamedNode,
   type Transformation,
 } from '#model';
 import { merge, type Period } from '#time';
@@ -35,8 +38,10 @@ export interface Feature {
   readonly category: (typeof CATEGORIES)[number];
   /** For an edge or a rule, where it ends. Null for a definition, and for what is said of a namespace or term. */
   readonly node: GraphNode | null;
-  /** It differs exactly when the thing does. */
+  /** It differs whenever the thing does. */
   readonly summary: string;
+  /** Where two features both have this and it is the same, they do not differ, whatever their summaries say. */
+  readonly essence?: string;
   /** Of an edge or a rule: the stretches in which it held, as far as the lookback shows them. */
   readonly periods?: readonly Period[];
 }
@@ -63,14 +68,20 @@ export async function featuresOfNode(node: GraphNode, lookback: number): Promise
     `${type ?? node.kind.toLowerCase()} in ${system}`,
     origin ? 'an origin of data' : [],
     retiredAt(node) === null ? [] : 'retired',
-    node.names.slice(1).map((alias) => `also ${describeName(alias)}`),
-  ];
+  ].flat();
+  const describe = (aliases: readonly NamedNode[]): string =>
+    [...notes, ...aliases.map((alias) => `also ${describeName(alias)}`)].join(', ');
+  const aliases = node.names.slice(1);
+  // A table that is swapped or replaced each day is in a new folder each day, and no different for it.
+  const essence = replacesByNode(node.view)
+    ? describe(aliases.filter(({ id }) => !isFolderOf(node, id)))
+    : undefined;
   const parts = fields.map((field) => ({ field, part: graphNode(node.view, node.names, field.name) }));
   const governance = await Promise.all(
     [node, ...parts.map(({ part }) => part)].map((one) => governanceOf(one, lookback)),
   );
   return [
-    feature('NODE', node, [], notes.flat().join(', ')),
+    { ...feature('NODE', node, [], describe(aliases)), essence },
     ...controls.map((control) =>
       feature(
         'CONTROL',

@@ -12,6 +12,7 @@ export const FINDING_KINDS = [
   'REVIEW_OVERDUE',
   'ATTESTATION_STALE',
   'RAN_AFTER_RETIREMENT',
+  'RENAMED',
   'DISAGREEMENT',
 ] as const;
 

@@ -16,6 +16,7 @@ import { type Finding, inOrder, type Inspection } from './finding.js';
 import { subjectsAsNodes } from './glossary.js';
 import { hasOwner } from './ownership.js';
 import { requirePolicy } from './policies.js';
+import { renamesAmong, renamesEverywhere } from './renamed.js';
 import { allFieldsOf, type Traces, tracesOf } from './report-fields.js';
 
 /** All that is upstream of a report, as datasets and as its fields' traces. */
@@ -60,6 +61,7 @@ export async function findingsIn(
     const wanted = await requirePolicy(view, onlyOf);
     return inOrder(findings.flat().filter(({ policy }) => policy === wanted));
   }
+  findings.push(await renamesEverywhere(view, inspection));
   for (const report of await reportsIn(view))
     findings.push(await findingsUpstream(await surveyOf(report, inspection.lookback), inspection));
   for (const attested of await subjectsAsNodes(view, await everywhere(view, 'attestation')))
@@ -83,6 +85,7 @@ async function findingsUpstream(survey: Survey, inspection: Inspection): Promise
   return [
     ...gapsOf(survey),
     ...ofNodes.flat(),
+    ...(await renamesAmong(upstream.nodes, inspection)),
     ...(await resumptionsIn(upstream, inspection)),
     ...(await lapsesOf(report, inspection)),
   ];

@@ -55,6 +55,7 @@ export function differencesBetween(
       const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
       const feature = is ?? was;
       if (!feature || words.before === words.after) return [];
+      if (was?.essence !== undefined && was.essence === is?.essence) return [];
       const { category, node } = feature;
       return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...words }];
     },

@@ -14,7 +14,7 @@ import { bytea, toColumn } from './database/sql.js';
 import { entryOf, type Erased } from './erasure-record.js';
 import { erase, type Erasing } from './erasures.js';
 import { type Appended, appendEvents, insertEvents, type KnownEvent, type NewEvent } from './event-writer.js';
-import type { Head } from './head.js';
+import { type Head, QUERY_RULES } from './head.js';
 import { fieldsNamedIn } from './indexes.js';
 import { NameWriter } from './name-writer.js';
 import type { Principal } from './principals.js';
@@ -56,6 +56,7 @@ export interface SealedDetails {
   readonly erasedCount?: number;
   /** The digest of the list of events that it read again, each with its new statement. */
   readonly readings?: string;
+  readonly queryRules?: number;
 }
 
 export interface CommitNote {
@@ -155,6 +156,7 @@ export class Draft extends Snapshot {
     if (this.isEmpty()) return null;
     const details: CommitDetails & SealedDetails = {
       ...note.details,
+      queryRules: QUERY_RULES,
       ...(author.id !== actor.id && { author: author.digest }),
       ...(note.earlierApprovers?.length && {
         earlierApprovers: note.earlierApprovers.map(({ digest }) => digest),
@@ -203,7 +205,7 @@ export class Draft extends Snapshot {
         approver?.id ?? null,
       ],
     );
-    return (this.sealed = { number, at, digest, lastEvent, lastClaim, rulesCommit });
+    return (this.sealed = { number, at, digest, lastEvent, lastClaim, rulesCommit, queryRules: QUERY_RULES });
   }
 
   /** Whether a model has changed after that commit, for a writer that worked something out before it had the queue. */

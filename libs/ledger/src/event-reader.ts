@@ -65,6 +65,16 @@ export class EventReader {
     );
   }
 
+  /** The last `size` events up to an instant, and any that share the earliest one's time. */
+  pagesUpTo(questions: readonly { source: NodeId; at: Instant; size: number }[]): Promise<StoredEvent[][]> {
+    return this.ask(
+      { source: 'uuid', at: 'bigint', size: 'integer' },
+      questions,
+      `SELECT ${COLUMNS} FROM events e WHERE e.source = q.source AND e.at <= q.at AND e.commit <= q.commit
+       ORDER BY e.at DESC FETCH FIRST (q.size) ROWS WITH TIES`,
+    );
+  }
+
   firstOfEachStatement(questions: readonly Since[]): Promise<StoredEvent[][]> {
     return this.ask(SINCE, questions, oneOfEachStatement('min', 'e.at >= q."from"'));
   }

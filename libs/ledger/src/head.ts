@@ -8,13 +8,30 @@ export interface Head {
   readonly lastEvent: number;
   readonly lastClaim: number;
   readonly rulesCommit: number;
+  /** The `QUERY_RULES` of the Varve that made the commit. */
+  readonly queryRules: number;
 }
 
+/**
+ * The version of the rules that turn claims into answers. Each commit records it, so that a rule which would change
+ * an answer on unchanged claims applies to later commits only. From 2 on, replacement goes by the node.
+ */
+export const QUERY_RULES = 2;
+
 /** An empty store is at commit 0, dated 1970 so that it is at or before any `knownAt` in use. */
-export const EMPTY: Head = { number: 0, at: 0, digest: null, lastEvent: 0, lastClaim: 0, rulesCommit: 0 };
+export const EMPTY: Head = {
+  number: 0,
+  at: 0,
+  digest: null,
+  lastEvent: 0,
+  lastClaim: 0,
+  rulesCommit: 0,
+  queryRules: QUERY_RULES,
+};
 
 export const SELECT_HEAD = `SELECT number, at, encode(digest, 'hex') AS digest, last_event AS "lastEvent",
-  last_claim AS "lastClaim", rules_commit AS "rulesCommit" FROM commits`;
+  last_claim AS "lastClaim", rules_commit AS "rulesCommit",
+  coalesce(substring(details FROM '"queryRules":([0-9]+)')::integer, 1) AS "queryRules" FROM commits`;
 
 /** What the database says of the present, beside its latest commit. */
 export interface Present {

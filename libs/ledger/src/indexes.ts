@@ -13,7 +13,7 @@ import {
 
 /** The side of an edge that a node stands on. */
 export type Side = 'FROM' | 'TO';
-export type LinkRole = Side | 'ALIAS' | 'PARENT';
+export type LinkRole = Side | 'ALIAS' | 'PARENT' | 'LIFECYCLE';
 
 /** The rows of the edge index that a claim has: one a node and side, not one an edge. */
 export function linksOf(claim: Claim): { node: NodeId; role: LinkRole }[] {
@@ -21,6 +21,10 @@ export function linksOf(claim: Claim): { node: NodeId; role: LinkRole }[] {
     [...nodes].map((node) => ({ node, role }));
   if (claim.aspect === 'alias') return rows([claim.subject, claim.value.node], 'ALIAS');
   if (claim.aspect === 'parent') return rows([claim.value.job], 'PARENT');
+  if (claim.aspect === 'lifecycle') {
+    const { subject, value } = claim;
+    return rows(new Set([subject, value.change === 'RENAME' ? value.to : subject]), 'LIFECYCLE');
+  }
   if (claim.aspect !== 'flow') return [];
   return [...rows(linksOutOf(claim.value).keys(), 'FROM'), ...rows(sourcesIn(claim.value).keys(), 'TO')];
 }

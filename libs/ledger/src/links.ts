@@ -24,6 +24,8 @@ export interface Linked<Value> extends Period {
 export interface Neighbourhood {
   readonly flows: Linked<Flow>[];
   readonly aliases: Linked<AspectValues['alias']>[];
+  /** A rename is listed under both of its names. */
+  readonly changes: Linked<AspectValues['lifecycle']>[];
 }
 
 interface LinkRow extends Omit<Linked<number>, 'value'> {
@@ -32,6 +34,7 @@ interface LinkRow extends Omit<Linked<number>, 'value'> {
   readonly content: number;
 }
 
+const LISTS = { FROM: 'flows', TO: 'flows', ALIAS: 'aliases', LIFECYCLE: 'changes' } as const;
 const HOLDS = 'recorded_from <= $2 AND recorded_to > $2 AND valid_from <= $3 AND valid_to > $3';
 
 /** Reads the edge index as it was at one commit, with any overlay. */
@@ -69,7 +72,7 @@ export class LinkReader {
     return sortedUnique([...this.standing(rows), ...proposed].map(({ subject }) => subject));
   }
 
-  /** Each node's flows on one side, and its aliases, over all valid time. */
+  /** Each node's flows on one side, its aliases and its lifecycle claims, over all valid time. */
   async around(
     nodes: readonly NodeId[],
     side: Side | null,
@@ -79,17 +82,19 @@ export class LinkReader {
       `SELECT node, role, claim AS id, recorded_from AS commit, origin, subject, valid_from AS "from", valid_to AS "to",
               ${withFields ? 'content' : 'outline AS content'}
        FROM links WHERE node = ANY($1::uuid[]) AND recorded_from <= $2 AND recorded_to > $2
-         AND role IN ('ALIAS'${side === null ? '' : `, '${side}'`})`,
+         AND role IN ('ALIAS', 'LIFECYCLE'${side === null ? '' : `, '${side}'`})`,
       [nodes, this.commit],
     );
     const valueOf = await this.session.contents.load(rows.map((row) => row.content));
-    const around = new Map(nodes.map((node): [NodeId, Neighbourhood] => [node, { flows: [], aliases: [] }]));
+    const around = new Map(
+      nodes.map((node): [NodeId, Neighbourhood] => [node, { flows: [], aliases: [], changes: [] }]),
+    );
     const listOf = (node: NodeId, role: LinkRole): Linked<object>[] | undefined =>
-      around.get(node)?.[role === 'ALIAS' ? 'aliases' : 'flows'];
+      role === 'PARENT' ? undefined : around.get(node)?.[LISTS[role]];
     for (const { node, role, id, commit, origin, subject, from, to, content } of this.standing(rows))
       listOf(node, role)?.push({ id, commit, origin, subject, from, to, value: valueOf(content) });
     for (const { node, role, claim } of this.overlay?.linksAt(nodes) ?? []) {
-      if (role !== 'ALIAS' && role !== side) continue;
+      if (role !== 'ALIAS' && role !== 'LIFECYCLE' && role !== side) continue;
       const { id, commit, origin, subject, from, to } = claim;
       const value = withFields ? claim.value : outlineValueOf(claim);
       listOf(node, role)?.push({ id, commit, origin, subject, from, to, value });

@@ -8,6 +8,7 @@ const loadedIn = perView<Map<Aspect, Promise<RecordedClaim[]>>>(() => new Map())
 export function everywhere<A extends Aspect>(view: View, aspect: A): Promise<RecordedClaim<A>[]> {
   return getOrCreate(loadedIn(view), aspect, async () => {
     const claims = await view.snapshot.claims.modeled<Aspect>([aspect]);
-    return claims.filter((claim) => covers(claim, view.asOf));
+    const holding = claims.filter((claim) => covers(claim, view.asOf));
+    return view.afterRenames(holding, aspect, null);
   }) as Promise<RecordedClaim<A>[]>;
 }

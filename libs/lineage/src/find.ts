@@ -33,7 +33,7 @@ export async function findNode(view: View, ref: NodeRef): Promise<GraphNode | nu
   if (!node || ref.field == null) return node;
   for (const name of unique([ref.field, canonicalName(ref.field)])) {
     const field = graphNode(view, node.names, name);
-    if ((await view.snapshot.names.fieldsByIds(field.ids)).length > 0) return field;
+    if ((await view.fieldsByIds(field.ids)).length > 0) return field;
   }
   return null;
 }

@@ -9,9 +9,11 @@ export { knownFieldsOf } from './known-fields.js';
 export { historyOf } from './history.js';
 export { type Described, describeClaims } from './labels.js';
 export {
+  aliasesOf,
   byName,
   type GraphNode,
   graphNode,
+  isFolderOf,
   nodesNamed,
   nodesOfPlaces,
   nodesWithIds,
@@ -19,6 +21,9 @@ export {
   titleOf,
   wholeOf,
 } from './nodes.js';
+export { droppedAt } from './dropped.js';
+export { lastingRenamesOf } from './renames.js';
+export { replacesByNode } from './respelled-writes.js';
 export { everywhere } from './everywhere.js';
 export { citationsBehind, type EdgeEvidence, evidenceOf } from './edge-evidence.js';
 export { type GraphChange, timelineOf } from './timeline.js';

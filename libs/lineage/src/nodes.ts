@@ -9,7 +9,7 @@ import {
   unique,
   uniqueBy,
 } from '#model';
-import { Neighbours } from './neighbours.js';
+import { foldersIn, Neighbours } from './neighbours.js';
 import type { Place } from './place.js';
 import type { View } from './view.js';
 
@@ -53,6 +53,16 @@ export async function nodesNamed(view: View, ids: readonly NodeId[]): Promise<Gr
   return uniqueBy(await nodesOfPlaces(view, places), (node) => node.id);
 }
 
+/** Its other names, less the folders that it has left, which still find it until something else uses them. */
+export function aliasesOf({ view, names }: GraphNode): NamedNode[] {
+  return names.slice(1).filter(({ id }) => !foldersIn(view).former.has(id));
+}
+
+/** Whether one of a node's names is only where events say that its table is stored. */
+export function isFolderOf({ view }: GraphNode, name: NodeId): boolean {
+  return foldersIn(view).all.has(name);
+}
+
 export function placeOfNode({ id, names, field }: GraphNode): Place {
   return { id, node: names[0].id, field };
 }
@@ -89,7 +99,7 @@ export async function nodesOfPlaces(
 
 /** The datasets, jobs and fields that claims have as their subjects, by those ids. */
 export async function nodesWithIds(view: View, ids: readonly NodeId[]): Promise<Map<NodeId, GraphNode>> {
-  const fields = await view.snapshot.names.fieldsByIds(unique(ids).filter((id) => kindOf(id) === 'FIELD'));
+  const fields = await view.fieldsByIds(unique(ids).filter((id) => kindOf(id) === 'FIELD'));
   const places = [
     ...unique(ids)
       .filter((id) => kindOf(id) !== 'FIELD')

@@ -1,6 +1,16 @@
 import type { Ledger, Moment, Snapshot } from '#ledger';
-import { type Aspect, chunks, getOrCreate, type NodeId, type RecordedClaim, type Rules } from '#model';
+import {
+  type Aspect,
+  chunks,
+  getOrCreate,
+  type NamedField,
+  type NodeId,
+  type RecordedClaim,
+  type Rules,
+  uniqueBy,
+} from '#model';
 import type { Instant } from '#time';
+import { MOVED_ASPECTS, MovedGovernance } from './moved-governance.js';
 
 const BATCH = 5000;
 
@@ -40,8 +50,30 @@ export class View {
   /** For thousands of subjects, where a promise for each would cost more than the query. */
   holdingOfAll<A extends Aspect>(subjects: readonly NodeId[], aspect: A): Promise<Held<A>> {
     const create = (): Holdings =>
-      new Holdings((some) => this.snapshot.claims.holding<Aspect>(some, aspect, this.asOf));
+      new Holdings(async (some) =>
+        this.afterRenames(await this.snapshot.claims.holding<Aspect>(some, aspect, this.asOf), aspect, some),
+      );
     return getOrCreate(this.holdings, aspect, create).load(subjects) as Promise<Held<A>>;
+  }
+
+  /** Lets modelers' `renamedFrom` move the claims that name some subjects, or with null, any. */
+  async afterRenames(
+    claims: RecordedClaim[],
+    aspect: Aspect,
+    subjects: readonly NodeId[] | null,
+  ): Promise<RecordedClaim[]> {
+    const moved = MOVED_ASPECTS.includes(aspect) ? await movedIn(this) : null;
+    return moved?.applyTo(claims, aspect, subjects) ?? claims;
+  }
+
+  /** The fields with these ids that the view's commit knows. */
+  async fieldsByIds(ids: readonly NodeId[]): Promise<(NamedField & { id: NodeId })[]> {
+    const [named, moved] = await Promise.all([this.snapshot.names.fieldsByIds(ids), movedIn(this)]);
+    const arrived = ids.flatMap((id) => {
+      const field = moved?.fields.get(id);
+      return field ? { id, ...field } : [];
+    });
+    return uniqueBy([...named, ...arrived], ({ id }) => id);
   }
 }
 
@@ -52,6 +84,10 @@ export class View {
 export function perView<R>(compute: (view: View) => R): (view: View) => R {
   return (view) => getOrCreate(view.memos, compute, () => compute(view)) as R;
 }
+
+const movedIn = perView(async ({ snapshot, rules, asOf }) =>
+  rules.renamesAt(asOf).length > 0 ? MovedGovernance.at(snapshot, rules, asOf) : null,
+);
 
 /** The claims of one aspect, each subject's read once. */
 class Holdings {

@@ -2,6 +2,7 @@ import type { Instant } from '#time';
 import type { AccessValues } from './access.js';
 import type { Flow } from './flow.js';
 import type { Attestation, Control, Filing, Holder, Policy, Resolution, Term } from './governance.js';
+import type { Lifecycle } from './lifecycle.js';
 import type { MonitoringValues } from './monitoring.js';
 import type { NamingRule } from './naming.js';
 import type { NodeId } from './node.js';
@@ -55,6 +56,9 @@ export interface AspectValues extends AccessValues, MonitoringValues {
    * a way in, as a VSAM path is to its cluster.
    */
   alias: { readonly node: NodeId; readonly table?: NodeId; readonly secondary?: true };
+  lifecycle: Lifecycle;
+  /** From the claim's start, what models said to govern that dataset governs this one instead. */
+  renamedFrom: { readonly node: NodeId };
   /** The job whose runs start this one's. */
   parent: { readonly job: NodeId };
   owner: { readonly party: string; readonly role: string; readonly of?: Holder };
@@ -135,6 +139,8 @@ export const ASPECTS = Object.keys({
   },
   ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },
   ...{ expectation: 0, alertTarget: 0, floor: 0, maintenance: 0, healthSettings: 0 },
+  lifecycle: 0,
+  renamedFrom: 0,
 } satisfies Record<Aspect, 0>);
 
 /** Keys whose text may have to be erased one day, at whatever depth of a value they stand. */

@@ -97,6 +97,10 @@ export function describeFact(fact: Fact, label: Labels): string {
       return 'is an origin of data';
     case 'alias':
       return `same as ${label(fact.value.node)}`;
+    case 'lifecycle':
+      return `named in a ${fact.value.change}${fact.value.change === 'RENAME' ? ` to ${label(fact.value.to)}` : ''}`;
+    case 'renamedFrom':
+      return `renamed from ${label(fact.value.node)}`;
     case 'parent':
       return `runs under ${label(fact.value.job)}`;
     case 'owner':

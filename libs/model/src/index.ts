@@ -11,6 +11,7 @@ export * from './erasable.js';
 export * from './errors.js';
 export * from './flow.js';
 export * from './governance.js';
+export * from './lifecycle.js';
 export * from './monitoring.js';
 export * from './naming.js';
 export * from './node.js';

@@ -61,6 +61,7 @@ export function respell(
     outputs: ids(statement.outputs),
     dropped: ids(statement.dropped),
     rebuilt: ids(statement.rebuilt),
+    ...(statement.created && { created: ids(statement.created) }),
     renames: links(statement.renames),
     columns: fieldLinks(statement.columns),
     facts: settle(statement.facts.flatMap(fact)),

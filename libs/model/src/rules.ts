@@ -13,6 +13,7 @@ export const RULE_ASPECTS: readonly Aspect[] = [
   'suppressedEdge',
   'suppressedAlias',
   'runs',
+  'renamedFrom',
   'naming',
 ];
 
@@ -23,6 +24,7 @@ export class Rules {
   private readonly hiddenAliases: ReadonlyMap<NodeId, readonly Claim<'suppressedAlias'>[]>;
   private readonly replacing: ReadonlySet<NodeId>;
 
+  private readonly renames: readonly Claim<'renamedFrom'>[];
   private readonly naming: readonly NamingRule[];
 
   /** The statement under the names that the naming rules give. */
@@ -39,6 +41,7 @@ export class Rules {
     this.replacing = new Set(
       [...modes].filter(([, own]) => own.every(({ value }) => value.mode === 'replace')).map(([job]) => job),
     );
+    this.renames = withAspect(claims, 'renamedFrom');
     this.naming = withAspect(claims, 'naming')
       .sort((a, b) => byText(a.source, b.source))
       .flatMap(({ value }) => value.rules);
@@ -56,6 +59,11 @@ export class Rules {
 
   retirementsOf(node: NodeId): readonly Period[] {
     return this.retirements.get(node) ?? [];
+  }
+
+  /** What modelers say has been renamed by an instant. */
+  renamesAt(at: Instant): Claim<'renamedFrom'>[] {
+    return this.renames.filter((claim) => covers(claim, at));
   }
 
   suppressedEdgesInto(node: NodeId): readonly Claim<'suppressedEdge'>[] {

@@ -43,6 +43,8 @@ export interface Statement {
   /** Outputs that the event drops, and those that it says it creates or changes. */
   readonly dropped: readonly NodeId[];
   readonly rebuilt: readonly NodeId[];
+  /** Outputs with a symlink that the event says it creates, which ends the aliases of what was there before. */
+  readonly created?: readonly NodeId[];
   readonly renames: readonly Link[];
   readonly columns: readonly FieldLink[];
   /** Field edges worked out from the event's SQL, for outputs that it gives none for. */

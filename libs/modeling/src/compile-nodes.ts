@@ -69,6 +69,14 @@ export function compileDataset(c: Compilation, subject: NodeId, entry: DatasetEn
       c.say({ subject, aspect: 'alias', key: other.dataset, value }, other.span, at);
     }
   });
+
+  c.speaksOf(subject, 'renamedFrom', entry.renamedFrom);
+  each(entry.renamedFrom, [...path, 'renamedFrom'], (use, at) => {
+    const old = compileUse(c, use, span, at);
+    if (old?.dataset === subject) c.problems.error(at, 'a dataset cannot be renamed from itself');
+    else if (old)
+      c.say({ subject, aspect: 'renamedFrom', key: old.dataset, value: { node: old.dataset } }, old.span, at);
+  });
 }
 
 export function compileRunMode(c: Compilation, subject: NodeId, { runs }: JobEntry, path: Path): void {

@@ -123,7 +123,9 @@ class EntryWriter {
       }
     }
     const listed = claims.filter(({ aspect }) =>
-      ['owner', 'termLink', 'policyLink', 'policyException', 'field', 'alias'].includes(aspect),
+      ['owner', 'termLink', 'policyLink', 'policyException', 'field', 'alias', 'renamedFrom'].includes(
+        aspect,
+      ),
     );
     if (listed.length > 0) {
       const holdsAll = ({ period }: { period: Period }): boolean =>
@@ -192,6 +194,11 @@ class EntryWriter {
             ...this.governance.dates(period, outer),
           }));
       }),
+      renamedFrom: withAspect(claims, 'renamedFrom').map((claim) => ({
+        dataset: this.handle(claim.value.node),
+        ...this.governance.dates(claim, outer),
+        validFrom: this.calendar.writeStart(claim.from),
+      })),
       sameAs: withAspect(claims, 'alias').map((claim) => {
         const dataset = this.handle(claim.value.node);
         return this.governance.item(dataset, { dataset }, claim, outer);

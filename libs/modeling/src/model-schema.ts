@@ -44,6 +44,15 @@ const dataset = z.strictObject({
   ...expectedOfDataset,
   fields: list(z.union([text, field])),
   sameAs: list(datasetUse).describe('Other names of this same dataset.'),
+  renamedFrom: list(
+    z.strictObject({
+      dataset: reference,
+      validFrom: date.describe('The day of the rename.'),
+      validTo: dated.validTo,
+    }),
+  ).describe(
+    'Its earlier names. From each date, their owners, terms and policies are its own, and the names are free.',
+  ),
 });
 
 const mapping = z.strictObject({

@@ -10,6 +10,7 @@ import {
 } from '#model';
 import type { SentField } from './facet-schemas.js';
 import type { JobFacets, SentDataset, StatedRunFacets } from './facets.js';
+import { isLocalToJob } from './local-names.js';
 import type { Names } from './names.js';
 
 type Said = Fact | Withdrawal;
@@ -28,7 +29,8 @@ export function jobFacts(job: NodeId, facets: JobFacets, run: StatedRunFacets | 
 export function datasetFacts(dataset: SentDataset, key: 'read' | 'written', names: Names): Said[] {
   const subject = names.dataset(dataset);
   const { schema, datasetType, symlinks } = dataset.facets;
-  const aliases = (symlinks?.identifiers ?? []).flatMap((identifier): Fact[] => {
+  const shared = (symlinks?.identifiers ?? []).filter((identifier) => !isLocalToJob(identifier));
+  const aliases = shared.flatMap((identifier): Fact[] => {
     const node = names.dataset(identifier);
     const type = identifier.type?.toUpperCase();
     const table = type === 'TABLE' ? node : type === 'LOCATION' ? subject : undefined;

@@ -2,6 +2,7 @@ import { mergeFieldLinks, type Name, type NodeId, settle, sortedUnique, type Sta
 import { columnLinks, exactEdges, withCoarse } from './edges.js';
 import type { JobFacets, SentDataset, StatedRunFacets } from './facets.js';
 import { datasetFacts, jobFacts } from './facts.js';
+import { isDropped, lifecycleOf } from './lifecycle.js';
 import { Names } from './names.js';
 import { ColumnSources } from './sources.js';
 
@@ -27,13 +28,7 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
     subject,
     inputs: ids(inputs),
     outputs: ids(written),
-    dropped: ids(outputs.filter(isDropped)),
-    rebuilt: ids(written.filter((output) => output.facets.lifecycleStateChange)),
-    renames: written.flatMap((output) => {
-      const change = output.facets.lifecycleStateChange;
-      const previous = change?.lifecycleStateChange.toUpperCase() === 'RENAME' && change.previousIdentifier;
-      return previous ? [{ from: [names.dataset(previous)], to: [names.dataset(output)] }] : [];
-    }),
+    ...lifecycleOf(outputs, names),
     columns: mergeFieldLinks(written.flatMap((output) => columnLinks(output, names, sources))),
     ...((lineage || withdrawn) && {
       exact: withCoarse(exactEdges(lineage?.entries ?? [], subject, names), scan, false, names),
@@ -69,10 +64,12 @@ export function datasetStatement(dataset: SentDataset): Statement {
     ? exactEdges([entry], null, names)
     : { links: [], fields: columnLinks(dataset, names, new ColumnSources([], [dataset])) };
   const facts = settle(datasetFacts(dataset, 'written', names));
-  const nothing = { inputs: [], outputs: [], dropped: [], rebuilt: [], renames: [], columns: [] };
   return {
     subject,
-    ...nothing,
+    inputs: [],
+    outputs: [],
+    columns: [],
+    ...lifecycleOf([dataset], names),
     ...(statesSources && { exact }),
     facts,
     facets: facetKeys([[subject, dataset]]),
@@ -87,10 +84,6 @@ function facetKeys(
   for (const [id, { facetKeys: own }] of carriers)
     if (own.length > 0) keys[id] = sortedUnique([...(keys[id] ?? []), ...own]);
   return keys;
-}
-
-function isDropped(dataset: SentDataset): boolean {
-  return dataset.facets.lifecycleStateChange?.lifecycleStateChange.toUpperCase() === 'DROP';
 }
 
 function symlinksOnly(dataset: SentDataset): SentDataset {

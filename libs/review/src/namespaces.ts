@@ -84,6 +84,7 @@ function nodesChangedBy(claim: Claim): NodeId[] {
       return [claim.subject, ...outputsOf(claim.value)];
     case 'alias':
     case 'suppressedAlias':
+    case 'renamedFrom':
       return [claim.subject, claim.value.node];
     default:
       return subjectNameOf(claim, (id) => id) === null ? [] : [claim.subject];

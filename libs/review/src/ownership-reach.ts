@@ -23,7 +23,9 @@ import { ALWAYS, covers, type Instant, type Period } from '#time';
 export function mayMoveOwners(claim: Claim): boolean {
   if (claim.aspect === 'owner') return claim.value.role === OWNER && claim.value.of?.kind !== 'term';
   if (claim.aspect === 'type') return claim.value.type === 'report';
-  return ['alias', 'suppressedAlias', 'handover', 'party', 'maintainer', 'naming'].includes(claim.aspect);
+  return ['alias', 'suppressedAlias', 'renamedFrom', 'handover', 'party', 'maintainer', 'naming'].includes(
+    claim.aspect,
+  );
 }
 
 export class OwnershipReach {
@@ -52,7 +54,8 @@ export class OwnershipReach {
       }
     }
     const places = new Map<Instant, Place[]>();
-    for (const [at, ids] of suspects) places.set(at, await this.placesOf(unique(ids)));
+    for (const [at, ids] of suspects)
+      places.set(at, await this.withNewNames(await this.placesOf(unique(ids)), at));
     return places;
   }
 
@@ -81,6 +84,10 @@ export class OwnershipReach {
       case 'alias':
       case 'suppressedAlias':
         return [change.subject, change.value.node];
+      case 'renamedFrom': {
+        const fields = (await this.ownedFields()).get(change.value.node) ?? [];
+        return [change.subject, change.value.node, ...fields.map(({ id }) => id)];
+      }
       case 'maintainer':
         return this.assignedBy((await this.assignments()).filter(({ source }) => source === change.source));
       case 'handover':
@@ -144,7 +151,15 @@ export class OwnershipReach {
    * Those days are a node's own modeled aliases' and, since rights are used today, all that is dated in the future.
    */
   private async turningPoints(now: Instant): Promise<(id: NodeId) => Instant[]> {
-    const aspects = ['owner', 'alias', 'suppressedAlias', 'handover', 'party', 'type'] as const;
+    const aspects = [
+      'owner',
+      'alias',
+      'suppressedAlias',
+      'renamedFrom',
+      'handover',
+      'party',
+      'type',
+    ] as const;
     const claims = (await this.after.claims.modeled(aspects)).filter(mayMoveOwners);
     const future = unique(claims.flatMap(({ from, to }) => [from, to])).filter((at) => at > now);
     const aliases = groupBy(
@@ -154,7 +169,24 @@ export class OwnershipReach {
       ]),
       ({ id }) => id,
     );
-    return (id) => [...future, ...(aliases.get(id) ?? []).map(({ from }) => from)];
+    const renames = withAspect(claims, 'renamedFrom').map(({ from }) => from);
+    return (id) => [...future, ...renames, ...(aliases.get(id) ?? []).map(({ from }) => from)];
+  }
+
+  /** What is said of a name before a `renamedFrom` holds of the new name. */
+  private async withNewNames(places: readonly Place[], at: Instant): Promise<Place[]> {
+    const renames = [
+      ...(await this.before.rules()).renamesAt(at),
+      ...(await this.after.rules()).renamesAt(at),
+    ];
+    const all = new Map(places.map((place) => [place.id, place]));
+    for (const { node, field } of all.values()) {
+      for (const { subject } of renames.filter(({ value }) => value.node === node)) {
+        const renamed = placeOf(subject, field);
+        all.set(renamed.id, renamed);
+      }
+    }
+    return [...all.values()];
   }
 
   private async placesOf(ids: readonly NodeId[]): Promise<Place[]> {

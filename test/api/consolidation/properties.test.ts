@@ -235,11 +235,25 @@ async function claimBoundaries(namespace: string) {
   return rows.map(({ at }) => Number(at));
 }
 
+/**
+ * The reference knows nothing of what one job's drop or rename does to another's edges, which
+ * identity-properties.test.ts checks. So here a drop is of a dataset that nothing writes, and so is a rename.
+ */
+function withoutReuse(batches: Report[][]) {
+  const apart = (one: Mention): Mention => ({
+    ...one,
+    ...(one.change === 'DROP' && { name: `dropped ${one.name}` }),
+    ...(one.renamedFrom && { renamedFrom: `former ${one.name}` }),
+  });
+  const changed = new Map(batches.flat().map((one) => [one, { ...one, outputs: one.outputs.map(apart) }]));
+  return batches.map((batch) => batch.map((report) => changed.get(report)!));
+}
+
 test(
   'any order, batching or duplication gives the graph and schemas of the reference at every date',
   async () => {
     const replacing = seldom(modeling.map((one) => ({ ...one, what: 'replace' as const })));
-    const property = fc.asyncProperty(delivery, replacing, async (batches, model) => {
+    const property = fc.asyncProperty(delivery.map(withoutReuse), replacing, async (batches, model) => {
       const namespace = await deliver(batches, model ? [model] : []);
       const reports = [...new Set(batches.flat())];
       const { edgesAt, fieldsAt } = reference(reports, model ? [model.job] : []);

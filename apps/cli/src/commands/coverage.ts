@@ -31,6 +31,7 @@ const KINDS = {
   UNOWNED: 'Without an owner',
   REVIEW_OVERDUE: 'Overdue reviews',
   ATTESTATION_STALE: 'Stale attestations',
+  RENAMED: 'Renamed without its governance',
   RAN_AFTER_RETIREMENT: 'Ran after a retirement',
   DISAGREEMENT: 'Models that disagree',
 };

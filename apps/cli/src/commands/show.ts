@@ -95,6 +95,7 @@ function describeFacts(node: Detailed, calendar: Calendar): Line[] {
     ['runs under', node.ancestors.map(describeName).join(', under ')],
     ['origin', node.isOrigin ? 'data is captured here' : null],
     ['critical', node.critical ? 'a critical data element' : null],
+    ['dropped', node.droppedAt && describePeriod({ validFrom: node.droppedAt, validTo: null }, calendar)],
     ['retired', node.retiredAt && describePeriod({ validFrom: node.retiredAt, validTo: null }, calendar)],
     ...(node.owners.length > 0 ? node.owners.map(governance.describeOwnership) : [['owners', 'none']]),
     ['named in events', node.observedOwners.map(({ name }) => name).join(', ')],

@@ -56,6 +56,11 @@ class MappingInput extends Dated {
 class DatasetInput extends NodeEntry {
   @Field(() => [FieldInput], optional) fields?: FieldInput[] | null;
   @Field(() => [DatasetUseInput], optional) sameAs?: DatasetUseInput[] | null;
+  @Field(() => [DatasetUseInput], {
+    ...optional,
+    description: 'Its earlier names, each with the day of the rename as validFrom.',
+  })
+  renamedFrom?: DatasetUseInput[] | null;
 }
 
 @InputType()
@@ -90,9 +95,10 @@ export function asModelData({ datasets, jobs, ...edit }: ModelEditInput): object
   const nested = ({ namespace, name, ...rest }: Name): object => ({ dataset: { namespace, name }, ...rest });
   return {
     ...edit,
-    datasets: datasets?.map(({ sameAs, ...dataset }) => ({
+    datasets: datasets?.map(({ sameAs, renamedFrom, ...dataset }) => ({
       ...dataset,
       sameAs: sameAs && sameAs.map(nested),
+      renamedFrom: renamedFrom && renamedFrom.map(nested),
     })),
     jobs: jobs?.map(({ inputs, outputs, mappings, ...job }) => ({
       ...job,

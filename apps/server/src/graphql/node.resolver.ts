@@ -77,7 +77,7 @@ export class NodeResolver {
     description: 'Its other names at that moment; any of them finds it.',
   })
   aliases(node: GraphNode): Name[] {
-    return node.names.slice(1);
+    return lineage.aliasesOf(node);
   }
 
   @ResolveField(() => [types.TagType])
@@ -102,6 +102,14 @@ export class NodeResolver {
   @ResolveField(() => InstantScalar, { nullable: true })
   retiredAt(node: GraphNode): Instant | null {
     return lineage.retiredAt(node);
+  }
+
+  @ResolveField(() => InstantScalar, {
+    nullable: true,
+    description: 'When an event dropped the dataset. Null once it has been written again.',
+  })
+  droppedAt(node: GraphNode): Promise<Instant | null> {
+    return lineage.droppedAt(node);
   }
 
   @ResolveField(() => String, {

@@ -14,6 +14,7 @@ const KINDS: Partial<Record<FindingKind, string>> = {
   UNOWNED: 'No owner',
   REVIEW_OVERDUE: 'Review overdue',
   ATTESTATION_STALE: 'Attestation stale',
+  RENAMED: 'Renamed without its governance',
   RAN_AFTER_RETIREMENT: 'Ran after retirement',
   DISAGREEMENT: 'Models disagree',
 };

@@ -1,6 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { controlsOf, type Coverage, coverageOf, type Inspection } from '#governance';
-import { byName, citationsBehind, type GraphNode, isOrigin, type Lineage, systemOf } from '#lineage';
+import {
+  aliasesOf,
+  byName,
+  citationsBehind,
+  type GraphNode,
+  isOrigin,
+  type Lineage,
+  systemOf,
+} from '#lineage';
 import { byText, chunks, type Citation, getOrCreate, groupBy, mustGet, type Origin, ORIGINS } from '#model';
 import { BEGINNING, FOREVER, formatInstant } from '#time';
 import type { Account, AttestationRecord, EdgeRecord, NodeRecord } from '../dossier.js';
@@ -76,7 +84,7 @@ function nodeRecords(
       ...governed,
       kind: node.kind === 'JOB' ? 'JOB' : 'DATASET',
       ...{ namespace: node.namespace, system },
-      aliases: node.names.slice(1).map(({ namespace, name }) => ({ namespace, name })),
+      aliases: aliasesOf(node).map(({ namespace, name }) => ({ namespace, name })),
       origins: ORIGINS.filter((origin) => originsAt.get(node.id)?.has(origin)),
       declaredOrigin,
       gap: gapAt.get(node.id) ?? null,

@@ -58,6 +58,7 @@ const FindingKindEnum = enumOf('FindingKind', 'What a finding is about.', {
   REVIEW_OVERDUE: "An attestation's review date has passed.",
   ATTESTATION_STALE: 'The upstream has changed since it was attested.',
   RAN_AFTER_RETIREMENT: null,
+  RENAMED: 'An event renamed a dataset, and its owners, terms or policies are still on the old name.',
   DISAGREEMENT: 'Models say different things of one node.',
 });
 

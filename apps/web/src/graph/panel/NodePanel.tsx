@@ -27,6 +27,7 @@ const DETAILS = graphql(`
       critical
       isOrigin
       retiredAt
+      droppedAt
       aliases {
         namespace
         name
@@ -144,6 +145,7 @@ function About({ graph, node, at, field }: Props): ReactNode {
                   .join(', '),
                 Critical: details.critical && <Badge tone="warn">Critical element</Badge>,
                 Origin: details.isOrigin && 'The data is captured here',
+                Dropped: details.droppedAt && <Badge tone="warn">Since {dates.day(details.droppedAt)}</Badge>,
                 Retired: details.retiredAt && dates.day(details.retiredAt),
               }}
             />

@@ -1,0 +1,1 @@
+ALTER TYPE link_role ADD VALUE 'LIFECYCLE';
