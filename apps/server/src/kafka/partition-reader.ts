@@ -84,7 +84,10 @@ export class PartitionReader {
     topics: ClusterMetadata['topics'],
   ): Promise<void> {
     for (const partition of partitions) partition.isAsked = true;
-    if (leader < 0) return this.fail(partitions, 'The partition has no leader.');
+    if (leader < 0) {
+      this.fail(partitions, 'The partition has no leader.');
+      return;
+    }
     await Promise.all(
       partitions.filter(({ isPlaced }) => !isPlaced).map((partition) => this.place(partition)),
     );
