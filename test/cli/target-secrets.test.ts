@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
@@ -91,6 +91,10 @@ test('a secret that 0.1.0 stored in the clear is encrypted at the first start, a
       `SELECT encode(pg_read_binary_file(pg_relation_filepath('alert_targets')), 'escape') AS file`,
     );
     expect([file.includes('ops'), file.includes('whsec_')]).toEqual([true, false]);
+    const files = readdirSync(varve.location.dataDir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name));
+    expect(files.filter((path) => readFileSync(path).includes(secret))).toEqual([]);
     const same = `address: "https://hooks.bank.example/varve", secret: "${secret}"`;
     expect(await set(varve, same, 'ops')).toEqual({ setAlertTarget: { commit: null } });
   } finally {

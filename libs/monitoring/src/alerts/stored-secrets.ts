@@ -47,7 +47,10 @@ export async function protectSecrets(
     ]);
     hasChanged = true;
   }
-  // An update leaves the old row in the table's file.
-  if (hasChanged) await sql.rows('VACUUM FULL alert_targets');
+  if (hasChanged) {
+    // An update leaves the old row in the table's file, and in the embedded store's write-ahead log.
+    await sql.rows('VACUUM FULL alert_targets');
+    await ledger.scrub();
+  }
   return locked;
 }
