@@ -1,5 +1,4 @@
-import { limitStatement } from '#ingest';
-import { readEvent } from '#openlineage';
+import { RulesUpgrade } from '#ingest';
 import { signIn } from '../support/access.js';
 import type { Client } from '../support/client.js';
 import { eventsIn, schema } from '../support/events.js';
@@ -118,13 +117,14 @@ test('an event with SQL is held to the same limit', async () => {
   expect(await bank.varve.node(ref('feed'), 'fields { name }')).toEqual({ fields: [] });
 });
 
-test('a statement records its limit, which gives the same statement when the event is read again', () => {
-  const text = JSON.stringify(talkative({ namespace: 'warehouse', name: 'ledger' }, '2026-01-01'));
-  const { statement } = readEvent(text);
-  const stored = limitStatement(statement, ['sand*']);
-  expect(stored.nodes.map(({ namespace }) => namespace).sort()).toEqual(['sandbox', 'sandbox', 'warehouse']);
-  expect(limitStatement(readEvent(text).statement, stored.limitedTo)).toEqual(stored);
-  expect(limitStatement(statement, null)).toBe(statement);
+test('its events keep their limit when an upgrade reads them again', async () => {
+  const { ref } = await bank.estate();
+  await limited.send(talkative(ref('feed'), bank.ago(1)));
+  const { ledger } = bank.varve.server;
+  const before = await bank.varve.store();
+  await ledger.sql.rows('DELETE FROM derivations');
+  await new RulesUpgrade(ledger).run();
+  expect(await bank.varve.store()).toEqual(before);
 });
 
 test("its rejects push no other sender's off the list", async () => {

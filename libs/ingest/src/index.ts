@@ -1,6 +1,5 @@
 export { type BatchReceipt, Intake } from './intake.js';
 export { followRules, overlayFollowingRules, rebuild, type RebuildResult } from './rederive.js';
-export { limitStatement } from './limit.js';
 export { MAX_REJECTS, type Place, type Refused, type Reject, Rejects } from './rejects.js';
 export { Replay, type ReplayResult } from './replay.js';
 export type { Sender } from './sender.js';

@@ -33,6 +33,8 @@ export function providerFetch(proxy: ProxySettings | null): Fetch {
       httpsProxy: proxy.url,
       noProxy: proxy.exceptions,
     });
-    return (await undici.fetch(url, { ...init, dispatcher })) as Response;
+    const answer = await undici.fetch(url, { ...init, dispatcher });
+    // The OIDC libraries expect Node's own class, which this package's is not.
+    return new Response(await answer.arrayBuffer(), { status: answer.status, headers: [...answer.headers] });
   };
 }
