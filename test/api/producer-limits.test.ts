@@ -117,6 +117,22 @@ test('an event with SQL is held to the same limit', async () => {
   expect(await bank.varve.node(ref('feed'), 'fields { name }')).toEqual({ fields: [] });
 });
 
+test("by naming another team's job as its parent, it removes none of that job's edges", async () => {
+  const { run, ref, namespace } = await bank.estate();
+  const at = '2026-01-01';
+  const runFacets = { parent: { run: { runId: 'task' }, job: { namespace, name: 'task' } } };
+  await bank.varve.send(
+    run({ job: 'task', at, runId: 'task', inputs: ['a', 'b'], outputs: ['x', 'y'] }),
+    run({ job: 'step', at, runFacets, inputs: ['a'], outputs: ['x'] }),
+  );
+  const child = (job: string) =>
+    sandbox.run({ job, at, runFacets, inputs: [{ namespace, name: 'b' }], outputs: ['scratch'] });
+  await limited.send(child('stranger'));
+  expect((await bank.varve.upstream(ref('x'))).pairs).toContain('b > x');
+  await bank.varve.send(child('trusted'));
+  expect((await bank.varve.upstream(ref('x'))).pairs).not.toContain('b > x');
+});
+
 test('its events keep their limit when an upgrade reads them again', async () => {
   const { ref } = await bank.estate();
   await limited.send(talkative(ref('feed'), bank.ago(1)));

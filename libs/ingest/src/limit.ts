@@ -1,4 +1,12 @@
-import { type Edges, type FieldLink, isWithin, type NodeId, type Statement } from '#model';
+import {
+  type Edges,
+  type Fact,
+  type FieldLink,
+  isWithin,
+  type NodeId,
+  type Statement,
+  type Withdrawal,
+} from '#model';
 
 /**
  * The statement as a producer that is limited to these namespaces may make it: of any other node it says only that it
@@ -21,13 +29,10 @@ export function limitStatement(
     ...statement,
     limitedTo: namespaces,
     nodes: [],
-    // An event that lists such an output is refused, so only its SQL can have named one.
+    // Intake refuses such an output, but a later reading of a stored event's SQL can still find one.
     outputs: statement.outputs.filter(isInside),
     columns: fieldLinks(statement.columns),
-    facts: statement.facts.filter(
-      (fact) =>
-        isInside(fact.subject) && !(fact.aspect === 'alias' && fact.value && outside.has(fact.value.node)),
-    ),
+    facts: statement.facts.flatMap((fact) => limitFact(fact, isInside)),
     ...(inferred && { inferred: fieldLinks(inferred) }),
     ...(unlisted && { unlisted: unlisted.filter(isInside) }),
     ...(feeds && { feeds: feeds.filter(({ to }) => to.every(isInside)) }),
@@ -37,6 +42,15 @@ export function limitStatement(
   };
   const mentioned = textsIn(limited);
   return { ...limited, nodes: nodes.filter(({ id }) => mentioned.has(id)) };
+}
+
+function limitFact(fact: Fact | Withdrawal, isInside: (id: NodeId) => boolean): (Fact | Withdrawal)[] {
+  if (!isInside(fact.subject)) return [];
+  if (fact.value === null) return [fact];
+  if (fact.aspect === 'alias') return isInside(fact.value.node) ? [fact] : [];
+  if (fact.aspect === 'parent' && !isInside(fact.value.job))
+    return [{ ...fact, value: { ...fact.value, foreign: true } }];
+  return [fact];
 }
 
 function asForeign(link: FieldLink): FieldLink {

@@ -13,39 +13,52 @@ import { covers, type Instant } from '#time';
 import { Neighbours } from './neighbours.js';
 import type { View } from './view.js';
 
-/** Stands for all the child jobs, since what one only reads may be what another only writes. */
+/** Stands for all the child jobs of one branch, since what one only reads may be what another only writes. */
 const THROUGH_A_JOB = 'job';
+/** The branch of the descendants whose producers may speak for the task. */
+const OWN_BRANCH = '';
+
+/** A limited producer can name any parent, so the job where it does begins a branch of its own, under that job's id. */
+type Branch = string;
+type ChildFlow = RecordedClaim<'flow'> & { readonly branch: Branch };
 
 /** What the flows of a job's descendants say at one instant, under each dataset's preferred name. */
 class Account {
   /** The datasets at either end of an edge between datasets that is sure to exist. */
-  private readonly read = new Set<NodeId>();
-  private readonly written = new Set<NodeId>();
+  private readonly read = new Map<Branch, Set<NodeId>>();
+  private readonly writers = new Map<NodeId, Set<Branch>>();
   private readonly onward = new Map<NodeId, (readonly NodeId[])[]>();
   private readonly reached = new Map<NodeId, ReadonlySet<NodeId>>();
 
   constructor(
-    flows: readonly Flow[],
-    private readonly nameOf: (id: NodeId) => NodeId,
+    flows: readonly ChildFlow[],
+    private readonly preferred: (id: NodeId) => NodeId,
   ) {
-    for (const flow of flows) {
+    for (const { value: flow, branch } of flows) {
+      const nameOf = (id: NodeId): NodeId => (isJob(id) ? THROUGH_A_JOB + branch : preferred(id));
       for (const { from, to } of flow.links) {
         const targets = to.map(nameOf);
         for (const source of from) getOrCreate(this.onward, nameOf(source), () => []).push(targets);
       }
       for (const { from, to } of flow.provisional ? [] : (flow.confirmed ?? flow.links)) {
         if (from.every(isJob) || to.every(isJob)) continue;
-        for (const source of from) this.read.add(nameOf(source));
-        for (const target of to) this.written.add(nameOf(target));
+        for (const source of from) getOrCreate(this.read, branch, () => new Set()).add(nameOf(source));
+        for (const target of to) getOrCreate(this.writers, nameOf(target), () => new Set()).add(branch);
       }
     }
   }
 
-  /** The children say what the source feeds and what feeds the target, and no path of theirs joins the two. */
+  /**
+   * The children say what the source feeds and what feeds the target, and no path of theirs joins the two. A foreign
+   * branch's word on the source counts only for targets that it writes.
+   */
   rulesOut(source: NodeId, target: NodeId): boolean {
-    const from = this.nameOf(source);
-    const to = this.nameOf(target);
-    return this.read.has(from) && this.written.has(to) && !this.reachedFrom(from).has(to);
+    const from = this.preferred(source);
+    const to = this.preferred(target);
+    const writers = this.writers.get(to);
+    if (!writers) return false;
+    const isRead = [OWN_BRANCH, ...writers].some((branch) => this.read.get(branch)?.has(from));
+    return isRead && !this.reachedFrom(from).has(to);
   }
 
   private reachedFrom(start: NodeId): ReadonlySet<NodeId> {
@@ -72,7 +85,7 @@ type JobFlow = Pick<Linked<Flow>, 'origin' | 'subject' | 'value' | 'from' | 'to'
  * each job's claims depend on its own events alone.
  */
 export class ChildRuns {
-  private readonly flows = new Map<NodeId, readonly RecordedClaim<'flow'>[]>();
+  private readonly flows = new Map<NodeId, readonly ChildFlow[]>();
   private readonly accounts = new Map<string, Account>();
   private readonly aliases: Neighbours;
 
@@ -85,7 +98,7 @@ export class ChildRuns {
     const jobs = unique(assumed.map(({ subject }) => subject)).filter((job) => !this.flows.has(job));
     if (jobs.length > 0) {
       const families = await this.descendantsOf(jobs);
-      const members = unique([...families.values()].flat());
+      const members = unique([...families.values()].flatMap((family) => [...family.keys()]));
       const all = members.length > 0 ? await this.view.snapshot.claims.about(members, ['flow']) : [];
       const observed = groupBy(
         all.filter(({ origin }) => origin === 'OBSERVED'),
@@ -94,7 +107,9 @@ export class ChildRuns {
       for (const [job, family] of families)
         this.flows.set(
           job,
-          family.flatMap((member) => observed.get(member) ?? []),
+          [...family].flatMap(([member, branch]) =>
+            (observed.get(member) ?? []).map((claim) => ({ ...claim, branch })),
+          ),
         );
     }
     const compared = unique(assumed).filter(({ subject }) => this.flows.get(subject)?.length);
@@ -113,13 +128,14 @@ export class ChildRuns {
     // A flow that has ended is judged by what the children said on its last instant.
     const at: Instant = Math.max(claim.from, Math.min(this.view.asOf, claim.to - 1));
     const account = getOrCreate(this.accounts, `${claim.subject} ${at}`, () => {
-      const live = flows.filter((flow) => covers(flow, at)).map(({ value }) => value);
-      return new Account(live, (id) => (isJob(id) ? THROUGH_A_JOB : this.aliases.preferred(id)));
+      const live = flows.filter((flow) => covers(flow, at));
+      return new Account(live, (id) => this.aliases.preferred(id));
     });
     return isAssumedIn(claim.value, source, target) && account.rulesOut(source, target);
   }
 
-  private async descendantsOf(jobs: readonly NodeId[]): Promise<Map<NodeId, NodeId[]>> {
+  /** Gives each job's descendants, each with its branch. */
+  private async descendantsOf(jobs: readonly NodeId[]): Promise<Map<NodeId, Map<NodeId, Branch>>> {
     const children = new Map<NodeId, NodeId[]>();
     for (let level = jobs; level.length > 0;) {
       for (const job of level) children.set(job, []);
@@ -127,11 +143,17 @@ export class ChildRuns {
       for (const { parent, child } of found) children.get(parent)?.push(child);
       level = unique(found.map(({ child }) => child)).filter((child) => !children.has(child));
     }
+    const parentage = await this.view.holding(unique([...children.values()].flat()), 'parent');
+    const foreign = new Set(parentage.filter(({ value }) => value.foreign).map(({ subject }) => subject));
     return new Map(
       jobs.map((job) => {
-        const family = new Set([job]);
-        for (const member of family) for (const child of children.get(member) ?? []) family.add(child);
-        return [job, [...family].slice(1)];
+        const family = new Map([[job, OWN_BRANCH]]);
+        for (const [member, branch] of family) {
+          for (const child of children.get(member) ?? [])
+            if (!family.has(child)) family.set(child, foreign.has(child) ? child : branch);
+        }
+        family.delete(job);
+        return [job, family];
       }),
     );
   }

@@ -59,8 +59,8 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   lifecycle: Lifecycle;
   /** From the claim's start, what models said to govern that dataset governs this one instead. */
   renamedFrom: { readonly node: NodeId };
-  /** The job whose runs start this one's. */
-  parent: { readonly job: NodeId };
+  /** The job whose runs start this one's. It is `foreign` where it lies outside the namespaces of this one's producer. */
+  parent: { readonly job: NodeId; readonly foreign?: true };
   owner: { readonly party: string; readonly role: string; readonly of?: Holder };
   termLink: { readonly term: string };
   policyLink: { readonly policy: string; readonly of?: Holder };

@@ -36,7 +36,7 @@ export function respell(
     if (given.value === null) return [{ ...given, subject }];
     if (given.aspect === 'parent') {
       const job = id(given.value.job);
-      return job === subject ? [] : [{ ...given, subject, value: { job } }];
+      return job === subject ? [] : [{ ...given, subject, value: { ...given.value, job } }];
     }
     if (given.aspect === 'alias') {
       const [node, table] = [id(given.value.node), given.value.table && id(given.value.table)];
