@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { type EventSpec, freshEvents } from '../../support/events.js';
 import { startTestServer, type TestServer } from '../../support/server.js';
 
@@ -123,6 +124,27 @@ describe('rule 4: an edge into a dataset ends when its job writes that dataset f
   ])('%s', async (_, first, second, expected) => {
     await varve.send(run(on(1), first), run(on(2), second));
     expect(await pairs()).toEqual(expected);
+  });
+
+  test.each([
+    [
+      'self-rewrite-ends-load',
+      'silver/policies',
+      'UPSTREAM',
+      ['bronze/policy_changes > silver/policies', 'silver/policies > silver/policies'],
+    ],
+    [
+      'sibling-output-ended',
+      '/clean/sales',
+      'DOWNSTREAM',
+      ['/clean/sales > /mart/by_product', '/clean/sales > /mart/by_region'],
+    ],
+  ])('the case %s keeps its true edges', async (folder, name, direction, expected) => {
+    const lines = readFileSync(`test/fixtures/cases/events/${folder}/events.ndjson`, 'utf8')
+      .trim()
+      .split('\n');
+    await varve.send(...lines.map((line) => JSON.parse(line)));
+    expect((await varve.lineage(name, direction)).pairs).toEqual(expected);
   });
 
   test('a run that follows an update in place under one parent still replaces', async () => {
