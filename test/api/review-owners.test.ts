@@ -191,6 +191,21 @@ test.each<[string, Route]>([
     },
   ],
   [
+    'by saying that it was renamed',
+    async ({ home, side, report, other }) => {
+      await admin.apply(home());
+      return side({ datasets: [{ ...other, renamedFrom: [{ dataset: report, validFrom: '2026-05-01' }] }] });
+    },
+  ],
+  [
+    'by saying that their own dataset was renamed to it',
+    async ({ home, side, report, other }) => {
+      await admin.apply(home());
+      await admin.apply(side({ datasets: [{ ...other, ...taken }] }, 'first'));
+      return side({ datasets: [{ ...report, renamedFrom: [{ dataset: other, validFrom: '2026-05-01' }] }] });
+    },
+  ],
+  [
     'by a naming rule',
     async ({ home, side, namespace, other }) => {
       await admin.apply(home());
