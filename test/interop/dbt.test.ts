@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sharedServer } from '../support/server.js';
 import { parentsOf, type Producer, producer, received, trace } from './producer.js';
@@ -106,5 +106,39 @@ describe('dbt-ol with structured logs', () => {
       'runs under model.bank.country_totals',
     ]);
     expect(await parentsOf(varve, 'model.bank.country_totals')).toEqual(['runs under dbt-run-bank']);
+  });
+});
+
+// With structured logs dbt sends each statement that it runs, so Varve sees the merge, the renames and the drops.
+describe('dbt-ol, building a table again', () => {
+  const varve = sharedServer();
+  const table = 'bank.main.latest';
+  let dbt: Producer;
+  const build = async (source: string, ...args: string[]) => {
+    const model = `{{ config(materialized='incremental', unique_key='id', incremental_strategy='merge') }}
+      select id from {{ ref('${source}') }}
+      {% if is_incremental() %} where id >= (select max(id) from {{ this }}) {% endif %}`;
+    writeFileSync(join(dbt.folder, 'models/latest.sql'), model);
+    await dbt.run(varve, ['--consume-structured-logs', '--select', '+latest', ...args]);
+    return (await received(varve)).text;
+  };
+  const sources = async () =>
+    (await varve.upstream(table)).nodes.filter((name) => name.startsWith('bank.main.'));
+  beforeAll(async () => {
+    dbt = await producer('dbt');
+    await build('payments');
+  });
+
+  test('a merge in place keeps its source', async () => {
+    expect(await build('payments')).toMatch(/merge into/i);
+    expect(await sources()).toEqual([table, 'bank.main.payments']);
+  });
+
+  test('a full refresh from another source renames and drops the old table, and only the new source is left', async () => {
+    const sent = await build('customers', '--full-refresh');
+    expect(sent).toMatch(/rename to \W*latest__dbt_backup/i);
+    expect(sent).toMatch(/drop table if exists \S*latest__dbt_backup/i);
+    expect(await sources()).toEqual(['bank.main.customers', table]);
+    expect(await varve.node(table, 'droppedAt aliases { name }')).toEqual({ droppedAt: null, aliases: [] });
   });
 });

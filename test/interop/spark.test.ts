@@ -56,6 +56,28 @@ describe('PySpark with the OpenLineage listener', () => {
     ]);
   });
 
+  test('a table that is rewritten in place keeps its source', async () => {
+    expect(await trace(varve, 'default.balances', { depth: 1 })).toEqual([
+      'default.balances > default.balances',
+      'default.settled > default.balances',
+    ]);
+  });
+
+  test('two tables that were renamed from one staging name each have only their own source', async () => {
+    expect(await trace(varve, 'default.customers', { depth: 1 })).toEqual([
+      'default.settled > default.customers',
+    ]);
+    expect(await trace(varve, 'default.countries', { depth: 1 })).toEqual([
+      'default.totals > default.countries',
+    ]);
+  });
+
+  test('a table that is dropped and created again has only its new source, and is not shown as dropped', async () => {
+    expect(await trace(varve, 'default.sample', { depth: 1 })).toEqual(['default.totals > default.sample']);
+    expect(await varve.node('default.sample', 'droppedAt')).toEqual({ droppedAt: null });
+    expect(await varve.node('default.customers', 'droppedAt')).toEqual({ droppedAt: expect.any(String) });
+  });
+
   test('a table has its schema, and its writer runs under the application', async () => {
     expect((await varve.node('default.totals', 'fields { name type }')).fields).toEqual([
       { name: 'country', type: 'string' },

@@ -1,4 +1,4 @@
-"""Loads a CSV file into a Hive table, then reads that table by name and by path."""
+"""Loads a CSV file into a Hive table, then reads that table by name and by path. Last, it rewrites, renames and drops some tables."""
 
 import os
 from pathlib import Path
@@ -38,6 +38,23 @@ settled.write.saveAsTable("settled")
 spark.sql("create table totals stored as parquet as select country, sum(amount) as total from settled group by country")
 
 spark.read.parquet(str(here / "warehouse" / "totals")).select("total").write.json(str(here / "export"))
+
+for statement in [
+    # A table is rewritten in place.
+    "create table balances stored as textfile as select country, amount from settled",
+    "insert overwrite table balances select country, round(amount) from balances",
+    # Two tables are built under one staging name.
+    "create table staging using parquet as select customer from settled",
+    "alter table staging rename to customers",
+    "create table staging using parquet as select country from totals",
+    "alter table staging rename to countries",
+    # A table is dropped and created again from another source, and a second one stays dropped.
+    "create table sample using parquet as select country from settled",
+    "drop table sample",
+    "create table sample using parquet as select country from totals",
+    "drop table customers",
+]:
+    spark.sql(statement)
 
 # Stopping waits for the listener to send what it still holds.
 spark.stop()
