@@ -38,6 +38,26 @@ test('two databases stay two nodes, and a new password or a model makes no third
   expect(await varve.node(table('HR', '***'), 'description')).toEqual({ description: null });
 });
 
+test('a sheet that is imported again with a new password changes nothing', async () => {
+  const content = Buffer.from('Source table,Target table\nledger,balances').toString('base64');
+  const load = async (password: string) => {
+    const { importSheets } = await varve.graphql(
+      `mutation ($content: String!, $to: String, $from: String) {
+        importSheets(files: [{ name: "map.csv", content: $content }], model: "map", validFrom: "2026-01-01",
+          namespace: $to, sourceNamespace: $from, bypassReview: true) { refusals { message } result { changeCount } }
+      }`,
+      { content, to: `host=dw password=${password}`, from: `host=gl password=${password}` },
+    );
+    return [importSheets.refusals, importSheets.result?.changeCount > 0];
+  };
+  expect([await load('first'), await load('second')]).toEqual([
+    [[], true],
+    [[], false],
+  ]);
+  expect(await varve.node('ledger', 'namespace')).toEqual({ namespace: 'host=gl password=***' });
+  expect(await varve.node('balances', 'namespace')).toEqual({ namespace: 'host=dw password=***' });
+});
+
 test.each([
   "INSERT INTO dest (a) SELECT token AS a FROM users WHERE password = 'it''s' AND token = other",
   "INSERT INTO dest (a) SELECT pgp_sym_encrypt(token, 'hunter2') AS a FROM users -- password=hunter2",

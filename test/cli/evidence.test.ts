@@ -79,6 +79,9 @@ test('with the store it asks again, and tells an erasure from an edit', async ()
     ),
   );
 
+  await varve.graphql('mutation { erase(texts: ["staged"], names: true, reason: "On request") { commits } }');
+  expect(await atTheBank('verify', pack)).toMatchObject(result(0, 'stdout', /^VERIFIED.*erased since/s));
+
   await asOwner(varve, `UPDATE commits SET reason = 'Nothing to see' WHERE number = ${report.filing}`);
   expect(await atTheBank('verify', pack, '--key', made.publicKey)).toMatchObject(
     result(

@@ -60,7 +60,9 @@ export class Importer {
   ) {}
 
   import(caller: Caller, request: ImportRequest): Promise<ImportResult> {
-    const { files, profile, validFrom, dateOrder, sourceNamespace, targetNamespace } = request;
+    const { files, profile, validFrom, dateOrder } = request;
+    const sourceNamespace = request.sourceNamespace && maskName(request.sourceNamespace);
+    const targetNamespace = request.targetNamespace && maskName(request.targetNamespace);
     const budget = new Budget();
     for (const file of files) budget.admit(file.name, file.bytes.length);
     return this.turns.take(async () => {
