@@ -97,6 +97,31 @@ describe('which input feeds which output', () => {
     ]);
   });
 
+  test('bad data in an input possibly reaches a provisional pair, and does not reach one that is ruled out', async () => {
+    const { run, traced, ref, namespace } = setUp();
+    const query = `query ($of: NodeRef!) { fallout(of: $of, runId: "bad") { spells { dataset { name } certainty } } }`;
+    const reached = async () =>
+      (await varve.graphql(query, { of: ref('a') })).fallout.spells
+        .map(({ dataset, certainty }) => `${dataset.name}${certainty === 'POSSIBLE' ? '?' : ''}`)
+        .sort();
+    await varve.send(
+      run({ job: 'feed', at: '2025-12-31', runId: 'bad', outputs: ['a'] }),
+      run({ ...task, runId: 'task', type: 'START', at: '2025-12-31T23:00:00Z' }),
+      run({
+        ...task,
+        runId: 'task',
+        outputs: [traced('x', { v: ['a', 'v'] }), traced('y', { v: ['b', 'v'] })],
+      }),
+    );
+    expect(await reached()).toEqual(['a', 'x', 'y?']);
+    const runFacets = { parent: { run: { runId: 'task' }, job: { namespace, name: 'task' } } };
+    await varve.send(
+      run({ job: 'first', at, inputs: ['a'], outputs: ['x'], runFacets }),
+      run({ job: 'second', at, inputs: ['b'], outputs: ['y'], runFacets }),
+    );
+    expect((await reached()).filter((name) => name.startsWith('y'))).toEqual([]);
+  });
+
   test('column lineage alone makes the other pairs provisional, until a run confirms them', async () => {
     const { run, traced, into, ref } = setUp();
     await varve.send(run({ ...task, outputs: [traced('x', { v: ['a', 'v'] }), 'y'] }));
@@ -317,6 +342,21 @@ describe('SQL in events', () => {
         (await varve.node({ name, field }, 'policies { policy { id } }')).policies;
       expect(await policiesOn('doc')).toEqual([{ policy: { id: 'pii' } }]);
       expect(await policiesOn('id')).toEqual([]);
+    }
+  });
+
+  test('a stated source that is only a CTE is traced by the SQL, and is coarse where that fails', async () => {
+    for (const filter of ['', 'where {{']) {
+      const { run, ref, traced } = setUp();
+      const query = `with a as (select id, nid as doc from raw.a) select id, doc from a ${filter}`;
+      const outputs = [traced('b', { id: ['raw.a', 'id'], doc: ['a', 'doc'] })];
+      await varve.send(run({ job: 'job', at, inputs: ['raw.a'], outputs, ...sql(query) }));
+      expect((await varve.upstream(ref('b', 'id'))).edges).toMatchObject([
+        { from: 'raw.a.id', inferred: false },
+      ]);
+      expect((await varve.upstream(ref('b', 'doc'))).edges).toMatchObject([
+        filter === '' ? { from: 'raw.a.nid', inferred: true } : { from: 'raw.a', coarse: true },
+      ]);
     }
   });
 

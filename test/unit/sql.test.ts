@@ -109,7 +109,7 @@ test('UPDATE and MERGE', async () => {
 test('a correlated subquery depends on the columns of both queries', async () => {
   const query =
     'select id as key from raw.orders o where exists (select 1 from raw.customers c where c.email = o.customer)';
-  expect(await inferred(query)).toEqual([
+  expect(await inferred(query, undefined, totals.name)).toEqual([
     'customers.email > * FILTER',
     'orders.customer > * FILTER',
     'orders.id > key',
@@ -159,6 +159,14 @@ test.each<[string, string, Dataset[]?, Dataset?]>([
     'with d as (delete from orders returning *) insert into totals select id, amount from d',
   ],
   ['reads a temporary table that it did not make', 'insert into totals select id, amount from pg_temp.t'],
+  [
+    'reads a function that may read any table',
+    'insert into totals select o.id, f.v from orders o, rates_on(o.id) f',
+  ],
+  [
+    'doubles its columns again and again',
+    `select * from ${'(select *, * from '.repeat(15)}orders${') s'.repeat(15)}`,
+  ],
   ['also calls a procedure', 'insert into totals select id, amount from orders; call adjust_totals()'],
 ])('SQL that %s gives nothing rather than a guess', async (_problem, query, ...datasets) => {
   expect(await inferred(query, ...datasets)).toEqual([]);
@@ -210,6 +218,12 @@ test.each([
     "insert into totals select customer = id, 'sum' = case when amount = 1 then 2 end from orders",
   ],
   ['mssql', 'insert into totals select k, t from (select k = id, t = amount + 1 from orders) s'],
+  ['jdbc:sqlserver', 'insert into totals select customer = id, amount from orders'],
+  ['unknown', 'insert into totals select k = id, t = amount from orders'],
+  [
+    'mssql',
+    'set nocount on; begin transaction; insert into totals select top 5 id, amount from orders with (nolock); commit',
+  ],
   // Every arm of a UNION counts, whatever its names and brackets.
   [
     'postgres',
@@ -267,7 +281,7 @@ test.each([
   ['mysql', 'select timestampdiff(year, amount, now()) as total from orders'],
   ['bigquery', 'select date_diff(amount, date_trunc(amount, isoweek), day) as total from orders'],
 ])('%s, with no schema: %s', async (dialect, query) => {
-  expect(await inDialect(dialect, query, bare)).toEqual(['orders.amount > total']);
+  expect(await inDialect(dialect, query, bare, totals.name)).toEqual(['orders.amount > total']);
 });
 
 test.each([
@@ -285,7 +299,10 @@ test.each([
   ['mssql', 'select (select * from customers for json path) as total'],
   ['mssql', 'insert into totals (total) select * from customers for xml path'],
 ])('%s: a whole row carries every field in %s', async (dialect, query) => {
-  expect(await inDialect(dialect, query)).toEqual(['customers.customer > total', 'customers.email > total']);
+  expect(await inDialect(dialect, query, undefined, totals.name)).toEqual([
+    'customers.customer > total',
+    'customers.email > total',
+  ]);
 });
 
 test.each<[string, string, string[], Dataset[]?]>([
@@ -318,7 +335,7 @@ test.each<[string, string, string[], Dataset[]?]>([
 ])(
   '%s: what may come from any field is marked coarse in %s',
   async (dialect, query, expected, ...[inputs]) => {
-    expect(await inDialect(dialect, query, inputs)).toEqual(expected);
+    expect(await inDialect(dialect, query, inputs, totals.name)).toEqual(expected);
   },
 );
 
@@ -383,7 +400,8 @@ test.each<[string, string, string[]]>([
     ['orders.amount > total', 'orders.id > * JOIN', 'orders.id > key'],
   ],
 ])('%s: no column is lost in %s', async (dialect, query, expected) => {
-  expect(await inDialect(dialect, query)).toEqual(expected);
+  const output = query.startsWith('merge') || query.startsWith('delete') ? totals : totals.name;
+  expect(await inDialect(dialect, query, undefined, output)).toEqual(expected);
 });
 
 test("a star is not taken as whole where dbt's schema may hold only the documented columns", async () => {
@@ -426,4 +444,16 @@ test.each<[string, Dataset[], Dataset[], string[]]>([
   const { statement, nameOf } = await statementOf(query, inputs, outputs);
   expect((statement.unlisted ?? []).map(nameOf)).toEqual(expected);
   expect(statement.outputs).toHaveLength(outputs.length + expected.length);
+});
+
+test('a bare query gives its output no column that the schema lacks, and vouches for none that it lacks itself', async () => {
+  expect(await inferred('select id as key, amount as gross from orders')).toEqual([
+    'orders.? > total',
+    'orders.id > key',
+  ]);
+});
+
+test('a statement that writes a second table by OUTPUT is not followed', async () => {
+  const query = 'insert into totals output inserted.total into audit select id, amount from orders';
+  expect(await inDialect('mssql', query)).toEqual([]);
 });

@@ -120,10 +120,13 @@ export class Spread {
     const step = this.stepFor(keyOfRun(run), run.job, run);
     if (!step) return false;
     const certainty = this.note(step, holding, basis);
-    const outputCertainty = run.state === 'COMPLETE' ? certainty : 'POSSIBLE';
     const { node: input, earliest } = holding.stay.arrival;
     const links = input.ids.flatMap((id) => (run.flow && linksOutOf(run.flow).get(id)) ?? []);
-    for (const node of await this.nodesOf(links.flatMap(({ to }) => to))) {
+    const doubts = await this.doubtsOn(input, run);
+    const outputs = links.flatMap(({ to }) => to).filter((id) => doubts.get(id) !== 'RULED_OUT');
+    for (const node of await this.nodesOf(outputs)) {
+      const isSure = run.state === 'COMPLETE' && !node.ids.some((id) => doubts.get(id) === 'PROVISIONAL');
+      const outputCertainty = isSure ? certainty : 'POSSIBLE';
       const known = step.writes.get(node.id);
       if (known) {
         if (!isSurer(outputCertainty, known.certainty)) continue;
@@ -143,6 +146,16 @@ export class Spread {
       step.writes.set(node.id, this.hold({ stay, certainty: outputCertainty, by: step }));
     }
     return true;
+  }
+
+  /** A run with several outputs need not have written each of them from this input. */
+  private async doubtsOn(
+    input: GraphNode,
+    { job, flow, lastEventAt }: RunRecord,
+  ): Promise<ReadonlyMap<NodeId, 'RULED_OUT' | 'PROVISIONAL'>> {
+    if (!flow?.assumed && !flow?.confirmed) return new Map();
+    await this.stepper.prepare([placeOfNode(input)]);
+    return this.stepper.graph.doubtsOn(input.id, job.ids, lastEventAt);
   }
 
   private async followEdges(holding: Holding): Promise<void> {

@@ -1,6 +1,16 @@
 import type { Linked } from '#ledger';
-import { byText, type Flow, getOrCreate, isJob, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
-import { type Instant, type Period, subtract } from '#time';
+import {
+  byText,
+  type Flow,
+  getOrCreate,
+  isJob,
+  isProvisionalIn,
+  linksOutOf,
+  type NodeId,
+  sourcesIn,
+  unique,
+} from '#model';
+import { covers, type Instant, type Period, subtract } from '#time';
 import { ChildRuns } from './child-runs.js';
 import { Cuts, type Ends } from './cuts.js';
 import { type Edge, isConfirmed, standingOf, type Support } from './edge.js';
@@ -153,6 +163,32 @@ export class DatasetGraph {
       );
       return { edges, hadWriter };
     });
+  }
+
+  /**
+   * The far ends of a job's edges from a prepared node that child runs rule out at an instant, or that the job's own
+   * column lineage or SQL leaves provisional.
+   */
+  doubtsOn(node: NodeId, job: readonly NodeId[], at: Instant): Map<NodeId, 'RULED_OUT' | 'PROVISIONAL'> {
+    const { neighbours } = this;
+    const doubts = new Map<NodeId, 'RULED_OUT' | 'PROVISIONAL'>();
+    const sure = new Set<NodeId>();
+    for (const name of neighbours.namesOf(node)) {
+      for (const claim of neighbours.flowsOf(name)) {
+        if (claim.origin !== 'OBSERVED' || !job.includes(claim.subject) || !covers(claim, at)) continue;
+        for (const other of joined(this.farEnds(claim.value, name))) {
+          const source = this.heading === 'UPSTREAM' ? other : name;
+          const target = this.heading === 'UPSTREAM' ? name : other;
+          if (this.childRuns.rulesOut(claim, source, target))
+            doubts.set(other, doubts.get(other) ?? 'RULED_OUT');
+          else if (claim.value.confirmed && isProvisionalIn(claim.value, source, target))
+            doubts.set(other, 'PROVISIONAL');
+          else sure.add(other);
+        }
+      }
+    }
+    for (const other of sure) doubts.delete(other);
+    return doubts;
   }
 
   /** Whether a period reaches the view's moment or its lookback. */

@@ -5,7 +5,8 @@ const CTE = /(?:\bwith(?:\s+recursive)?|,)\s*["`[]?(\w+)["`\]]?\s+as\s*(?:(?:not
 
 /**
  * dbt's column lineage can give a common table expression as a source dataset. Taken at its word it would be a
- * node that ends traces, shared by every model that uses the same name.
+ * node that ends traces, shared by every model that uses the same name. The fields that lose a source so are
+ * listed as `untraced`.
  */
 export function withoutCteSources(
   output: SentDataset,
@@ -25,5 +26,8 @@ export function withoutCteSources(
     .map(([field, entry]) => [field, { ...entry, inputFields: entry.inputFields.filter(isReal) }] as const)
     .filter(([, { inputFields }]) => inputFields.length > 0);
   const kept = { fields: Object.fromEntries(fields), dataset: columnLineage.dataset?.filter(isReal) };
-  return { ...output, facets: { ...output.facets, columnLineage: kept } };
+  const untraced = Object.entries(columnLineage.fields).flatMap(([field, { inputFields }]) =>
+    inputFields.every(isReal) ? [] : field,
+  );
+  return { ...output, untraced, facets: { ...output.facets, columnLineage: kept } };
 }

@@ -8,6 +8,7 @@ import {
   type Name,
   type NodeId,
   type Transformation,
+  unique,
 } from '#model';
 import type { LineageEnd, LineageSources, SentTransformations } from './facet-schemas.js';
 import type { Names } from './names.js';
@@ -40,7 +41,11 @@ export function columnLinks(output: SentDataset, names: Names, sources: ColumnSo
     });
   });
   const wide = (columnLineage.dataset ?? []).map((input) => link(input, null, input.transformations));
-  return [...perField, ...wide];
+  // What lies behind a source that is no dataset may be any field of any input.
+  const coarse = (output.untraced ?? []).map((field) => sources.resolve(output, field).field);
+  const links = [...perField, ...wide];
+  const read = coarse.length > 0 ? unique(links.map(({ from }) => from)) : [];
+  return [...links, ...read.map((from) => ({ from, to, mappings: [], coarse }))];
 }
 
 /** The edges of a `lineage` facet. `job` is the event's own, which a DatasetEvent lacks. */

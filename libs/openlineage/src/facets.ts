@@ -20,6 +20,8 @@ export interface SentDataset extends Name {
   readonly facets: Omit<Facets<typeof DATASET_FACETS>, (typeof PER_RUN_FACETS)[number]>;
   /** Of all its facets, custom and malformed ones too. */
   readonly facetKeys: readonly string[];
+  /** The fields of an output whose column lineage had a source that is no dataset. */
+  readonly untraced?: readonly string[];
 }
 
 export function facetKeysOf(sent: unknown): string[] {

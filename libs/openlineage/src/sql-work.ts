@@ -9,6 +9,8 @@ export interface SqlTable extends NamedNode {
   /** The paths of the fields inside its struct columns. */
   readonly nestedFields: readonly string[];
   readonly hasFullSchema: boolean;
+  /** The fields to which its column lineage gives a common table expression as a source. */
+  readonly untraced: readonly string[];
   /** It is a file or a folder, and the event gives no table's name for it. */
   readonly isPath: boolean;
 }
@@ -31,10 +33,17 @@ export function sqlWorkOf(
   const first = outputs[0] ?? inputs[0];
   if (!sql || lineage || !first) return undefined;
   // One statement into one output, whose columns the producer has traced, has nothing to add.
-  const isTraced = Object.keys(outputs[0]?.facets.columnLineage?.fields ?? {}).length > 0;
+  const isTraced =
+    Object.keys(outputs[0]?.facets.columnLineage?.fields ?? {}).length > 0 && !outputs[0]?.untraced?.length;
   if (outputs.length === 1 && isTraced && !/;\s*[^\s;]/.test(sql.query)) return undefined;
   const integration = jobType?.integration?.toUpperCase();
-  const store = integration === 'SPARK' ? 'spark' : first.namespace.split(':', 1).join();
+  const store =
+    integration === 'SPARK'
+      ? 'spark'
+      : first.namespace
+          .replace(/^jdbc:/, '')
+          .split(':', 1)
+          .join();
   return {
     query: sql.query,
     dialect: sql.dialect ?? store,
@@ -59,6 +68,7 @@ function tableOf(dataset: SentDataset, integration: string | undefined): SqlTabl
     columns,
     nestedFields: fieldPathsOf(fields).filter((path) => !outermost.has(path)),
     hasFullSchema: columns.length > 0 && !isPartial,
+    untraced: dataset.untraced ?? [],
     isPath: name.includes('/') || (!symlink && FILE_STORE.test(namespace)),
   };
 }

@@ -17,7 +17,6 @@ import { emptyScope, type FromItem, resolveKnown, type Scope, withItem } from '.
 import {
   type Aliased,
   as,
-  findAll,
   type Join,
   keyOf,
   kindOf,
@@ -34,9 +33,9 @@ export interface FromContext extends Context {
   readonly table: (name: TableName) => Relation | undefined;
 }
 
-/** Functions that read a table or file which a text names. */
-const READS_BY_NAME =
-  /^(identifier|open(query|rowset|datasource)|dblink|external_query|read_\w+|result_scan)$/i;
+/** The built-in functions that make rows from their arguments alone. Any other may read a table of its own. */
+const MAKES_ROWS =
+  /^(unnest|(pos)?explode\w*|inline\w*|flatten|stack|generat\w+|range|sequence|(open)?json\w*|j_s_o_n\w*|x_?m_?l_?table|nodes|\w*split\w*|regexp_\w+|string_to_table|each)$/i;
 
 /** Adds the entries of a FROM clause and its joins to a scope. What they join on is among its row's shapers. */
 export function withJoins(start: Scope, joins: readonly Join[], context: FromContext): Scope {
@@ -111,14 +110,19 @@ function itemOf(node: Node, before: Scope, context: FromContext): FromItem {
     const query = QUERY_KINDS.includes(kind) ? node : body.this;
     return named(body, '', context.query(query, before));
   }
-  const calls = findAll<{ name: string; args: Node[] }>(node, 'function');
-  const readsByName = calls.some(
-    ({ name, args }) =>
-      READS_BY_NAME.test(name) || (/^table$/i.test(name) && args.some((one) => one.literal)),
-  );
-  if (readsByName || findAll(node, 'stage_reference').length > 0)
-    throw new NotFollowed('a source named by a text');
+  if (!MAKES_ROWS.test(functionIn(node))) throw new NotFollowed('a function that may read other tables');
   return generated(body, sourcesOf(node, before, context));
+}
+
+/** The name of the function in a FROM clause, under its alias and any LATERAL or TABLE around it. */
+function functionIn(node: Node): string {
+  const kind = kindOf(node);
+  const body = node[kind] as { this: Node; name?: string; method?: { name: string }; args?: Node[] };
+  if (kind === 'alias' || kind === 'lateral') return functionIn(body.this);
+  if (kind === 'method_call') return body.method?.name === 'nodes' ? 'nodes' : '';
+  if (kind !== 'function') return kind;
+  const [first] = body.args ?? [];
+  return /^table$/i.test(body.name ?? '') && first ? functionIn(first) : (body.name ?? '');
 }
 
 function named({ alias, column_aliases: columns }: Aliased, name: string, relation: Relation): FromItem {

@@ -1,5 +1,6 @@
 import type * as Polyglot from '@polyglot-sql/sdk';
 import {
+  canonicalName,
   type FieldLink,
   groupBy,
   type Link,
@@ -84,14 +85,9 @@ function dependenciesOf({ target, rows }: Write): Dependency[] {
     sources.map((source) => ({ source, target: target.id, field }));
   return [
     ...rows.columns.flatMap(({ name, sources }) => {
-      const field = name === null ? undefined : spelledIn(target.columns, name);
-      // The database names an output that has no alias, and a column that the schema lacks may go by another name.
-      if (
-        name === null ||
-        (field === undefined && target.hasFullSchema && target.columns.length === rows.columns.length)
-      )
-        return into(null, blurred(sources));
-      return into(field ?? name.normalize('NFC').trim(), sources);
+      // The database names an output that has no alias.
+      if (name === null) return into(null, blurred(sources));
+      return into(spelledIn(target.columns, name) ?? canonicalName(name), sources);
     }),
     ...into(null, [...blurred(unlistedIn(rows)), ...rows.shapers]),
   ];

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { LRUCache } from 'lru-cache';
 import { packagePath } from '#folder';
-import { byText, getOrCreate, sha256, sortedUnique, type Statement } from '#model';
+import { getOrCreate, sha256 } from '#model';
 import type { LineageEvent, SqlWork } from '#openlineage';
 import { type SqlReading, UNREAD } from './infer.js';
+import { withSql } from './with-sql.js';
 
 const MAX_SQL_CHARACTERS = 50_000;
 /** Far more than any query of that size needs. It keeps a parser that spins from holding up intake for good. */
@@ -23,7 +24,8 @@ export class SqlInference {
   async enrich(event: LineageEvent): Promise<LineageEvent> {
     const { sql, statement } = event;
     if (!sql) return event;
-    if (sql.query.length > MAX_SQL_CHARACTERS) return { ...event, statement: withSql(statement, UNREAD) };
+    if (sql.query.length > MAX_SQL_CHARACTERS)
+      return { ...event, statement: withSql(statement, sql, UNREAD) };
     // Runs differ in their dates and ids, which do not change which column comes from which.
     const shape = sha256(JSON.stringify({ ...sql, query: sql.query.replace(/'\d[\w:.+ -]*'/g, "''") }));
     const reading = await getOrCreate<string, Promise<SqlReading>>(this.results, shape, () => {
@@ -31,7 +33,7 @@ export class SqlInference {
       this.last = result;
       return result;
     });
-    return { ...event, statement: withSql(statement, reading) };
+    return { ...event, statement: withSql(statement, sql, reading) };
   }
 
   async stop(): Promise<void> {
@@ -61,22 +63,4 @@ export class SqlInference {
     this.worker = null;
     await worker?.terminate();
   }
-}
-
-function withSql(statement: Statement, { fields, feeds, targets, added, unread }: SqlReading): Statement {
-  const listed = new Set([...statement.outputs, ...statement.dropped]);
-  const unlisted = targets.filter((id) => !listed.has(id));
-  const named = new Set(statement.nodes.map(({ id }) => id));
-  const nodes = [...statement.nodes, ...added.filter(({ id }) => !named.has(id))];
-  return {
-    ...statement,
-    ...(unlisted.length > 0 && {
-      nodes: nodes.sort((a, b) => byText(a.id, b.id)),
-      outputs: sortedUnique([...statement.outputs, ...unlisted]),
-      unlisted,
-    }),
-    ...(fields.length > 0 && { inferred: fields }),
-    ...(feeds.length > 0 && { feeds }),
-    ...(unread && { unreadSql: true }),
-  };
 }

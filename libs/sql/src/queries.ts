@@ -17,7 +17,7 @@ import {
   usedAs,
   wholeRowOf,
 } from './relation.js';
-import { emptyScope, itemNamed, resolve, type Scope, withItem } from './scope.js';
+import { emptyScope, itemNamed, resolve, resolveKnown, type Scope, withItem } from './scope.js';
 import {
   type Aliased,
   as,
@@ -213,10 +213,14 @@ function outputsOf(expression: Node, scope: Scope, context: FromContext): Relati
   if (star) return expanded(star, scope, context);
   const alias = as<Aliased & { this: Node }>(expression, 'alias');
   const assigned = assignmentIn(expression);
-  const isAlias = assigned && isTransactSql(context.dialect);
+  // With no dialect, `a = b` names an output only if no table has a column `a`, and otherwise may do either.
+  const isUnsure = assigned && context.dialect === 'generic';
+  const isAlias =
+    assigned &&
+    (isTransactSql(context.dialect) ||
+      (isUnsure && isClosed(scope.row) && !resolveKnown(scope, [assigned.name])));
   const sources = sourcesOf(isAlias ? assigned.value : expression, scope, context);
-  // With no dialect, `a = b` may be a comparison or may give `b` the name `a`.
-  if (assigned && context.dialect === 'generic') return { ...NO_ROWS, rest: blurred(sources) };
+  if (isUnsure && !isAlias) return { ...NO_ROWS, columns: [{ name: null, sources: blurred(sources) }] };
   // These give several columns, whose names and number are not known.
   const spreads =
     pathOf(expression)?.at(-1) === '*' || as<{ field: Identifier }>(expression, 'dot')?.field.name === '*';

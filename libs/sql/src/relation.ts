@@ -1,6 +1,6 @@
-import { type NodeId, uniqueBy } from '#model';
+import { canonicalName, type NodeId, unique, uniqueBy } from '#model';
 import type { SqlTable } from '#openlineage';
-import { keyOf } from './syntax.js';
+import { keyOf, NotFollowed } from './syntax.js';
 
 /** In order: a value that passes through several steps takes the last of these that it meets. */
 const DIRECT_USES = ['IDENTITY', 'TRANSFORMATION', 'AGGREGATION'] as const;
@@ -29,6 +29,9 @@ export interface Relation {
   /** The dataset that it is, where it is no query. */
   readonly table?: SqlTable;
 }
+
+/** Each `SELECT *, *` doubles the columns, so a short query could otherwise ask for billions. */
+const MAX_COLUMNS = 20_000;
 
 export const NO_ROWS: Relation = { columns: [], open: [], rest: null, shapers: [] };
 
@@ -102,7 +105,7 @@ export function columnIn(relation: Relation, name: string): Source[] {
   // `$2` and `#2` stand for a column by its place.
   if (/^[$#]\d+$/.test(name)) return blurred(wholeRowOf(relation));
   const only = table ?? (open.length === 1 && rest === null ? open[0] : undefined);
-  if (only) return [fieldOf(only, name.normalize('NFC').trim())];
+  if (only) return [fieldOf(only, canonicalName(name))];
   return isClosed(relation) ? blurred(wholeRowOf(relation)) : unlistedIn(relation);
 }
 
@@ -123,9 +126,11 @@ export function renamed(relation: Relation, names: readonly string[]): Relation 
 
 /** The columns of all of them, side by side. */
 export function sideBySide(relations: readonly Relation[]): Relation {
+  const columns = relations.flatMap((relation) => relation.columns);
+  if (columns.length > MAX_COLUMNS) throw new NotFollowed('too many columns');
   return {
-    columns: relations.flatMap(({ columns }) => columns),
-    open: relations.flatMap(({ open }) => open),
+    columns,
+    open: unique(relations.flatMap(({ open }) => open)),
     rest: relations.some(({ rest }) => rest) ? distinct(relations.flatMap(({ rest }) => rest ?? [])) : null,
     shapers: distinct(relations.flatMap(({ shapers }) => shapers)),
   };

@@ -2,11 +2,14 @@ import type { SqlTable, SqlWork } from '#openlineage';
 import { sourcesOf } from './expressions.js';
 import { assignmentIn, contextOf, type Environment, isTransactSql, relationOf } from './queries.js';
 import {
+  blurred,
+  columnsNamed,
   distinct,
   NO_ROWS,
   type Relation,
   relationOfTable,
   type Source,
+  spelledIn,
   stackedByName,
   wholeRowOf,
 } from './relation.js';
@@ -42,6 +45,21 @@ const keyOfTable = (table: TableName): string => keyOf(qualifiedName(table));
 function fillsItsTarget(statement: Node): boolean {
   const table = as<Node>(statement, 'create_table');
   return !table || Boolean(table.as_select ?? table.clone_source);
+}
+
+/**
+ * A bare query's rows as its output's schema has them. Where the two differ, something other than the query gave
+ * the output its columns, so what is not in both may come from any of the query's.
+ */
+function heldTo({ columns: schema, hasFullSchema }: SqlTable, rows: Relation): Relation {
+  if (!hasFullSchema) return rows;
+  const known = rows.columns.filter(({ name }) => name !== null && spelledIn(schema, name) !== undefined);
+  const missing = schema.filter((name) => columnsNamed(known, name).length === 0);
+  const sources = blurred(wholeRowOf(rows));
+  const columns = [...known, ...missing.map((name) => ({ name, sources }))];
+  // A column that the query gives and the output lacks was still read.
+  const read = sources.map(({ dataset }): Source => ({ kind: 'rows', dataset }));
+  return { ...NO_ROWS, columns, shapers: [...rows.shapers, ...read] };
 }
 
 /** Follows the statements of an event's SQL in order, through its temporary tables and variables. */
@@ -94,7 +112,7 @@ export class Script {
     const [target] = this.work.outputs;
     if (writes.length > 0 || !query || !target || queries.length + this.work.outputs.length > 2)
       return writes;
-    return [{ target, rows: relationOf(query, null, this.environment) }];
+    return [{ target, rows: heldTo(target, relationOf(query, null, this.environment)) }];
   }
 
   private write(statement: Node, table: TableName): Write[] {

@@ -1,5 +1,7 @@
 // The parts of the parser's syntax tree that are read here. Each node is an object with one key, its kind.
 
+import { canonicalName } from '#model';
+
 export type Node = Readonly<Record<string, unknown>>;
 
 export interface Identifier {
@@ -75,7 +77,7 @@ export function findAll<T>(root: unknown, kind: string): T[] {
 export const textOf = (name: Identifier | string): string => (typeof name === 'string' ? name : name.name);
 
 /** The form in which SQL's names are compared. */
-export const keyOf = (name: string): string => name.normalize('NFC').trim().toLowerCase();
+export const keyOf = (name: string): string => canonicalName(name).toLowerCase();
 
 export function qualifiedName({ catalog, schema, name }: TableName): string {
   return [catalog?.name, schema?.name, name.name].filter(Boolean).join('.');

@@ -49,7 +49,14 @@ export class Tables {
       const node = unexplained.some((output) => mayBe(output, target)) ? null : this.nodeFor(target);
       if (!node) continue;
       this.added.push(node);
-      const table = { ...node, columns: [], nestedFields: [], hasFullSchema: false, isPath: false };
+      const table = {
+        ...node,
+        columns: [],
+        nestedFields: [],
+        untraced: [],
+        hasFullSchema: false,
+        isPath: false,
+      };
       this.written.set(keyOf(qualifiedName(target)), table);
     }
   }
