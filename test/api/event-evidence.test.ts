@@ -101,7 +101,7 @@ describe('which input feeds which output', () => {
     const { run, traced, ref, namespace } = setUp();
     const query = `query ($of: NodeRef!) { fallout(of: $of, runId: "bad") { spells { dataset { name } certainty } } }`;
     const reached = async () =>
-      (await varve.graphql(query, { of: ref('a') })).fallout.spells
+      (await varve.graphql(query, { of: ref('feed') })).fallout.spells
         .map(({ dataset, certainty }) => `${dataset.name}${certainty === 'POSSIBLE' ? '?' : ''}`)
         .sort();
     await varve.send(
@@ -120,6 +120,25 @@ describe('which input feeds which output', () => {
       run({ job: 'second', at, inputs: ['b'], outputs: ['y'], runFacets }),
     );
     expect((await reached()).filter((name) => name.startsWith('y'))).toEqual([]);
+  });
+
+  test('order, batching and duplicates change nothing of what SQL and child runs settle', async () => {
+    for (const order of ['01234', '43210', '20413', '313024']) {
+      const { run, into, namespace } = setUp();
+      const runFacets = { parent: { run: { runId: 'task' }, job: { namespace, name: 'task' } } };
+      const script = sql('insert into x select * from a; insert into y select * from b');
+      const child = { job: 'script', runId: 'script', at, runFacets, inputs: ['a', 'b'], ...script };
+      const events = [
+        run({ ...task, runId: 'task', type: 'START', outputs: [] }),
+        run({ ...task, runId: 'task', inputs: [] }),
+        run({ ...child, type: 'START' }),
+        run({ ...child, type: 'RUNNING', outputs: ['x'] }),
+        run({ ...child, inputs: [], jobFacets: {} }),
+      ];
+      const sent = [...order].map((index) => events[Number(index)]);
+      await (order.length > events.length ? varve.sendBatch(sent) : varve.send(...sent));
+      expect(await into('x', 'y')).toEqual(['a > x', 'a > x', 'b > y', 'b > y']);
+    }
   });
 
   test('column lineage alone makes the other pairs provisional, until a run confirms them', async () => {
@@ -349,7 +368,7 @@ describe('SQL in events', () => {
     for (const filter of ['', 'where {{']) {
       const { run, ref, traced } = setUp();
       const query = `with a as (select id, nid as doc from raw.a) select id, doc from a ${filter}`;
-      const outputs = [traced('b', { id: ['raw.a', 'id'], doc: ['a', 'doc'] })];
+      const outputs = [traced('b', { id: ['raw.a', 'id'], doc: ['a', 'doc'] }, schema('id', 'doc'))];
       await varve.send(run({ job: 'job', at, inputs: ['raw.a'], outputs, ...sql(query) }));
       expect((await varve.upstream(ref('b', 'id'))).edges).toMatchObject([
         { from: 'raw.a.id', inferred: false },

@@ -218,6 +218,10 @@ test.each([
     "insert into totals select customer = id, 'sum' = case when amount = 1 then 2 end from orders",
   ],
   ['mssql', 'insert into totals select k, t from (select k = id, t = amount + 1 from orders) s'],
+  [
+    'snowflake',
+    'set top_amount = (select max(amount) from orders); insert into totals select id, $top_amount from orders',
+  ],
   ['jdbc:sqlserver', 'insert into totals select customer = id, amount from orders'],
   ['unknown', 'insert into totals select k = id, t = amount from orders'],
   [
@@ -456,4 +460,16 @@ test('a bare query gives its output no column that the schema lacks, and vouches
 test('a statement that writes a second table by OUTPUT is not followed', async () => {
   const query = 'insert into totals output inserted.total into audit select id, amount from orders';
   expect(await inDialect('mssql', query)).toEqual([]);
+});
+
+test('with no schema, a column that looks like a keyword, a setting or a parameter is not lost', async () => {
+  const query = `set timezone = 'UTC';
+    select current_balance + level + timezone as a, transform(b, x -> transform(x, y -> x + y)) as b, user as c from orders`;
+  expect(await inDialect('spark', query, bare, 'out')).toEqual([
+    'orders.? > c',
+    'orders.b > b',
+    'orders.current_balance > a',
+    'orders.level > a',
+    'orders.timezone > a',
+  ]);
 });

@@ -15,7 +15,7 @@ import {
 /** What an expression is read against, apart from the tables in its scope. */
 export interface Context {
   readonly dialect: string;
-  /** The variables that the script has set so far, and the parameters of the lambdas around the expression. */
+  /** The variables that the script has set so far, under the names by which it would use them. */
   readonly variables: ReadonlyMap<string, readonly Source[]>;
   /** The definitions in the query's WINDOW clause. */
   readonly windows: readonly { readonly name: Identifier; readonly spec: object }[];
@@ -58,7 +58,7 @@ export function sourcesOf(node: unknown, scope: Scope, context: Context): Source
       // In Snowflake, `$1` is the first column.
       if (context.dialect === 'snowflake' && body.style === 'Dollar' && body.index != null)
         return blurred(wholeRowOf(scope.row));
-      return typeof body.name === 'string' ? [...(context.variables.get(keyOf(body.name)) ?? [])] : [];
+      return typeof body.name === 'string' ? valueOfParameter(keyOf(body.name), context) : [];
     case 'next_value_for':
       return [];
     case 'table':
@@ -72,6 +72,10 @@ export function sourcesOf(node: unknown, scope: Scope, context: Context): Source
 }
 
 const useOf = (kind: string): Use => (AGGREGATES.test(kind) ? 'AGGREGATION' : 'TRANSFORMATION');
+
+function valueOfParameter(name: string, { variables }: Context): Source[] {
+  return [...(variables.get(`$${name}`) ?? variables.get(name) ?? [])];
+}
 
 function sourcesOfName(path: readonly string[], scope: Scope, context: Context): Source[] {
   const [name = ''] = path;
@@ -98,7 +102,8 @@ function sourcesOfCall(kind: string, body: Node, scope: Scope, context: Context)
   if (kind === 'lambda') {
     const parameters = (body.parameters as Identifier[]).map(({ name }) => ({ name, sources: [] }));
     // A parameter hides a column of its name, as an output's alias does in ORDER BY.
-    const own: Scope = { ...scope, aliases: parameters, clause: 'order' };
+    const aliases = [...parameters, ...(scope.clause === 'order' ? scope.aliases : [])];
+    const own: Scope = { ...scope, aliases, clause: 'order' };
     return sourcesOf(body.body, own, context);
   }
   // These name their columns by a text, which is only known when the query runs.

@@ -46,7 +46,7 @@ export function withItem(scope: Scope, item: FromItem): Scope {
 
 /** Values that databases give under a bare word. */
 const BUILT_IN =
-  /^(current_\w+|(session|system)_user|local(time|timestamp)|sys(date|timestamp)|row(num|id)|user|level|default)$/i;
+  /^(current_(date|time|timestamp|datetime|user|role|schema|catalog)|(session|system)_user|local(time|timestamp)|sys(date|timestamp)|default)$/i;
 
 function levelsOf(scope: Scope | null): Scope[] {
   return scope ? [scope, ...levelsOf(scope.outer)] : [];
@@ -98,6 +98,9 @@ export function resolve(scope: Scope, path: readonly string[]): Source[] {
   if (path.length === 1 ? BUILT_IN.test(name) : /^(next|curr)val$/i.test(path.at(-1) ?? '')) return [];
 
   const nearest = levels.find(({ row }) => !isClosed(row));
+  // `user` is a column in some databases, and the session's user in others.
+  const mayBeBuiltIn = keyOf(name) === 'user';
+  if (!nearest && mayBeBuiltIn) return [];
   // No schema has the name, so it is a variable, or a column that a schema leaves out.
   if (!nearest) return blurred(levels.flatMap(({ row }) => wholeRowOf(row)));
   const further = nearest.clause === 'select list' ? [] : levels.slice(levels.indexOf(nearest) + 1);
@@ -112,6 +115,6 @@ export function resolve(scope: Scope, path: readonly string[]): Source[] {
     return nearest.clause === 'grouping' ? aliased : blurred([...aliased, ...unlistedIn(nearest.row)]);
   }
   if (nearest.row.open.length === 0 && rivals.length === 0) return unlistedIn(nearest.row);
-  const isSure = rivals.length === 0 && path.length === 1;
+  const isSure = rivals.length === 0 && path.length === 1 && !mayBeBuiltIn;
   return isSure ? columnIn(nearest.row, name) : blurred([...unlistedIn(nearest.row), ...rivals]);
 }

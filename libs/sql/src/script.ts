@@ -185,8 +185,14 @@ export class Script {
     for (const { name, value } of settings) {
       const sources = sourcesOf(value, emptyScope(null), contextOf(this.environment));
       const variable = as<Identifier>(name, 'identifier')?.name ?? pathOf(name)?.join('.');
-      if (variable !== undefined) this.assign(variable, sources);
-      else if (sources.length > 0) throw new NotFollowed('a variable');
+      if (variable === undefined) {
+        if (sources.length > 0) throw new NotFollowed('a variable');
+        continue;
+      }
+      // Only a declared variable goes by a bare name. After `SET timezone = …`, `timezone` is still a column.
+      const goesByIt =
+        'declare' in statement || variable.startsWith('@') || this.variables.has(keyOf(variable));
+      this.assign(goesByIt ? variable : `$${variable}`, sources);
     }
   }
 
