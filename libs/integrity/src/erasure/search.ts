@@ -47,6 +47,13 @@ export interface FoundEvent {
   readonly isMasked?: true;
 }
 
+/** A commit's reason, a proposal or a reject. Each has only some of these. */
+interface Row extends FoundText {
+  readonly body?: string | null;
+  readonly merged?: number | null;
+  readonly decision?: string | null;
+}
+
 export function isSought(found: ErasableText, { matcher, secrets }: Target): boolean {
   return !isMarker(found.text) && (matcher.inValue(found) || (secrets && isSecretText(found)));
 }
@@ -139,7 +146,7 @@ export class Search {
   proposals(): Promise<FoundText[]> {
     const { matcher, commits, secrets } = this.target;
     const columns = `id, coalesce(reason, '') AS text, merged_commit AS merged, decision, content AS body`;
-    return this.filter<{ merged: number | null; decision: string | null }>(
+    return this.filter(
       'proposal',
       sized(columns, 'proposals', 'content'),
       ({ text, merged, decision, body }) =>
@@ -202,13 +209,9 @@ export class Search {
     if (near !== null && ++this.nearMatchCount <= MAX_LISTED) this.nearMatches.push({ place, text: near });
   }
 
-  private async filter<More>(
-    noun: string,
-    query: string,
-    holds: (row: FoundText & More & { body?: string | null }) => boolean,
-  ): Promise<FoundText[]> {
+  private async filter(noun: string, query: string, holds: (row: Row) => boolean): Promise<FoundText[]> {
     const found: FoundText[] = [];
-    for await (const row of pagesById<FoundText & More & { body?: string | null }>(this.sql, query)) {
+    for await (const row of pagesById<Row>(this.sql, query)) {
       if (holds(row)) found.push({ id: row.id, text: row.text });
       else this.noteNearMatch(`${noun} ${row.id}`, fromColumn(`${row.text} ${row.body ?? ''}`));
     }
