@@ -14,7 +14,7 @@ import { reportOf } from './report/report.js';
 import type { Scan, ScannedDataset, ScannedJob, ScannedStep, ScannedUse } from './result.js';
 import { Catalog } from './steps/catalog.js';
 import { CobolPrograms } from './steps/cobol-programs.js';
-import type { Effect, Store, Use } from './steps/effect.js';
+import { type Effect, isLasting, type Store, type Use } from './steps/effect.js';
 import { effectsOf } from './steps/programs.js';
 import type { Estate } from './steps/step-run.js';
 
@@ -148,7 +148,7 @@ function datasetsIn(
     ...effects.flatMap(({ writes }) => writes),
     ...effects.flatMap(({ reads }) => reads),
   ])
-    if (store.kind !== 'temporary') getOrCreate(mentions, store, () => at);
+    if (isLasting(store)) getOrCreate(mentions, store, () => at);
   const aliases = groupBy(
     [...catalog.aliases].map(([name, { at }]) => ({ name, at })),
     ({ name }) => catalog.resolve(catalog.store('dataset', name)),

@@ -37,6 +37,25 @@ describe('a SELECT INTO that finds no row', () => {
     expect(direct(`${SELECT} MOVE H TO X WRITE DST-REC`)).toEqual(['A > X', 'RATE > X']);
   });
 
+  test.each([
+    'IF SQLCODE NOT = 0 MOVE SPACES TO H END-IF',
+    'IF SQLCODE = 100 INITIALIZE H END-IF',
+    'EVALUATE SQLCODE WHEN 0 CONTINUE WHEN 100 MOVE SPACES TO H WHEN OTHER STOP RUN END-EVALUATE',
+  ])('leaves nothing where the program then clears the variable: %s', (reset) => {
+    expect(direct(`${SELECT} ${reset} MOVE H TO X WRITE DST-REC`)).toEqual(['RATE > X']);
+  });
+
+  test('is all that remains where the program replaces what was found', () => {
+    const statements = `${SELECT} IF SQLCODE = 0 MOVE SPACES TO H END-IF MOVE H TO X WRITE DST-REC`;
+    expect(direct(statements)).toEqual(['A > X']);
+  });
+
+  test('leaves nothing where a second lookup follows it, and clears the variable', () => {
+    const second = 'EXEC SQL SELECT OWN INTO :H FROM U END-EXEC IF SQLCODE = 100 MOVE SPACES TO H END-IF';
+    const statements = `${SELECT} IF SQLCODE = 100 ${second} END-IF MOVE H TO X WRITE DST-REC`;
+    expect(direct(statements)).toEqual(['OWN > X', 'RATE > X']);
+  });
+
   test('leaves what an earlier one found', () => {
     const fallback = 'EXEC SQL SELECT OWN INTO :H FROM U END-EXEC';
     expect(direct(`${SELECT} IF SQLCODE = 0 ${fallback} MOVE H TO X WRITE DST-REC`)).toEqual([

@@ -9,6 +9,8 @@ test.each([
   ['assembler', 'WAITER   START 0\n         USING WAITER,15\n         BR    14\n         END'],
   ['assembler', 'ACCTNO   DS    CL8\nBALANCE  DS    PL5'],
   ['assembler', 'R1       EQU   1'],
+  ['assembler', 'waiter   csect\n         br    14\n         end'],
+  ['ims-definition', ' INIT.DB DBD(CUSTDB) SHARELVL(3)'],
   ['bms', 'MENU     DFHMSD TYPE=&SYSPARM,MODE=INOUT'],
   ['dbd', '         DBD   ACCESS=HDAM,NAME=CUSTDB\n         DBDGEN'],
   ['psb', '         PCB   TYPE=DB,DBDNAME=CUSTDB\n         PSBGEN LANG=COBOL'],

@@ -13,6 +13,7 @@ import {
   WHOLE,
 } from '../steps/effect.js';
 import { fieldsAt, type Layouts } from './layouts.js';
+import { pickedBy } from './picked-records.js';
 import { counterparts, extentOf, fieldsOf, type Reading, touches } from './reading.js';
 import { type SharedBytes, takesAllAlike } from './shared-bytes.js';
 import { type Landing, landingOf } from './variants.js';
@@ -52,6 +53,7 @@ export function detailOf(
   const fields: FieldEdge[] = [];
   const coarse = new Set<string | null>();
   const landings = new Map<Variant, Landing>();
+  const picked = target.kind === 'table' ? pickedBy(pieces, layouts.writtenReadingsOf(source)) : undefined;
   for (const piece of pieces) {
     const { from, to, kind, rule, variant } = piece;
     const isPlain =
@@ -62,8 +64,13 @@ export function detailOf(
       for (const name of isWhole ? [null] : targets.map((field) => field.name)) coarse.add(name);
       continue;
     }
-    const sources = fieldsOn(layouts, source, from, layouts.writtenReadingsOf(source));
+    let sources = fieldsOn(layouts, source, from, layouts.writtenReadingsOf(source));
     sources.push(...shared.behind(source, from, takesAll));
+    if (picked && to !== null) {
+      if (sources.some(({ name }) => picked.unsure.has(name)))
+        for (const { name } of targets) coarse.add(name);
+      sources = sources.filter(({ name }) => picked.sure.has(name));
+    }
     let pairs = isPlain ? copied(layouts, source, target, piece, to) : crossed(sources, targets, piece);
     if (variant && to !== null) {
       const { sure, unsure } = getOrCreate(landings, variant, () =>

@@ -1,7 +1,7 @@
 import { getOrCreate, groupBy, unique } from '#model';
 import type { FlowKind } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
-import { type Effect, isDirect, type Store, type Use } from '../steps/effect.js';
+import { type Effect, isDirect, isLasting, type Store, type Use } from '../steps/effect.js';
 import { type Detail, detailOf, type FieldEdge, type Records } from './field-edges.js';
 
 /** A job stands on the side that is null: it only reads, or writes from nothing known. */
@@ -30,29 +30,24 @@ function cited(...lists: (readonly Citation[])[]): Citation[] {
   return kept.slice();
 }
 
-/** A job's edges between lasting stores. What passes through a temporary dataset is joined end to end. */
+/** A job's edges between lasting stores. What passes through a temporary dataset or table is joined end to end. */
 export function edgesOf(effects: readonly Effect[], records: Records): JobEdge[] {
   const into = new Map<Store, Map<Store | null, JobEdge>>();
   for (const { from, to, pieces, at } of effects.flatMap((effect) => effect.transfers)) {
     const edge: JobEdge = {
-      ...{
-        from: from.store,
-        to: to.store,
-        provisional: from.guessed || to.guessed,
-        at: cited([from.at, at, to.at]),
-      },
+      from: from.store,
+      to: to.store,
+      provisional: from.guessed || to.guessed,
+      at: cited([from.at, at, to.at]),
       ...detailOf(records, from.store, to.store, pieces),
     };
-    const edges =
-      from.store.kind === 'temporary'
-        ? [...(into.get(from.store)?.values() ?? [])].map((first) => joined(first, edge))
-        : [edge];
+    const edges = isLasting(from.store)
+      ? [edge]
+      : [...(into.get(from.store)?.values() ?? [])].map((first) => joined(first, edge));
     const known = getOrCreate(into, to.store, () => new Map());
     for (const one of edges) known.set(one.from, merged(one, known.get(one.from)));
   }
-  const edges = [...into].flatMap(([store, known]) =>
-    store.kind === 'temporary' ? [] : [...known.values()],
-  );
+  const edges = [...into].flatMap(([store, known]) => (isLasting(store) ? [...known.values()] : []));
   return [
     ...edges,
     ...loneEdges(
@@ -73,7 +68,7 @@ function loneEdges(uses: readonly Use[], edges: readonly JobEdge[], side: 'from'
   const linked = new Set(edges.map((edge) => edge[side]));
   return [...groupBy(uses, ({ store }) => store)].flatMap(([store, own]) => {
     const provisional = own.every(({ guessed }) => guessed);
-    if (store.kind === 'temporary' || linked.has(store)) return [];
+    if (!isLasting(store) || linked.has(store)) return [];
     const at = cited(own.map((use) => use.at));
     return [{ from: null, to: null, [side]: store, provisional, fields: [], coarse: [], at }];
   });

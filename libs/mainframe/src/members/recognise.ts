@@ -45,6 +45,10 @@ const SIGNS: readonly (readonly [MemberKind, RegExp])[] = [
     'ims-definition',
     macro('(?:APPLCTN|TRANSACT|DATABASE|IMSCTRL|DFSMDA) +\\S*(?:PSB|CODE|DBD|SYSTEM|TYPE)='),
   ],
+  [
+    'ims-definition',
+    /^ *(?:INIT|CHANGE|NOTIFY|DELETE|LIST|GENJCL)\.(?:DB|DBDS|DBDSGRP|RECON|CAGRP|IC|PART|ADS)\b/m,
+  ],
   ['rexx', /^ {0,9}\/\*.{0,70}\bREXX\b/m],
   ['pli', PLI],
   [
@@ -52,6 +56,11 @@ const SIGNS: readonly (readonly [MemberKind, RegExp])[] = [
     macro(
       "(?:CSECT|DSECT|RSECT|MACRO|LTORG|DFHEIENT|CEEENTRY)(?: |$)|USING +[\\w*@#$]+,R?\\d|D[CS] +\\d*[ABCDFHPVXZ](?:L\\d+)?(?:['( ]|$)|EQU +[*\\d]",
     ),
+  ],
+  // The assembler takes lower case too, where only signs that no prose has are safe.
+  [
+    'assembler',
+    /^(?:[a-z@#$][\w@#$]{0,62})? +(?:[cdr]sect *$|using +[\w*@#$]+,r?\d+\b|d[cs] +\d*[cpxz]l\d)/m,
   ],
   ['easytrieve', /^ {0,9}JOB +INPUT\b/m],
 ];

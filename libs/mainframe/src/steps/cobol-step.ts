@@ -203,7 +203,21 @@ function transfersOf(
     const pieces = between(feed.from, feed.to, at);
     if (!pieces.some(({ kind }) => kind === 'UNKNOWN')) pieces.push(unfollowed(at));
   }
-  // What fills a work file comes before what empties it.
-  const read = new Set([...transfers.values()].map(({ from }) => from));
-  return [...transfers.values()].sort((a, b) => Number(read.has(b.to)) - Number(read.has(a.to)));
+  return inFlowOrder([...transfers.values()]);
+}
+
+/** What fills a work file or a temporary table comes before what empties it, however many of them the data passes. */
+function inFlowOrder(transfers: readonly ProgramTransfer[]): ProgramTransfer[] {
+  const into = groupBy(transfers, ({ to }) => to);
+  const ordered = new Set<ProgramTransfer>();
+  const fill = (store: string): void => {
+    const fillers = into.get(store) ?? [];
+    into.delete(store);
+    for (const { from } of fillers) fill(from);
+    const updates = fillers.filter(({ from }) => from === store);
+    for (const transfer of [...fillers.filter(({ from }) => from !== store), ...updates])
+      ordered.add(transfer);
+  };
+  for (const { to } of transfers) fill(to);
+  return [...ordered];
 }

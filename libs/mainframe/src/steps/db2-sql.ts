@@ -1,5 +1,5 @@
 import { getOrCreate } from '#model';
-import { summariseSql } from '../cobol/index.js';
+import { summariseSql, withSchemasUnquoted } from '../cobol/index.js';
 import type { SqlSummary } from '../cobol/summary.js';
 import { tidyName, withSymbolsAs } from '../jcl/symbols.js';
 import type { Card, Citation } from '../members/cards.js';
@@ -21,8 +21,9 @@ export function runSqlScript(run: StepRun, parm: string, { unloads }: { unloads:
           .filter(({ text }) => !/^\s*(--|$)/.test(text))
           .map(({ text, at }) => ({ text: `SELECT * FROM ${text.replace(/;$/, '')};`, at }))
       : given;
+  const terminator = /\bSQLTERM\((.)\)/.exec(parm)?.[1];
   let queries = 0;
-  for (const { statement, at } of statementsIn(run, cards)) {
+  for (const { statement, at } of statementsIn(run, cards, terminator)) {
     const reads = runSql(run, statement, at);
     if (!['SELECT', 'WITH'].includes(statement.verb)) continue;
     if (!unloads) {
@@ -43,6 +44,7 @@ const STAND_IN = /[\ue000-\uf8ff]/g;
 export function statementsIn(
   run: StepRun,
   cards: readonly Card[],
+  terminator?: string,
 ): { statement: SqlSummary; at: Citation }[] {
   const symbols: string[] = [];
   const indexes = new Map<string, number>();
@@ -50,8 +52,11 @@ export function statementsIn(
     String.fromCharCode(FIRST_STAND_IN + getOrCreate(indexes, symbol, () => symbols.push(symbol) - 1));
   const restored = (name: string): string =>
     tidyName(name.replace(STAND_IN, (letter) => symbols[letter.charCodeAt(0) - FIRST_STAND_IN] ?? letter));
-  const text = cards.map((card) => withSymbolsAs(card.text, standIn)).join('\n');
-  return summariseSql(text).flatMap((statement) => {
+  const text = withSchemasUnquoted(cards.map((card) => card.text).join('\n'))
+    .split('\n')
+    .map((line) => withSymbolsAs(line, standIn))
+    .join('\n');
+  return summariseSql(text, terminator).flatMap((statement) => {
     const at = (cards[statement.line - 1] ?? cards[0])?.at;
     if (!at) return [];
     if (symbols.length === 0) return [{ statement, at }];

@@ -4,7 +4,7 @@ import type { Card, Citation } from '../members/cards.js';
 import { type Term, termNamed, termsOf, textOf } from './commands.js';
 import { runSql, statementsIn } from './db2-sql.js';
 import { guessFromDisposition } from './disposition.js';
-import { unfollowed, type Use } from './effect.js';
+import { copyOf, unfollowed, type Use } from './effect.js';
 import { loadedBy } from './load-fields.js';
 import type { StepRun } from './step-run.js';
 
@@ -53,6 +53,13 @@ function optionOf(terms: readonly Term[], keyword: string): string | undefined {
   return value && textOf(value);
 }
 
+/** The DDs or templates of an option. A list after a bare name is LOAD's list of fields, and no part of the name. */
+function ddsOf(terms: readonly Term[], keyword: string): string[] | undefined {
+  const index = terms.findIndex(({ word }) => word === keyword);
+  const list = terms[index]?.list;
+  return list && (list.length > 0 ? list : terms.slice(index + 1, index + 2)).map(({ word }) => word);
+}
+
 function datasetsOf({ run, templates }: Script, name: string, at: Citation): DatasetAllocation[] {
   const template = run.dds.has(name) ? undefined : templates.get(name);
   if (template) return [template];
@@ -74,20 +81,35 @@ const tableOf = ([name]: readonly Term[]): string => tidyName(name?.word.replace
 
 function load(script: Script, terms: readonly Term[], at: Citation): void {
   const { run, cursors } = script;
-  const cursor = optionOf(terms, 'INCURSOR');
-  for (const clause of tableClauses(terms, 'INTO')) {
-    const dd = optionOf(clause, 'INDDN') ?? optionOf(terms, 'INDDN') ?? 'SYSREC';
+  const into = terms.findIndex(({ word }) => word === 'INTO');
+  const options = terms.slice(0, into);
+  const cursor = optionOf(options, 'INCURSOR');
+  const byPosition = cursor === undefined && !termNamed(options, 'DELIMITED', 'UNLOAD', 'INTERNAL');
+  const continuation = termNamed(options, 'CONTINUEIF');
+  for (const [nth, clause] of tableClauses(terms, 'INTO').entries()) {
+    const datasetsFor = (keyword: string, usual: string[]): DatasetAllocation[] =>
+      (ddsOf(clause, keyword) ?? ddsOf(options, keyword) ?? usual).flatMap((dd) =>
+        datasetsOf(script, dd, at),
+      );
     const inputs =
       cursor === undefined
-        ? datasetsOf(script, dd, at).map((dataset) => run.readDataset(dataset))
+        ? datasetsFor('INDDN', ['SYSREC']).map((dataset) => run.readDataset(dataset))
         : (cursors.get(cursor) ?? []);
-    const byPosition = cursor === undefined && !termNamed(terms, 'DELIMITED', 'UNLOAD', 'INTERNAL');
-    const { pieces, fields } = loadedBy(byPosition ? clause : [], at);
+    const startsRecord = nth === 0 || termNamed(clause, 'PART') !== undefined;
+    const { pieces, fields } = loadedBy(byPosition ? clause : [], { startsRecord, continuation }, at);
     for (const { store } of inputs) run.effect.views.push({ store, view: [fields], role: 'hint' });
     run.transfer(
       inputs,
       [run.table(tableOf(clause), 'writes', at)],
       pieces.length > 0 ? pieces : [unfollowed(at)],
+      at,
+    );
+    if (cursor !== undefined) continue;
+    const discards = datasetsFor('DISCARDDN', run.dds.has('SYSDISC') ? ['SYSDISC'] : []);
+    run.transfer(
+      inputs,
+      discards.map((dataset) => run.writeDataset(dataset, { keeps: nth > 0 })),
+      [copyOf('LOAD: discarded', at)],
       at,
     );
   }

@@ -5,7 +5,11 @@ import type { Citation } from '../members/cards.js';
 export interface Store {
   readonly kind: 'dataset' | 'table' | 'temporary';
   readonly name: string;
+  /** A declared temporary table, whose rows no other step sees. */
+  readonly isDeclared?: boolean;
 }
+
+export const isLasting = ({ kind, isDeclared }: Store): boolean => kind !== 'temporary' && !isDeclared;
 
 /** Bytes of a record, from 0. An infinite length reaches the record's end. */
 export interface Span {

@@ -5,11 +5,19 @@ import { columnNamed, endOf, type Field, type Piece, type Span, unfollowed } fro
 
 interface Specification {
   readonly name: string;
-  /** Undefined where it follows a field whose length is not known. */
+  /** Undefined where its place in the dataset's record is not known. */
   readonly offset: number | undefined;
   /** Undefined where it varies, or where only the table's definition tells it. */
   readonly length: number | undefined;
   readonly terms: readonly Term[];
+}
+
+/** What the rest of a LOAD statement says of one clause's positions. */
+interface Setting {
+  /** Where it does not, a first field without a position may follow the fields of the table before. */
+  readonly startsRecord: boolean;
+  /** CONTINUEIF's bytes are taken out of each record, so later positions are not those of the dataset. */
+  readonly continuation: Term | undefined;
 }
 
 const FIXED_LENGTHS = new Map([
@@ -33,8 +41,12 @@ const numbersIn = (term: Term | undefined): number[] => (term?.list ?? []).map((
 const textIn = ({ list }: Term): string => list.map(({ word }) => word).join('');
 
 /** What an INTO TABLE clause loads, and the fields that it gives its input where no program describes that. */
-export function loadedBy(clause: readonly Term[], at: Citation): { pieces: Piece[]; fields: Field[] } {
-  const specifications = specificationsIn(clause);
+export function loadedBy(
+  clause: readonly Term[],
+  setting: Setting,
+  at: Citation,
+): { pieces: Piece[]; fields: Field[] } {
+  const specifications = specificationsIn(clause, setting);
   const starts = specifications.flatMap(({ offset }) => offset ?? []);
   const fields = specifications.flatMap(({ name, offset, length }): Field[] => {
     if (offset === undefined) return [];
@@ -76,7 +88,7 @@ export function loadedBy(clause: readonly Term[], at: Citation): { pieces: Piece
   return { pieces: pieces.length > 0 ? [...pieces, ...filters] : [], fields };
 }
 
-function specificationsIn(clause: readonly Term[]): Specification[] {
+function specificationsIn(clause: readonly Term[], { startsRecord, continuation }: Setting): Specification[] {
   const isList = ({ word, list }: Term): boolean =>
     !['WHEN', 'INDDN', 'DISCARDDN', 'PART'].includes(word) &&
     /^"?[A-Z@#$]/.test(list[0]?.word ?? '') &&
@@ -86,7 +98,8 @@ function specificationsIn(clause: readonly Term[]): Specification[] {
     if (term.afterComma || entries.length === 0) entries.push([]);
     entries.at(-1)?.push(term);
   }
-  let next: number | undefined = 0;
+  const continuedAt = (continuation && rangeIn(continuation)?.offset) ?? Infinity;
+  let next: number | undefined = startsRecord ? 0 : undefined;
   return entries.map(([first, ...terms]) => {
     const position = termNamed(terms, 'POSITION');
     const range = position && rangeIn(position);
@@ -96,7 +109,9 @@ function specificationsIn(clause: readonly Term[]): Specification[] {
     const length = range?.length ?? lengthOf(terms.filter((term) => term !== position));
     const isVarying = terms.some(({ word }) => VARYING.test(word));
     next = offset === undefined || length === undefined || isVarying ? undefined : endOf({ offset, length });
-    return { name: first?.word.replaceAll('"', '') ?? '', offset, length, terms };
+    const isInPlace = offset !== undefined && offset + (length ?? 1) <= continuedAt;
+    const name = first?.word.replaceAll('"', '') ?? '';
+    return { name, offset: isInPlace ? offset : undefined, length, terms };
   });
 }
 

@@ -1,3 +1,4 @@
+import { getOrCreate } from '#model';
 import type { CobolPrograms } from './cobol-programs.js';
 import {
   type AllocatedStep,
@@ -44,6 +45,7 @@ export class StepRun {
   readonly notes: Notes;
   readonly dds: Map<string, readonly Allocation[]>;
   private readonly claimed = new Set<string>();
+  private readonly declaredTables = new Map<string, Store>();
   /** Its JCL or its control statements are a guess between members of one name. */
   private guessed: boolean;
 
@@ -135,7 +137,10 @@ export class StepRun {
 
   table(name: string, access: 'reads' | 'writes', at: Citation, manner: Manner = {}): Use {
     const guessed = this.isUnresolved(name, at) || manner.guessed === true || this.guessed;
-    const use = { store: this.storeNamed('table', name, at), guessed, at };
+    const store = name.startsWith('SESSION.')
+      ? getOrCreate(this.declaredTables, name, (): Store => ({ kind: 'table', name, isDeclared: true }))
+      : this.storeNamed('table', name, at);
+    const use = { store, guessed, at };
     this.effect[access].push(use);
     return use;
   }

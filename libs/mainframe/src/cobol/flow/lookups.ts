@@ -8,7 +8,7 @@ import { UNKNOWN } from '../code/values.js';
 import { LIMITS } from '../limits.js';
 import type { Literal } from '../syntax/tree.js';
 import { decide, held, type Value, written } from './comparisons.js';
-import { endOf } from './spans.js';
+import { endOf, type Interval } from './spans.js';
 import type { Step } from './steps.js';
 
 /** Bytes whose value is known after one outcome: the status or a copy of it, or else a switch's constant. */
@@ -22,6 +22,11 @@ interface Outcomes {
   readonly keepsDefaults: boolean;
 }
 
+/** Bytes that an assignment gives. */
+export interface Reaching extends Interval {
+  readonly assigned: Step;
+}
+
 interface Allowance {
   left: number;
 }
@@ -29,33 +34,55 @@ interface Allowance {
 const LONGEST_SWITCH = 32;
 const MOST_KNOWN = 24;
 
+export function dependsOnLookup({ instruction: { effect } }: Step): boolean {
+  return effect.op === 'assign' && effect.ifFound === true;
+}
+
 export class Lookups {
   private readonly lookups = new Map<Step, Step>();
   private readonly outcomes = new Map<Step, Outcomes>();
   private readonly allowance: Allowance = { left: LIMITS.lookupSteps };
+  private readonly untouched = new Map<string, Outcomes>();
+  /** It is kept apart, so that a run which spends it still tells the outcomes apart by where they lead. */
+  private readonly untouchedAllowance: Allowance = { left: LIMITS.lookupSteps };
 
-  /** Whether `user` can see what a lookup's assignment gives. What neither outcome leads to deals with an error, and sees all. */
-  seesGiven(assigned: Step, user: Step): boolean {
-    const { found, missing } = this.outcomesOf(assigned);
-    return found.reaches(user) || !missing.reaches(user);
+  /**
+   * Whether `user` can see what a lookup's assignment gives. What neither outcome leads to deals with an error, and sees all.
+   * Bytes are contested where `user` can also see another assignment to them.
+   */
+  seesGiven(given: Reaching, user: Step, isContested: boolean): boolean {
+    const { found, missing } = this.outcomesOf(given.assigned);
+    if (!found.reaches(user)) return !missing.reaches(user);
+    return !isContested || this.whileUntouched(given).found.reaches(user);
   }
 
   /** Whether `user` can see what the assignment's target held before. */
-  seesEarlier(assigned: Step, user: Step): boolean {
-    const { found, missing, keepsDefaults } = this.outcomesOf(assigned);
-    return !found.reaches(user) || (keepsDefaults && missing.reaches(user));
+  seesEarlier(given: Reaching, user: Step, isContested: boolean): boolean {
+    const { found, missing, keepsDefaults } = this.outcomesOf(given.assigned);
+    if (found.reaches(user) && !keepsDefaults) return false;
+    if (!missing.reaches(user)) return !found.reaches(user);
+    return !isContested || this.whileUntouched(given).missing.reaches(user);
   }
 
   private outcomesOf(assigned: Step): Outcomes {
     const lookup = this.lookupOf(assigned);
-    return getOrCreate(this.outcomes, lookup, () => {
-      const { found, missing, keepsDefaults } = lookup.instruction.effect as Lookup;
-      return {
-        found: new Aftermath(lookup, found, this.allowance),
-        missing: new Aftermath(lookup, missing, this.allowance),
-        keepsDefaults,
-      };
-    });
+    return getOrCreate(this.outcomes, lookup, () => outcomesOf(lookup, this.allowance, () => false));
+  }
+
+  /** Where each outcome leads before a later statement replaces these bytes, as one that sets a default does. */
+  private whileUntouched({ assigned, start, end }: Reaching): Outcomes {
+    const lookup = this.lookupOf(assigned);
+    const replaces = (step: Step): boolean => {
+      const { effect } = step.instruction;
+      const { target } = step;
+      if (effect.op !== 'assign' || effect.weak || !target || !isFixed(target)) return false;
+      const covers =
+        target.storage === assigned.target?.storage && target.offset <= start && endOf(target) >= end;
+      return covers && !(dependsOnLookup(step) && this.lookupOf(step) === lookup);
+    };
+    return getOrCreate(this.untouched, `${assigned.id} ${start} ${end}`, () =>
+      outcomesOf(lookup, this.untouchedAllowance, replaces),
+    );
   }
 
   /** A statement's assignments follow its lookup with no branch between. */
@@ -68,6 +95,15 @@ export class Lookups {
   }
 }
 
+function outcomesOf(lookup: Step, allowance: Allowance, endsAt: (step: Step) => boolean): Outcomes {
+  const { found, missing, keepsDefaults } = lookup.instruction.effect as Lookup;
+  return {
+    found: new Aftermath(lookup, found, allowance, endsAt),
+    missing: new Aftermath(lookup, missing, allowance, endsAt),
+    keepsDefaults,
+  };
+}
+
 /** The steps that one outcome leads to before its lookup runs again. They are explored only as far as they are asked for. */
 class Aftermath {
   private readonly known = new Map<Step, readonly Known[]>();
@@ -77,6 +113,7 @@ class Aftermath {
     private readonly lookup: Step,
     statuses: readonly Literal[],
     private readonly allowance: Allowance,
+    private readonly endsAt: (step: Step) => boolean,
   ) {
     const known = lookup.inputs.map(({ storage, offset, length }, nth): Known => {
       const status = statuses[nth] as Literal;
@@ -91,7 +128,7 @@ class Aftermath {
     for (const step of this.pending) {
       if (this.known.has(user) || this.allowance.left-- <= 0) return true;
       this.pending.delete(step);
-      this.advance(step);
+      if (!this.endsAt(step)) this.advance(step);
     }
     return this.known.has(user);
   }

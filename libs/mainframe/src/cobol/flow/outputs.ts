@@ -14,7 +14,7 @@ import {
   undeclared,
   withVerb,
 } from './pieces.js';
-import type { Reaching } from './reaching.js';
+import type { Reaching } from './lookups.js';
 import { borrowedAmong } from './record-kinds.js';
 import { type Interval, ONCE } from './spans.js';
 import type { Step } from './steps.js';

@@ -4,18 +4,10 @@ import type { Assignment } from '../code/instructions.js';
 import type { Storage } from '../data/items.js';
 import type { Budget } from '../limits.js';
 import type { Guards } from './guards.js';
-import { Lookups } from './lookups.js';
-import { endOf, type Interval } from './spans.js';
+import { dependsOnLookup, Lookups, type Reaching } from './lookups.js';
+import { endOf } from './spans.js';
 import type { Activation, Step } from './steps.js';
 import type { Seen, Version } from './versions.js';
-
-export interface Reaching extends Interval {
-  readonly assigned: Step;
-}
-
-function dependsOnLookup({ instruction: { effect } }: Step): boolean {
-  return effect.op === 'assign' && effect.ifFound === true;
-}
 
 export class ReachingAssignments {
   private readonly lookups = new Lookups();
@@ -40,16 +32,21 @@ export class ReachingAssignments {
     const found: Reaching[] = [];
     const asked = new Set<string>();
     const isNew = (key: string): boolean => asked.size < asked.add(key).size;
-    const pending = latest.map((reaching) => ({ reaching, user: step }));
-    for (const { reaching, user } of pending) {
-      const { assigned, start, end } = reaching;
-      const key = `${assigned.id} ${start} ${end}`;
-      const isOpen = dependsOnLookup(assigned);
-      if ((!isOpen || this.lookups.seesGiven(assigned, user)) && isNew(key)) found.push(reaching);
-      const earlier = isOpen ? this.earlier(reaching) : [];
-      if (earlier.length > 0 && this.lookups.seesEarlier(assigned, user) && isNew(`before ${key}`))
-        for (const one of earlier) pending.push({ reaching: one, user: assigned });
-    }
+    const pending = [{ rivals: latest, user: step }];
+    for (const { rivals, user } of pending)
+      for (const reaching of rivals) {
+        const { assigned, start, end } = reaching;
+        const key = `${assigned.id} ${start} ${end}`;
+        if (!dependsOnLookup(assigned)) {
+          if (isNew(key)) found.push(reaching);
+          continue;
+        }
+        const isContested = rivals.some((one) => one !== reaching && one.start < end && start < one.end);
+        if (this.lookups.seesGiven(reaching, user, isContested) && isNew(key)) found.push(reaching);
+        const earlier = this.earlier(reaching);
+        const seesEarlier = earlier.length > 0 && this.lookups.seesEarlier(reaching, user, isContested);
+        if (seesEarlier && isNew(`before ${key}`)) pending.push({ rivals: earlier, user: assigned });
+      }
     return found;
   }
 

@@ -2,7 +2,7 @@
 import { groupBy } from '#model';
 import type { Assignment, Place } from '../code/instructions.js';
 import { ancestorsOf, type Item } from '../data/items.js';
-import type { Reaching } from './reaching.js';
+import type { Reaching } from './lookups.js';
 import { fieldsIn } from './views.js';
 
 const NONE: ReadonlySet<Reaching> = new Set();

@@ -8,6 +8,7 @@ import { followedBy, isDirect } from '../kinds.js';
 import type { Budget } from '../limits.js';
 import type { FlowKind } from '../summary.js';
 import type { Guards } from './guards.js';
+import type { Reaching } from './lookups.js';
 import { PieceSet } from './piece-set.js';
 import {
   isRaw,
@@ -20,7 +21,7 @@ import {
   type Raw,
   withVerb,
 } from './pieces.js';
-import type { Reaching, ReachingAssignments } from './reaching.js';
+import type { ReachingAssignments } from './reaching.js';
 import { ONCE, type Overlap, overlaps, spanOf, visibleParts } from './spans.js';
 import type { Step } from './steps.js';
 import { better, isOpaque, renames, viewThrough, viewWithin } from './views.js';

@@ -2,20 +2,23 @@
 import { isDirect, isOnRows } from '../kinds.js';
 import type { ResultColumn, SqlSummary } from '../summary.js';
 import { lexLine, type Token } from '../text/lexer.js';
+import { CurrentSchema } from './current-schema.js';
 import { phraseOf } from './phrases.js';
 import type { Column, Relation, Term } from './relation.js';
 import { readStatement, Tables } from './statement.js';
 
-export function summariseSql(text: string): SqlSummary[] {
+export function summariseSql(text: string, terminator = ';'): SqlSummary[] {
   const tables = new Tables();
-  return statementsIn(text).map((tokens) => {
+  const schema = new CurrentSchema();
+  return statementsIn(text, terminator).map((tokens) => {
     const phrase = phraseOf(tokens);
     tables.declare(phrase);
+    schema.follow(tokens);
     const { verb, reads, changes, result, doubt } = readStatement(phrase, {
       columnsOf: tables.columnsOf,
       itemsOf: () => [],
     });
-    return {
+    return schema.qualified({
       verb,
       line: tokens[0]?.line ?? 1,
       reads,
@@ -26,20 +29,14 @@ export function summariseSql(text: string): SqlSummary[] {
         ...changes.flatMap((change) => flowsInto(change.table, change)),
       ],
       ...(doubt !== undefined && { coarse: doubt }),
-    };
+    });
   });
 }
 
-function statementsIn(text: string): Token[][] {
+function statementsIn(text: string, terminator: string): Token[][] {
   const cards = text.split(/\r\n?|\n/).map((card) => card.replace(/^(.{72})[A-Z\d]{3}\d{5}\s*$|^\*.*/, '$1'));
-  const bare = cards
-    .join('\n')
-    .replace(
-      /'[^']*'|--.*|\/\*[^]*?(?:\*\/|$)/g,
-      (found) => (found[0] === "'" ? "''" : ' ') + found.replace(/[^\n]/g, ''),
-    );
   const tokens: Token[] = [];
-  for (const [index, line] of bare.split('\n').entries())
+  for (const [index, line] of bare(cards.join('\n'), terminator).split('\n').entries())
     lexLine(line, { member: '', line: index + 1 }, tokens);
   const statements: Token[][] = [[]];
   for (const token of tokens) {
@@ -47,6 +44,17 @@ function statementsIn(text: string): Token[][] {
     else statements.at(-1)?.push(token);
   }
   return statements.filter((statement) => statement.length > 0);
+}
+
+/** The same lines with no comments, with empty literals, and with a semicolon only where a statement ends. */
+function bare(text: string, firstTerminator: string): string {
+  let terminator = firstTerminator;
+  return text.replace(/'[^']*'|--.*|\/\*[^]*?(?:\*\/|$)|[^\w\s]/g, (found) => {
+    if (found === terminator) return ';';
+    if (found.length === 1) return found === ';' ? ' ' : found;
+    terminator = /^--#SET +TERMINATOR +(\S)/i.exec(found)?.[1] ?? terminator;
+    return (found[0] === "'" ? "''" : ' ') + found.replace(/[^\n]/g, '');
+  });
 }
 
 function resultColumn({ name, terms }: Column): ResultColumn {
