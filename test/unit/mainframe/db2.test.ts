@@ -157,6 +157,10 @@ describe('a script of SQL', () => {
     ]);
   });
 
+  test('changes the table within FINAL TABLE, which does not feed itself', () => {
+    expect(edges(job(step(`SELECT ID FROM FINAL TABLE (${copy('A', 'B')})`)))).toEqual(['A > B', 'B > job']);
+  });
+
   test('does not take a column named SCHEMA for the register', () => {
     expect(fields(job(step("UPDATE T\n SET SCHEMA = 'PRD', X = Y")), 'T')).toEqual(['Y > X']);
   });

@@ -88,7 +88,11 @@ export function statementsIn(
 }
 
 /** Gives the tables that it reads. */
-export function runSql(run: StepRun, { reads, writes, flows, coarse }: SqlSummary, at: Citation): Use[] {
+export function runSql(
+  run: StepRun,
+  { verb, reads, writes, flows, coarse }: SqlSummary,
+  at: Citation,
+): Use[] {
   const sources = reads.map((table) => ({ table, use: run.table(table, 'reads', at) }));
   for (const target of writes) {
     const written = run.table(target, 'writes', at);
@@ -100,6 +104,8 @@ export function runSql(run: StepRun, { reads, writes, flows, coarse }: SqlSummar
           const to = toColumn === null ? null : columnNamed(toColumn);
           return { from: columnNamed(fromColumn), to, kind, aligned: false, rule: 'SQL', at };
         });
+      // A query of the changed rows reads their table only after the change.
+      if (verb === 'SELECT' && table === target && pieces.length === 0) continue;
       run.transfer([use], [written], coarse === undefined ? pieces : [...pieces, unfollowed(at)], at);
     }
   }

@@ -157,14 +157,16 @@ export class EmbeddedSql {
     const store = tableNamed(table);
     const doubt = statement.doubt === undefined ? undefined : emit.doubt(statement.doubt);
     const unmatched = columns.filter(({ name }) => name === undefined).flatMap(({ terms }) => terms);
-    const tables = statement.reads.map((name): Term => ({
+    // A query of the changed rows reads their table only after the change.
+    const reads = statement.reads.filter((name) => name !== table || statement.verb !== 'SELECT');
+    const tables = reads.map((name): Term => ({
       table: name,
       column: '*',
       kind: 'TRANSFORMATION',
     }));
     return inOrder(
       emit.event({ store, operation }),
-      emit.code({ op: 'output', store }, this.picked(statement, rows)),
+      emit.code({ op: 'output', store }, this.picked({ ...statement, reads }, rows)),
       columns.flatMap(({ name, terms }) =>
         name
           ? [emit.code({ op: 'output', store, column: this.column(table, name) }, this.operands(terms))]
@@ -189,11 +191,12 @@ export class EmbeddedSql {
       const doubt = name ? 'Dynamic SQL is not followed' : 'Its cursor is not declared';
       return cursorFor(emit, statement.result ? statement : { ...statement, doubt }, statement.result);
     });
-    const { reads, doubt } = cursor.statement;
+    const { reads, changes, doubt } = cursor.statement;
     return inOrder(
       reads.map((table) => emit.event({ store: tableNamed(table), operation: 'read' })),
       doubt ? emit.event({ problem: doubt }) : NOTHING,
       this.status(emit, verb === 'OPEN' ? {} : { inputs: [{ place: cursor.rows, kind: 'FILTER' }] }),
+      verb === 'OPEN' ? changes.map((change) => this.change(emit, change, cursor.statement)) : NOTHING,
       verb === 'OPEN' ? this.open(emit, cursor) : this.fetch(emit, cursor, into, true),
     );
   }

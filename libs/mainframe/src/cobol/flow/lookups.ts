@@ -32,7 +32,9 @@ interface Allowance {
 }
 
 const LONGEST_SWITCH = 32;
-const MOST_KNOWN = 24;
+const MOST_KNOWN = 32;
+const MOST_PRESET = 8;
+const FARTHEST_PRESET = 200;
 
 export function dependsOnLookup({ instruction: { effect } }: Step): boolean {
   return effect.op === 'assign' && effect.ifFound === true;
@@ -120,7 +122,7 @@ class Aftermath {
       // Digits in a text may be held in a numeric item too.
       return { storage, offset, length, value: { ...written(status), numeric: true } };
     });
-    this.known.set(lookup, known);
+    this.known.set(lookup, [...known, ...presetBefore(lookup)]);
     this.pending.add(lookup);
   }
 
@@ -152,6 +154,39 @@ class Aftermath {
   }
 }
 
+/** The switches that are set on the only way to a lookup, for a program that then changes them after just one outcome. */
+function presetBefore(lookup: Step): Known[] {
+  const preset: Known[] = [];
+  const later: Place[] = [];
+  let step = lookup;
+  for (let distance = 0; distance < FARTHEST_PRESET && preset.length < MOST_PRESET; distance++) {
+    const [way, other] = step.in.filter(({ live }) => live);
+    if (!way || other) break;
+    step = way.from;
+    const { effect } = step.instruction;
+    const { target } = step;
+    if (effect.op !== 'assign' || !target) continue;
+    const value = isCertain(effect, target) ? switchValue(effect, target) : undefined;
+    const { storage, offset, length } = target;
+    if (value !== undefined && !later.some((place) => overlaps(target, place)))
+      preset.push({ storage, offset, length, value });
+    later.push(target);
+  }
+  return preset;
+}
+
+function overlaps({ storage, offset, length }: Omit<Known, 'value'>, place: Place): boolean {
+  return storage === place.storage && offset < endOf(place) && offset + length > place.offset;
+}
+
+function isCertain({ weak, doubt }: Assignment, target: Place): boolean {
+  return !weak && !doubt && isFixed(target);
+}
+
+function switchValue({ text }: Assignment, { length }: Place): string | undefined {
+  return length <= LONGEST_SWITCH && text?.length === length && !text.includes(UNKNOWN) ? text : undefined;
+}
+
 function hasAlike(known: readonly Known[], { storage, offset, value }: Known): boolean {
   return known.some((one) => one.storage === storage && one.offset === offset && one.value === value);
 }
@@ -176,32 +211,29 @@ function valuesIn(known: readonly Known[], place: Place): Value[] | undefined {
 }
 
 function assigned(known: readonly Known[], effect: Assignment, target: Place, step: Step): readonly Known[] {
-  const survives = ({ storage, offset, length }: Known): boolean =>
-    storage !== target.storage || offset >= endOf(target) || offset + length <= target.offset;
+  const survives = (one: Known): boolean => !overlaps(one, target);
   const kept = known.every(survives) ? known : known.filter(survives);
-  if (known.length === 0 || kept.length >= MOST_KNOWN || effect.weak || effect.doubt || !isFixed(target))
-    return kept;
+  if (known.length === 0 || kept.length >= MOST_KNOWN || !isCertain(effect, target)) return kept;
   const added = brought(known, effect, target, step);
   return added.length === 0 ? kept : [...kept, ...added];
 }
 
 function brought(
   known: readonly Known[],
-  { text, copies }: Assignment,
+  effect: Assignment,
   target: Place,
   { inputs: [source], instruction }: Step,
 ): Known[] {
   const { storage, offset, length } = target;
-  if (text !== undefined) {
+  if (effect.text !== undefined) {
+    const value = switchValue(effect, target);
     // Once the status is gone, a constant is the same for both outcomes.
-    const isSwitch = length <= LONGEST_SWITCH && text.length === length && !text.includes(UNKNOWN);
-    return isSwitch && known.some(({ value }) => typeof value !== 'string')
-      ? [{ storage, offset, length, value: text }]
-      : [];
+    const hasStatus = known.some((one) => typeof one.value !== 'string');
+    return value !== undefined && hasStatus ? [{ storage, offset, length, value }] : [];
   }
   if (!source || !isFixed(source) || instruction.inputs[0]?.kind !== 'IDENTITY') return [];
   const moved = within(known, source);
-  if (copies && (source.item.category === 'group' || source.length === length))
+  if (effect.copies && (source.item.category === 'group' || source.length === length))
     return moved
       .map((one) => ({
         storage,

@@ -25,7 +25,7 @@ const SELECT_CLAUSES = 'INTO FROM WHERE GROUP HAVING ORDER FETCH FOR WITH OPTIMI
 const WORK_PER_STATEMENT = 1_000_000;
 
 /** Reads the queries of one statement. */
-export class QueryReader {
+export abstract class QueryReader {
   readonly reads = new Set<string>();
   /** Why some term may be missing. */
   doubt: string | undefined;
@@ -130,14 +130,21 @@ export class QueryReader {
     return { sources, rows };
   }
 
+  /** Reads the statement within FINAL TABLE or OLD TABLE, and gives the table that it changes. */
+  protected abstract changedBy(statement: Phrase): string | undefined;
+
   private source([first, alias, names]: Phrase, reach: Reach): Source {
     const name = first?.text ?? '';
+    const changed = ['FINAL', 'OLD'].includes(name) ? this.changedBy(inside(alias)) : undefined;
+    if (changed !== undefined) {
+      this.reads.add(changed);
+      return this.table(changed, names?.text);
+    }
     if (isQuery(inside(first)))
       return { ...renamed(this.query(inside(first), reach), namesIn(names)), alias: alias?.text ?? '' };
     const common = this.common.get(name);
     if (common) return { ...common, alias: alias?.text ?? name };
-    if (first?.kind !== 'name' || alias?.kind === 'group')
-      this.doubt = 'A table function or data-change query is not followed';
+    if (first?.kind !== 'name' || alias?.kind === 'group') this.doubt = 'A table function is not followed';
     else if (!/^SYSIBM\.SYSDUMMY/.test(name)) {
       this.reads.add(name);
       return this.table(name, alias?.text);

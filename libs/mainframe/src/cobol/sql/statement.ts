@@ -97,6 +97,12 @@ class StatementReader extends QueryReader {
     return undefined;
   }
 
+  protected changedBy(statement: Phrase): string | undefined {
+    const before = this.changes.length;
+    this.read(statement[0]?.text ?? '', statement);
+    return this.changes[before]?.table;
+  }
+
   private assignment(phrase: Phrase): Relation {
     const pairs = split(phrase, ',').map((pair) => this.pair(pair, []));
     this.into = pairs.flatMap(({ targets }) => [...targets, { kind: 'symbol', text: ',' } as const]);
