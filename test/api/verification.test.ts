@@ -234,7 +234,7 @@ describe('a store with something of everything', () => {
   test('the database refuses what the ledger never does', async () => {
     const tables = (await rowsOf(varve, `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`))
       .map(({ tablename }) => tablename)
-      .filter((name) => !['_prisma_migrations', 'runs', 'rejects', 'sessions'].includes(name))
+      .filter((name) => !['_prisma_migrations', 'runs', 'derivations', 'rejects', 'sessions'].includes(name))
       .filter((name) => !MONITORING_TABLES.includes(name));
     const before = await everythingStored(varve);
     for (const statement of [
