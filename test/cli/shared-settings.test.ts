@@ -12,8 +12,6 @@ import { RELEASES } from '../support/releases.js';
 import { startTestServer, type TestServer, withServer } from '../support/server.js';
 import { newStore, scratchFolder, type TestStore } from '../support/store.js';
 
-declare const STORE: string;
-
 const zoneOf = async (varve: Client) => (await varve.graphql('{ store { timeZone } }')).store.timeZone;
 const inZone = (zone: string) => ({ VARVE_TIME_ZONE: zone });
 const keyFileOf = ({ dataDir }: TestStore) => join(dataDir, 'signing.key');
@@ -112,32 +110,6 @@ test('after a change of zone and of key, pinned answers, checkpoints and packs s
     },
     { env: inZone('Asia/Tokyo') },
   ));
-
-if (STORE === 'postgres')
-  test("a second server takes the store's zone, follows a change at once, and makes no key of its own", () =>
-    withServer(
-      async (first) => {
-        const store = { ...first.location, dataDir: scratchFolder(), remove: async () => undefined };
-        const second = Object.assign(await startTestServer({ store }), { key: first.key });
-        try {
-          expect(await zoneOf(second)).toBe('Asia/Tokyo');
-          await first.graphql('mutation { setTimeZone(zone: "Europe/Berlin", reason: "Moved") { commit } }');
-          const issue =
-            'mutation { issueKey(principal: "p", label: "l", expires: "2100-01-01") { key { expiresAt } } }';
-          expect((await second.graphql(issue)).issueKey.key.expiresAt).toBe('2100-01-01T23:00:00.000000Z');
-
-          // Both are asked for the store's first signature at once.
-          const notes = await Promise.allSettled([first, second].map(checkpointOf));
-          const holders = [first.location, store].map((place) => existsSync(keyFileOf(place)));
-          expect(notes.map(({ status }) => status === 'fulfilled')).toEqual(holders);
-          expect(holders.toSorted()).toEqual([false, true]);
-          expect(await second.graphql('{ signingKey }')).toEqual(await first.graphql('{ signingKey }'));
-        } finally {
-          await second.stop();
-        }
-      },
-      { env: inZone('Asia/Tokyo') },
-    ));
 
 test('a restored store keeps its zone and public key, and suspends the keys that can read', () =>
   withServer(

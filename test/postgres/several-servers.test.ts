@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signIn } from '../support/access.js';
 import { freshEvents } from '../support/events.js';
 import { startTestServer, withServer } from '../support/server.js';
-import { newStore } from '../support/store.js';
+import { newStore, scratchFolder } from '../support/store.js';
 
 test('servers that start and write together migrate once, share one key and number commits without gaps', async () => {
   const store = await newStore();
@@ -88,3 +90,32 @@ test('of two conflicting approvals on two servers at once, one wins and the othe
   await Promise.all(servers.map(({ server }) => server.close()));
   await store.remove();
 });
+
+test("a second server takes the store's zone, follows a change at once, and makes no key of its own", () =>
+  withServer(
+    async (first) => {
+      const store = { ...first.location, dataDir: scratchFolder(), remove: async () => undefined };
+      const second = Object.assign(await startTestServer({ store }), { key: first.key });
+      try {
+        expect(await second.graphql('{ store { timeZone } }')).toEqual({ store: { timeZone: 'Asia/Tokyo' } });
+        await first.graphql('mutation { setTimeZone(zone: "Europe/Berlin", reason: "Moved") { commit } }');
+        const issue =
+          'mutation { issueKey(principal: "p", label: "l", expires: "2100-01-01") { key { expiresAt } } }';
+        expect((await second.graphql(issue)).issueKey.key.expiresAt).toBe('2100-01-01T23:00:00.000000Z');
+
+        // Both are asked for the store's first signature at once.
+        const notes = await Promise.allSettled(
+          [first, second].map((server) => server.graphql('{ checkpoint { note } }')),
+        );
+        const holders = [first.location, store].map((place) =>
+          existsSync(join(place.dataDir, 'signing.key')),
+        );
+        expect(notes.map(({ status }) => status === 'fulfilled')).toEqual(holders);
+        expect(holders.toSorted()).toEqual([false, true]);
+        expect(await second.graphql('{ signingKey }')).toEqual(await first.graphql('{ signingKey }'));
+      } finally {
+        await second.stop();
+      }
+    },
+    { env: { VARVE_TIME_ZONE: 'Asia/Tokyo' } },
+  ));
