@@ -5,6 +5,7 @@ import {
   groupBy,
   type NamedNode,
   namedNode,
+  nodeId,
   type NodeId,
   type Rules,
   type Statement,
@@ -61,10 +62,17 @@ export function datasetsOf(
 ): RunDataset[] {
   // The events of a run name much the same datasets, and an id costs a hash.
   const spellings = new Map<string, NamedNode>();
-  const spelled = (given: SentNode): NamedNode =>
-    getOrCreate(spellings, JSON.stringify([given.namespace, given.name]), () =>
-      rules.spell(namedNode('DATASET', given)),
-    );
+  const stated = new Set(
+    unique(told.map(({ event }) => event.statement)).flatMap(({ nodes }) => nodes.map(({ id }) => id)),
+  );
+  const spelled = ({ namespace, name }: SentNode): NamedNode =>
+    getOrCreate(spellings, JSON.stringify([namespace, name]), () => {
+      // An old statement holds a name as it came, and not in its canonical form.
+      const id = nodeId('DATASET', { namespace, name });
+      return rules.spell(
+        stated.has(id) ? { id, namespace, name } : namedNode('DATASET', { namespace, name }),
+      );
+    });
   const statements = unique(told.map(({ event }) => rules.respell(event.statement)).reverse());
   const mentions = told.map(({ sent }) => groupBy(sent?.[side] ?? [], (given) => spelled(given).id));
   const names = uniqueBy(

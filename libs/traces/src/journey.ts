@@ -1,5 +1,5 @@
 import { type GraphNode, nodesOfPlaces, type View } from '#lineage';
-import { namedNode, type NodeId, unique, VarveError } from '#model';
+import { namedNode, nodeId, type NodeId, unique, VarveError } from '#model';
 import { revisionKey, type SpanSide, traceKey, traceKeyOfRun } from '#openlineage';
 import { type FoundSpan, type Link, type Step, stepsOf, withSpans } from './steps.js';
 
@@ -77,10 +77,12 @@ class Search {
     return spans
       .flatMap(({ span }) => span?.[side] ?? [])
       .filter(({ revisions }) => revisions.length > 0)
-      .map(({ revisions, ...name }) => ({
-        dataset: this.view.rules.spell(namedNode('DATASET', name)).id,
-        revisions,
-      }));
+      .flatMap(({ revisions, namespace, name }) => {
+        // A span's keys are made from the name as it came, which in an old event may not be canonical.
+        const sent = { id: nodeId('DATASET', { namespace, name }), namespace, name };
+        const ids = [sent, namedNode('DATASET', sent)].map((node) => this.view.rules.spell(node).id);
+        return unique(ids).map((dataset) => ({ dataset, revisions }));
+      });
   }
 
   journey(): Journey {

@@ -1,3 +1,4 @@
+import { namedNode } from '#model';
 import { REVISIONS_FACET, SPAN_FACET, type SpanDataset, spanRunId } from '#openlineage';
 import { formatInstant, type Instant } from '#time';
 import { type Attributes, attributesOf } from './attributes.js';
@@ -91,7 +92,9 @@ function errorOf({ span, resource }: ReceivedSpan): object {
   });
 }
 
-function datasetOf({ namespace, name, revisions }: SpanDataset, side: 'Input' | 'Output'): object {
+function datasetOf({ revisions, ...given }: SpanDataset, side: 'Input' | 'Output'): object {
+  // The keys by which journeys find a revision are made from the name as the event has it.
+  const { namespace, name } = namedNode('DATASET', given);
   const [datasetVersion] = revisions;
   if (datasetVersion === undefined) return { namespace, name };
   if (revisions.length === 1) {
