@@ -254,6 +254,21 @@ describe('a RENAME', () => {
     expect(await down('b')).toEqual(['b > old']);
   });
 
+  test('is no ordinary read where its event also lists the old folder as an input', async () => {
+    const { run, folder, renamed, up } = estate();
+    await varve.send(
+      run({ job: 'load', at: '2026-02-01', inputs: ['a'], outputs: [folder('/old', 'old')] }),
+      run({
+        job: 'ddl',
+        at: '2026-02-02',
+        inputs: [folder('/old', 'old')],
+        outputs: [renamed('old', 'new')],
+      }),
+      run({ job: 'other', at: '2026-02-03', inputs: ['b'], outputs: [folder('/old', 'old')] }),
+    );
+    expect(await up('new')).toEqual(['a > new']);
+  });
+
   test.each(STYLES)('keeps apart two pipelines that share a staging name every day (%s)', async (style) => {
     const e = estate();
     const warehouse = new Warehouse(e, style);

@@ -219,3 +219,15 @@ test('a link to a graph asks for its lineage once, and for the rest only when th
   await labels(page);
   expect(asked.sort()).toEqual(['Lineage before', 'Timeline after', 'Troubles after']);
 });
+
+test('the panel says that a dataset is dropped', async () => {
+  const { run, namespace } = freshEvents();
+  const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
+  await demo.send(
+    run({ job: 'make', at: '2026-03-01', inputs: ['clients'], outputs: ['extract'] }),
+    run({ job: 'tidy', at: '2026-03-05T12:00:00Z', outputs: [{ name: 'extract', facets }] }),
+  );
+  const page = await visit(demo, `/graph?${new URLSearchParams({ namespace, name: 'extract' })}`);
+  await box(page, 'extract').click();
+  expect(await textOf(page, PANEL)).toMatch(/Dropped\s+Since .*2026/i);
+});

@@ -29,6 +29,7 @@ export interface Surrounds {
 export class AliasLifetimes {
   private readonly ofFolder: ReadonlyMap<NodeId, readonly Symlink[]>;
   private readonly newestOfTable = new Map<NodeId, Symlink>();
+  private readonly renames = new Map<NodeId, readonly Rename[]>();
   private readonly times = new Map<string, Promise<Instant>>();
 
   constructor(
@@ -70,11 +71,19 @@ export class AliasLifetimes {
   /** The renames that named the folder's new table and its folder together. */
   private renamesBetween({ folder, table }: Symlink, successor: Symlink): Rename[] {
     const { surrounds } = this;
-    return [...surrounds.changesOf(folder), ...surrounds.changesOf(successor.table)]
-      .filter(isRename)
+    return [folder, successor.table]
+      .flatMap((name) => this.renamesTo(name))
       .filter(({ subject }) => subject === folder || surrounds.textOf(subject) === surrounds.textOf(table))
-      .filter(({ value }) => value.to === folder || value.to === successor.table)
       .filter(({ value }) => successor.sources.has(value.by));
+  }
+
+  private renamesTo(name: NodeId): readonly Rename[] {
+    return getOrCreate(this.renames, name, () =>
+      this.surrounds
+        .changesOf(name)
+        .filter(isRename)
+        .filter(({ value }) => value.to === name),
+    );
   }
 
   private async reuseOfFolder(symlink: Symlink, successors: readonly Symlink[]): Promise<Lifetime | null> {

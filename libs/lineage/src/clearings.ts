@@ -1,13 +1,12 @@
 import { groupBy, least, type NodeId } from '#model';
 import type { Instant } from '#time';
-import { type Change, deedsOf, isDrop, showing } from './deeds.js';
+import { deedsOf, showing } from './deeds.js';
 import { type Denotations, edgeOf, type Inflow, isObserved } from './inflow.js';
 import { type Deed, firstTime, lastTime } from './run-history.js';
 
 /** The drops and renames that leave a node empty of what an edge brought it. */
 export function clearingsOf(known: Denotations, node: NodeId): (inflow: Inflow) => Deed[] {
-  const changes: Change[] = [...known.changesOf(node).filter(isDrop), ...known.renamesFrom(node)];
-  const deeds = deedsOf(changes);
+  const deeds = deedsOf(known.clearingsOf(node));
   // What a rename brought here in its own folder was not here to be cleared.
   const cameByRename = (name: NodeId): boolean =>
     known.neighbours.preferred(name) === node &&

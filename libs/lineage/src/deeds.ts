@@ -1,5 +1,5 @@
 import type { Linked } from '#ledger';
-import { groupBy, least, type Lifecycle, type NodeId, sourcesIn } from '#model';
+import { groupBy, least, type Lifecycle, memoize, type NodeId, sourcesIn } from '#model';
 import { BEGINNING } from '#time';
 import type { Support } from './edge.js';
 import type { Deed, Occasion } from './run-history.js';
@@ -28,7 +28,7 @@ export function writes(occasion: Occasion, dataset: NodeId): boolean {
 }
 
 /** What the claims say that their sources do. The renames of one dataset by one source are one deed. */
-export function deedsOf(changes: readonly Change[]): Deed[] {
+export const deedsOf = memoize((changes: readonly Change[]): Deed[] => {
   const groups = groupBy(changes, ({ subject, value }) => `${subject} ${value.by} ${value.change}`);
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
@@ -45,7 +45,7 @@ export function deedsOf(changes: readonly Change[]): Deed[] {
           );
     return { source: value.by, dataset, since: least(group.map(({ from }) => from)), isDoneOn };
   });
-}
+});
 
 /** Making the edge that a support speaks for. Its claim can be younger than the run that last made it. */
 export function showing({ claim, source, target }: Support): Deed {

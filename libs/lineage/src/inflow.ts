@@ -1,6 +1,6 @@
-import { isDataset, type NodeId, sourcesIn, unique, uniqueBy } from '#model';
+import { getOrCreate, isDataset, type NodeId, sourcesIn, unique, uniqueBy } from '#model';
 import { covers, type Instant } from '#time';
-import { type Change, isCreation, isRename, links, type Rename, showing } from './deeds.js';
+import { type Change, isCreation, isDrop, isRename, links, type Rename, showing } from './deeds.js';
 import { isConfirmed, type Support } from './edge.js';
 import type { DatedSymlink, Neighbours } from './neighbours.js';
 import { lastOccasion, type Occasion } from './run-history.js';
@@ -21,8 +21,17 @@ export const isObserved = ({ claim }: Support): boolean =>
 /** Whether the table has lost the folder, though some jobs' claims under the folder's name may be about the table. */
 const isLost = ({ state }: DatedSymlink): boolean => state === 'RENAMED' || state === 'FOLDER_REUSED';
 
+interface Past {
+  readonly changes: readonly Change[];
+  readonly renamesFrom: readonly Rename[];
+  readonly renamesTo: readonly Rename[];
+  readonly clearings: readonly Change[];
+}
+
 /** Tells which nodes the names in claims stand for, where folders have passed from one table to another. */
 export class Denotations {
+  private readonly pasts = new Map<NodeId, Past>();
+
   constructor(
     readonly view: View,
     readonly neighbours: Neighbours,
@@ -51,30 +60,50 @@ export class Denotations {
     return unique([name, ...tables].map((id) => this.neighbours.preferred(id)));
   }
 
-  changesOf(node: NodeId): Change[] {
-    const all = this.neighbours.namesOf(node).flatMap((name) => this.neighbours.changesOf(name));
-    return uniqueBy(all, ({ id }) => id);
+  changesOf(node: NodeId): readonly Change[] {
+    return this.pastOf(node).changes;
   }
 
-  renamesFrom(node: NodeId): Rename[] {
-    const { neighbours } = this;
-    return this.changesOf(node)
-      .filter(isRename)
-      .filter(({ value }) => neighbours.preferred(value.to) !== node);
+  renamesFrom(node: NodeId): readonly Rename[] {
+    return this.pastOf(node).renamesFrom;
   }
 
-  renamesTo(node: NodeId): Rename[] {
-    return this.changesOf(node)
-      .filter(isRename)
-      .filter(({ subject }) => this.neighbours.preferred(subject) !== node);
+  renamesTo(node: NodeId): readonly Rename[] {
+    return this.pastOf(node).renamesTo;
   }
 
-  /** The rename that made the edge, if one did. */
+  /** Its drops, and its renames to other names. */
+  clearingsOf(node: NodeId): readonly Change[] {
+    return this.pastOf(node).clearings;
+  }
+
+  /** A table with a new folder each day has thousands of these, and each of its edges asks for them. */
+  private pastOf(node: NodeId): Past {
+    return getOrCreate(this.pasts, node, () => {
+      const { neighbours } = this;
+      const all = neighbours.namesOf(node).flatMap((name) => neighbours.changesOf(name));
+      const changes = uniqueBy(all, ({ id }) => id);
+      const renames = changes.filter(isRename);
+      const renamesFrom = renames.filter(({ value }) => neighbours.preferred(value.to) !== node);
+      return {
+        changes,
+        renamesFrom,
+        clearings: [...changes.filter(isDrop), ...renamesFrom],
+        renamesTo: renames.filter(({ subject }) => neighbours.preferred(subject) !== node),
+      };
+    });
+  }
+
+  /** The rename that made the edge, if one did. Its event may also list the old table as an input, under any name. */
   renameBehind({ claim, source, target }: Support): Rename | undefined {
-    return this.neighbours
+    const { neighbours } = this;
+    const isOld = (name: NodeId): boolean =>
+      neighbours.preferred(name) === neighbours.preferred(source) &&
+      (sourcesIn(claim.value).get(target)?.includes(name) ?? false);
+    return neighbours
       .changesOf(target)
       .filter(isRename)
-      .find(({ subject, value }) => subject === source && value.to === target && value.by === claim.subject);
+      .find(({ subject, value }) => value.to === target && value.by === claim.subject && isOld(subject));
   }
 
   /** Whether the rename took a folder along, so that what was written there needs no edge to follow it. */

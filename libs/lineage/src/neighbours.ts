@@ -26,6 +26,7 @@ export class Neighbours {
   private readonly sameNode = new Map<NodeId, readonly NodeId[]>();
   /** By folder and by table, where a drop, a rename or a new table may have ended one. */
   private readonly symlinks = new Map<NodeId, DatedSymlink[]>();
+  private readonly changes = new Map<NodeId, readonly Change[]>();
   private readonly writers = new Map<NodeId, readonly Linked<Flow>[]>();
 
   /** With no side, only aliases are loaded. */
@@ -41,7 +42,11 @@ export class Neighbours {
     while (wanted.length > 0) {
       for (const some of chunks(wanted, NODES_A_QUERY)) {
         const found = await this.view.snapshot.links.around(some, this.side, this.withFields);
-        for (const [id, neighbourhood] of found) this.around.set(id, neighbourhood);
+        for (const [id, neighbourhood] of found) {
+          this.around.set(id, neighbourhood);
+          const begun = neighbourhood.changes.filter((change) => covers(change, this.view.asOf));
+          if (begun.length > 0) this.changes.set(id, begun);
+        }
       }
       const others = wanted.flatMap((id) => otherNames(id, this.statedAliases(id)));
       for (const id of others) aliased.push(id);
@@ -91,8 +96,7 @@ export class Neighbours {
 
   /** The lifecycle claims that name it and have begun. */
   changesOf(id: NodeId): readonly Change[] {
-    const changes = this.around.get(id)?.changes ?? [];
-    return changes.length === 0 ? changes : changes.filter((change) => covers(change, this.view.asOf));
+    return this.changes.get(id) ?? [];
   }
 
   /** The symlinks of a folder or a table, where any of them may have ended. */
@@ -150,9 +154,8 @@ export class Neighbours {
 
   private async date(ids: readonly NodeId[], names: ReadonlyMap<NodeId, NamedNode>): Promise<void> {
     const [symlinks] = await Promise.all([symlinksAmong(this.view, ids), this.loadWriters(ids)]);
-    const changes = new Map(ids.map((id) => [id, this.changesOf(id)]));
     const lifetimes = new AliasLifetimes(this.view, symlinks, {
-      changesOf: (id) => changes.get(id) ?? [],
+      changesOf: (id) => this.changesOf(id),
       writersOf: (id) => this.writersOf(id),
       textOf: (id) => names.get(id)?.name ?? id,
     });

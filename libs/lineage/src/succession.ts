@@ -13,6 +13,7 @@ export class Succession {
   private readonly neighbours: Neighbours;
   private readonly known: Denotations;
   private readonly settled = new Map<NodeId, Promise<Inflow[]>>();
+  private readonly shared = new Map<NodeId, boolean>();
   private readonly carried = new Map<NodeId, Promise<Inflow[]>>();
 
   /** `since` is the start of the lookback. */
@@ -31,6 +32,7 @@ export class Succession {
     const targets = await closureOf(neighbours, nodes, (node) =>
       known.renamesTo(node).flatMap(({ subject }) => known.meaningsOf(subject)),
     );
+    await neighbours.load(targets.flatMap((node) => known.renamesFrom(node).map(({ value }) => value.to)));
     const sources = targets
       .flatMap((node) => known.spellingsOf(node))
       .flatMap((name) => neighbours.writersOf(name).flatMap(({ value }) => sourcesIn(value).get(name) ?? []));
@@ -103,9 +105,10 @@ export class Succession {
 
   /** Whether the name is renamed to several tables in turn, so that its writers have nothing to do with each other. */
   private isShared(old: NodeId): boolean {
-    return (
-      new Set(this.known.renamesFrom(old).map(({ value }) => this.neighbours.preferred(value.to))).size > 1
-    );
+    return getOrCreate(this.shared, old, () => {
+      const targets = this.known.renamesFrom(old).map(({ value }) => this.neighbours.preferred(value.to));
+      return new Set(targets).size > 1;
+    });
   }
 
   private async heldBy(old: NodeId, inflows: readonly Inflow[], at: Instant): Promise<Inflow[]> {
