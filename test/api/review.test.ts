@@ -379,6 +379,7 @@ describe('nobody gets a change in alone', () => {
     const written = await prisma.claim.findMany({ where: { recordedFrom: number }, orderBy: { id: 'asc' } });
     const named = await prisma.node.findMany({ where: { firstCommit: number }, orderBy: { id: 'asc' } });
     expect(JSON.parse(row.details)).toEqual({
+      queryRules: 2,
       names: sha(named.map(({ id }) => id).join('\n')),
       author: await digestOf('alice'),
       model: file({}).model,

@@ -4,7 +4,7 @@ import {
   type Difference,
   differencesBetween,
   type Picture,
-  upstreamPictureOf,
+  filedPictureOf,
   type Views,
 } from '#governance';
 import { ChangeReader } from '#ledger';
@@ -79,7 +79,7 @@ class Pictures {
     return getOrCreate(this.byCommit, key, async () => {
       const then =
         key === null ? view.at(filing.producedAt) : await views({ asOf: filing.producedAt, commit: key });
-      return upstreamPictureOf(await reportIn(then, filing), filing.lookback);
+      return filedPictureOf(await reportIn(then, filing), filing.lookback);
     });
   }
 }

@@ -10,5 +10,7 @@ export async function sameNodeIn(view: View, { names, field }: GraphNode): Promi
 
 export async function upstreamPictureIn(view: View, node: GraphNode, lookback: number): Promise<Picture> {
   const there = await sameNodeIn(view, node);
-  return there ? upstreamPictureOf(there, lookback) : { features: new Map(), truncated: false };
+  return there
+    ? upstreamPictureOf(there, lookback)
+    : { features: new Map(), truncated: false, queryRules: view.moment.head.queryRules };
 }

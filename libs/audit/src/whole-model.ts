@@ -2,12 +2,14 @@ import { type Feature, type Picture, pictureOf } from '#governance';
 import { describeClaims, everywhere, type GraphNode, lineageOfAll, nodesNamed, type View } from '#lineage';
 import {
   type Aspect,
+  aspectsWhere,
   type Claim,
   count,
+  isAboutNode,
   kindOf,
   type NodeId,
   nodesNamedBy,
-  type RecordedClaim,
+  traitsOf,
   unique,
   uniqueBy,
   VarveError,
@@ -17,35 +19,15 @@ import {
 
 const MAX_CLAIMS = 20_000;
 
-/** What is said of no node, and so is compared where it is said. */
-const DEFINITIONS: Partial<Record<Aspect, Feature['category']>> = {
-  party: 'OWNER',
-  handover: 'OWNER',
-  owner: 'OWNER',
-  term: 'TERM',
-  policy: 'POLICY',
-  policyLink: 'POLICY',
-  naming: 'RULE',
-};
+/** What is said of no node is compared where it is said. Owners and policies can be given to a namespace or a term. */
+const DEFINITIONS: readonly Aspect[] = [
+  ...aspectsWhere(({ subject, diff }) => subject !== 'node' && diff),
+  'owner',
+  'policyLink',
+];
 
 /** A known name is part of the model at a moment if it has an edge, or one of these. */
-const SIGNS_OF_LIFE = [
-  'type',
-  'system',
-  'origin',
-  'field',
-  'schema',
-  'owner',
-  'termLink',
-  'policyLink',
-  'policyException',
-  'critical',
-  'control',
-  'alias',
-  'renamedFrom',
-  'retired',
-  'contacts',
-] as const;
+const SIGNS_OF_LIFE = aspectsWhere(({ showsLife }) => showsLife);
 
 /** The ids that some claim speaks of at one moment of a pair and not at the other. */
 export async function touchedBetween(pairs: readonly (readonly [View, View])[]): Promise<NodeId[]> {
@@ -99,21 +81,24 @@ export async function wholePictureIn(view: View, touched: readonly NodeId[]): Pr
     connected.has(node.id) ||
     (await Promise.all(SIGNS_OF_LIFE.map((aspect) => view.holding(node.ids, aspect)))).flat().length > 0;
   const alive = (await Promise.all(roots.map(async (node) => ((await isAlive(node)) ? [node] : [])))).flat();
-  const { features } = await pictureOf(alive, edges, 0, nodes);
+  const picture = await pictureOf(view, alive, edges, 0, nodes);
   const definitions = (await definitionsIn(view)).map((feature) => [feature.key, feature] as const);
-  return { features: new Map([...features, ...definitions]), truncated: limits.includes('EDGES') };
+  return {
+    ...picture,
+    features: new Map([...picture.features, ...definitions]),
+    truncated: limits.includes('EDGES'),
+  };
 }
 
 async function definitionsIn(view: View): Promise<Feature[]> {
-  const isOfNoNode = (claim: RecordedClaim): boolean =>
-    claim.aspect === 'owner' || claim.aspect === 'policyLink' ? claim.value.of !== undefined : true;
-  const all = await Promise.all(
-    (Object.keys(DEFINITIONS) as Aspect[]).map((aspect) => everywhere(view, aspect)),
+  const all = await Promise.all(DEFINITIONS.map((aspect) => everywhere(view, aspect)));
+  const described = await describeClaims(
+    view.snapshot,
+    all.flat().filter((claim) => !isAboutNode(claim)),
   );
-  const described = await describeClaims(view.snapshot, all.flat().filter(isOfNoNode));
   const features = described.map(({ subject, aspect, key, summary }): Feature => ({
     key: JSON.stringify([subject, aspect, key]),
-    category: DEFINITIONS[aspect] ?? 'NODE',
+    category: traitsOf(aspect).diff?.category ?? 'NODE',
     node: null,
     summary,
   }));

@@ -12,7 +12,7 @@ import {
 import { DAY, FOREVER, type Instant } from '#time';
 import { ownerActedFor } from './authority.js';
 import { partiesIn, type Party } from './parties.js';
-import { type Difference, differencesBetween, upstreamPictureOf } from './picture.js';
+import { type Difference, differencesBetween, filedPictureOf } from './picture.js';
 
 /** Opens the model at another moment. */
 export type Views = (at: At) => Promise<View>;
@@ -110,8 +110,8 @@ export function attestationOf(report: GraphNode, views: Views): Promise<Standing
     const [attested, signed] = await Promise.all([views({ asOf, commit }), views({ commit: claim.commit })]);
     const [then = report] = await nodesNamed(attested, [claim.subject]);
     const [before, after] = await Promise.all([
-      upstreamPictureOf(then, lookback),
-      upstreamPictureOf(report, lookback),
+      filedPictureOf(then, lookback),
+      filedPictureOf(report, lookback),
     ]);
     const changes = differencesBetween(before, after);
     const overdue = report.view.asOf >= reviewBy;

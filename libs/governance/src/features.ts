@@ -13,6 +13,8 @@ import {
 } from '#lineage';
 import {
   canonicalJson,
+  type Category,
+  type Comparison,
   describeControl,
   describeName,
   describePolicy,
@@ -29,13 +31,11 @@ import { controlsOf } from './controls.js';
 import { isCritical, termsOf } from './glossary.js';
 import { ownersOf } from './ownership.js';
 
-export const CATEGORIES = ['NODE', 'EDGE', 'RULE', 'FIELD', 'OWNER', 'TERM', 'POLICY', 'CONTROL'] as const;
-
 /** One thing that is true of a node at a moment, in a form that can be compared with another moment's. */
 export interface Feature {
   /** The same at both moments for the same thing. */
   readonly key: string;
-  readonly category: (typeof CATEGORIES)[number];
+  readonly category: Category;
   /** For an edge or a rule, where it ends. Null for a definition, and for what is said of a namespace or term. */
   readonly node: GraphNode | null;
   /** It differs whenever the thing does. */
@@ -44,6 +44,8 @@ export interface Feature {
   readonly essence?: string;
   /** Of an edge or a rule: the stretches in which it held, as far as the lookback shows them. */
   readonly periods?: readonly Period[];
+  /** The aspect that it states, where it is compared as it is stated. */
+  readonly stated?: Comparison;
 }
 
 function feature(

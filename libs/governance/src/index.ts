@@ -33,6 +33,7 @@ export {
   differencesBetween,
   type Picture,
   pictureOf,
+  filedPictureOf,
   upstreamPictureOf,
 } from './picture.js';
 export { exceptionsOf, type PolicyException } from './exceptions.js';

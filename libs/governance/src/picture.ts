@@ -1,16 +1,20 @@
-import { byName, type Edge, type GraphNode, lineageOf } from '#lineage';
-import { byText, mustGet, unique } from '#model';
-import { CATEGORIES, type Feature, featuresOfEdge, featuresOfNode } from './features.js';
+import { byName, type Edge, type GraphNode, lineageOf, type View } from '#lineage';
+import { byText, CATEGORIES, mustGet, unique } from '#model';
+import { type Feature, featuresOfEdge, featuresOfNode } from './features.js';
+import { statedFeaturesOf } from './stated-features.js';
 
 /** A part of the model at one moment, less all that a mere run changes. */
 export interface Picture {
   readonly features: ReadonlyMap<string, Feature>;
   /** The walk hit its limit, so a difference may go unseen. */
   readonly truncated: boolean;
+  /** The `QUERY_RULES` of its commit. */
+  readonly queryRules: number;
 }
 
 /** `nodes` are described; `others` only stand at the ends of edges. */
 export async function pictureOf(
+  view: View,
   nodes: readonly GraphNode[],
   edges: readonly Edge[],
   lookback: number,
@@ -19,9 +23,14 @@ export async function pictureOf(
   const byId = new Map([...others, ...nodes].map((node) => [node.id, node]));
   const features = [
     ...(await Promise.all(nodes.map((node) => featuresOfNode(node, lookback)))).flat(),
+    ...(await statedFeaturesOf(view, nodes)),
     ...edges.flatMap((edge) => featuresOfEdge(edge, (id) => mustGet(byId, id))),
   ];
-  return { features: new Map(features.map((feature) => [feature.key, feature])), truncated: false };
+  return {
+    features: new Map(features.map((feature) => [feature.key, feature])),
+    truncated: false,
+    queryRules: view.moment.head.queryRules,
+  };
 }
 
 export async function upstreamPictureOf(node: GraphNode, lookback: number): Promise<Picture> {
@@ -30,7 +39,14 @@ export async function upstreamPictureOf(node: GraphNode, lookback: number): Prom
     lookback,
     withFields: true,
   });
-  return { ...(await pictureOf(nodes, edges, lookback)), truncated };
+  return { ...(await pictureOf(node.view, nodes, edges, lookback)), truncated };
+}
+
+/** Gives the part of an upstream that a filing and an attestation rest on. */
+export async function filedPictureOf(node: GraphNode, lookback: number): Promise<Picture> {
+  const picture = await upstreamPictureOf(node, lookback);
+  const bearing = [...picture.features].filter(([, { stated }]) => stated?.bearsOnFilings ?? true);
+  return { ...picture, features: new Map(bearing) };
 }
 
 export interface Difference {
@@ -49,12 +65,14 @@ export function differencesBetween(
   after: Picture,
   wordsOf = ({ summary }: Feature): string => summary,
 ): Difference[] {
+  const queryRules = Math.max(before.queryRules, after.queryRules);
   const differences = unique([...before.features.keys(), ...after.features.keys()]).flatMap(
     (key): Difference[] => {
       const [was, is] = [before.features.get(key), after.features.get(key)];
       const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
       const feature = is ?? was;
       if (!feature || words.before === words.after) return [];
+      if ((feature.stated?.since ?? 1) > queryRules) return [];
       if (was?.essence !== undefined && was.essence === is?.essence) return [];
       const { category, node } = feature;
       return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...words }];

@@ -1,9 +1,9 @@
 import { everywhere, type GraphNode, lastingRenamesOf, nodesWithIds, type View, wholeOf } from '#lineage';
-import { mustGet, uniqueBy } from '#model';
+import { aspectsWhere, mustGet, uniqueBy } from '#model';
 import type { Instant } from '#time';
 import type { Finding, Inspection } from './finding.js';
 
-const GOVERNING = ['owner', 'termLink', 'policyLink', 'policyException', 'critical', 'control'] as const;
+const GOVERNING = aspectsWhere(({ governs }) => governs);
 
 /** An event never moves governance, so a rename of one of these datasets, or to one, may have left some behind. */
 export async function renamesAmong(

@@ -1,7 +1,17 @@
 import { tracesOf } from '#governance';
 import type { Ledger } from '#ledger';
 import { graphNode, nodesOfPlaces, retiredAt, View } from '#lineage';
-import { count, getOrCreate, isJob, joinChanges, type NodeId, sortedUnique, sourcesIn, unique } from '#model';
+import {
+  count,
+  getOrCreate,
+  isJob,
+  joinChanges,
+  type NodeId,
+  sortedUnique,
+  sourcesIn,
+  traitsOf,
+  unique,
+} from '#model';
 import { type Change, changesIn } from '#modeling';
 import { BEGINNING, covers, DAY, type Instant } from '#time';
 import { type Affected, affectedIn, type Scene } from './affected.js';
@@ -57,8 +67,7 @@ function touchedBy(change: Change): NodeId[] {
   if (change.aspect === 'resumed') return [...sourcesIn(change.value.flow).keys()];
   if (change.aspect === 'alias' || change.aspect === 'suppressedAlias')
     return [change.subject, change.value.node];
-  const own = ['retired', 'suppressedEdge', 'field', 'schema', 'origin'];
-  return own.includes(change.aspect) ? [change.subject] : [];
+  return traitsOf(change.aspect).altersLineage ? [change.subject] : [];
 }
 
 /** The present first, then what is to come, then the past from its near end. */

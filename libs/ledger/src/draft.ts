@@ -1,9 +1,11 @@
 import {
   canonicalJson,
+  type Claim,
   type ClaimChange,
   type NamedNode,
   RULE_ASPECTS,
   type Rules,
+  traitsOf,
   unique,
   uniqueBy,
 } from '#model';
@@ -133,6 +135,7 @@ export class Draft extends Snapshot {
 
   /** `nodes` gives the names of the nodes that the claims may be the first to mention. */
   async record(change: ClaimChange, nodes: readonly NamedNode[] = []): Promise<void> {
+    for (const claim of change.open) checkWriter(claim);
     const firstId = this.previous.lastClaim + this.written.length + 1;
     const { written, closed } = await writeChange(this.session, this.commit, firstId, change);
     await this.newNames.addFields(fieldsNamedIn(change));
@@ -225,4 +228,10 @@ export class Draft extends Snapshot {
     const lists = [this.appended, this.written, this.closed, this.erased, this.readings, this.newNames.added];
     return lists.every(({ length }) => length === 0);
   }
+}
+
+/** Events describe and only models govern, whatever a reader of events comes to produce. */
+function checkWriter({ origin, aspect }: Claim): void {
+  if ((origin === 'OBSERVED' || origin === 'DECLARED') && !traitsOf(aspect).writers.includes('events'))
+    throw new Error(`No event may claim the aspect ${aspect}`);
 }

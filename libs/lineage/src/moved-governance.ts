@@ -1,6 +1,7 @@
 import type { Snapshot } from '#ledger';
 import {
   type Aspect,
+  aspectsWhere,
   byText,
   fieldId,
   type NamedField,
@@ -11,16 +12,9 @@ import {
 import { covers, type Instant } from '#time';
 
 /** What a modeler's `renamedFrom` moves. Attestations and filings are records of the past, and stay. */
-export const MOVED_ASPECTS: readonly Aspect[] = [
-  'owner',
-  'termLink',
-  'policyLink',
-  'policyException',
-  'critical',
-  'control',
-  'origin',
-  'field',
-];
+export const MOVED_ASPECTS: readonly Aspect[] = aspectsWhere(
+  ({ governs, followsRename }) => governs ?? followsRename,
+);
 
 /** The modeled claims that hold of other subjects than they name, because their datasets were renamed. */
 export class MovedGovernance {

@@ -31,7 +31,7 @@ export type SharedSetting = 'timeZone' | 'signingKey';
 
 type Mark = Readonly<Record<string, never>>;
 
-/** What can be claimed, and the value that each aspect takes. The subject is a node unless noted. */
+/** The value that each aspect takes. `aspect-registry.ts` says everything else about it. */
 export interface AspectValues extends AccessValues, MonitoringValues {
   /** Of a job, or of a dataset that declares its own sources. */
   flow: Flow;
@@ -119,31 +119,10 @@ export interface AspectValues extends AccessValues, MonitoringValues {
 
 export type Aspect = keyof AspectValues;
 
-export const ASPECTS = Object.keys({
-  ...{ flow: 0, schema: 0, field: 0, type: 0, system: 0, description: 0, tags: 0, contacts: 0, origin: 0 },
-  ...{ alias: 0, parent: 0, owner: 0, termLink: 0, policyLink: 0, retired: 0, resumed: 0, suppressedEdge: 0 },
-  ...{ suppressedAlias: 0, runs: 0, naming: 0, model: 0, party: 0, term: 0, policy: 0 },
-  ...{
-    policyException: 0,
-    critical: 0,
-    control: 0,
-    attestation: 0,
-    filing: 0,
-    resolution: 0,
-    maintainer: 0,
-    review: 0,
-    retention: 0,
-    settingChange: 0,
-    suspension: 0,
-    handover: 0,
-  },
-  ...{ grant: 0, membership: 0, key: 0, identity: 0, groupRights: 0 },
-  ...{ expectation: 0, alertTarget: 0, floor: 0, maintenance: 0, healthSettings: 0 },
-  lifecycle: 0,
-  renamedFrom: 0,
-} satisfies Record<Aspect, 0>);
-
-/** Keys whose text may have to be erased one day, at whatever depth of a value they stand. */
+/**
+ * Keys whose text may have to be erased one day, in any aspect and at any depth. Digests depend on this list, so a
+ * key may be added only if no stored value can have it yet.
+ */
 export const ERASABLE_KEYS: ReadonlySet<string> = new Set([
   'description',
   'definition',

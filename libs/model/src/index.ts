@@ -1,4 +1,5 @@
 export * from './access.js';
+export * from './aspect-registry.js';
 export * from './aspects.js';
 export * from './citation.js';
 export * from './claim.js';

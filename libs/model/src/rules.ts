@@ -1,4 +1,5 @@
 import { covers, type Instant, type Period } from '#time';
+import { aspectsWhere } from './aspect-registry.js';
 import type { Aspect } from './aspects.js';
 import { type Claim, withAspect } from './claim.js';
 import { byText, groupBy, memoize, unique } from './collections.js';
@@ -7,15 +8,7 @@ import { isJob, type NamedNode, nodeId, type NodeId } from './node.js';
 import { respell } from './respell.js';
 import type { Statement } from './statement.js';
 
-/** Aspects that act on other sources' claims. There are few of them, so they are read whole, once. */
-export const RULE_ASPECTS: readonly Aspect[] = [
-  'retired',
-  'suppressedEdge',
-  'suppressedAlias',
-  'runs',
-  'renamedFrom',
-  'naming',
-];
+export const RULE_ASPECTS: readonly Aspect[] = aspectsWhere(({ isRule }) => isRule);
 
 /** The rules in force at one commit. */
 export class Rules {

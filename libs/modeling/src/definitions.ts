@@ -1,25 +1,25 @@
 import type { Snapshot } from '#ledger';
-import { type Claim, type ClaimChange, didYouMean, groupBy, slotOf, subjectOf, withAspect } from '#model';
+import {
+  aspectsWhere,
+  type Claim,
+  type ClaimChange,
+  definitionUsedBy,
+  didYouMean,
+  groupBy,
+  slotOf,
+  subjectOf,
+  withAspect,
+} from '#model';
 import { FOREVER, intersect, isEmpty, overlaps, type Period, subtract } from '#time';
 import type { Compilation } from './compilation.js';
 
 // Each party, term and policy has one defining model, and cannot end while it is in use.
 
 const DEFINITIONS = ['party', 'term', 'policy'] as const;
-const LINKS = [
-  'owner',
-  'termLink',
-  'policyLink',
-  'policyException',
-  'control',
-  'handover',
-  'maintainer',
-  'term',
-] as const;
+const LINKS = aspectsWhere((traits) => 'uses' in traits);
 const SECTIONS = { party: 'parties', term: 'terms', policy: 'policies' } as const;
 
 type Definition = Claim<(typeof DEFINITIONS)[number]>;
-type Link = Claim<(typeof LINKS)[number]>;
 /** By subject, as they would stand after the change. */
 type Defined = ReadonlyMap<string, readonly Definition[]>;
 
@@ -28,27 +28,8 @@ type Usable = ReadonlyMap<string, readonly Period[]>;
 
 const isDefinition = <C extends Claim>(claim: C): claim is C & Definition =>
   DEFINITIONS.some((aspect) => aspect === claim.aspect);
-const isLink = (claim: Claim): claim is Link => LINKS.some((aspect) => aspect === claim.aspect);
+const isLink = ({ aspect }: Claim): boolean => LINKS.includes(aspect);
 const idOf = (claim: Definition): string => (claim.aspect === 'party' ? claim.value.handle : claim.value.id);
-
-function definitionUsedBy(link: Link): string | null {
-  switch (link.aspect) {
-    case 'owner':
-    case 'maintainer':
-      return link.value.party;
-    case 'control':
-      return link.value.performer;
-    case 'handover':
-      return link.value.to;
-    case 'termLink':
-      return subjectOf('term', link.value.term);
-    case 'term':
-      return link.value.parent === undefined ? null : subjectOf('term', link.value.parent);
-    case 'policyLink':
-    case 'policyException':
-      return subjectOf('policy', link.value.policy);
-  }
-}
 
 /** All that can be checked of a model whose own name or dates are broken. */
 export async function checkIdsExist(snapshot: Snapshot, c: Compilation): Promise<void> {
@@ -161,7 +142,7 @@ function checkNotEndedInUse(
   c: Compilation,
   usable: Usable,
   ending: readonly Definition[],
-  links: readonly Link[],
+  links: readonly Claim[],
 ): void {
   const uses = groupBy(links, definitionUsedBy);
   for (const definition of ending) {

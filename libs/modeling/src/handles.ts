@@ -54,7 +54,7 @@ export class Handles {
   resolveField(reference: FieldReference, path: Path): { dataset: NodeId; field: string } | null {
     const [, handle, rest] = typeof reference === 'string' ? (/^([^.]+)\.(.+)$/s.exec(reference) ?? []) : [];
     const { dataset, field } = typeof reference === 'string' ? { dataset: handle, field: rest } : reference;
-    if (dataset === undefined || field === undefined) {
+    if (dataset === undefined || field == null) {
       this.problems.error(path, `${JSON.stringify(reference)} must be a handle, a dot, then the field`);
       return null;
     }
@@ -67,8 +67,13 @@ export class Handles {
     reference: FieldReference,
     path: Path,
   ): { dataset: NodeId; field: string | null } | null {
-    if (typeof reference !== 'string' || reference.includes('.')) return this.resolveField(reference, path);
-    const dataset = this.resolve(reference, path, 'DATASET');
+    const hasField = typeof reference === 'string' ? reference.includes('.') : reference.field != null;
+    if (hasField) return this.resolveField(reference, path);
+    const dataset = this.resolve(
+      typeof reference === 'string' ? reference : reference.dataset,
+      path,
+      'DATASET',
+    );
     return dataset === null ? null : { dataset, field: null };
   }
 

@@ -8,7 +8,7 @@ const handle = text
   .describe('A handle for this entry, known in this file only.');
 const reference = z.union([text, z.strictObject({ namespace: name, name })]);
 const datasetUse = z.union([text, z.strictObject({ dataset: reference, ...dated })]);
-const fieldReference = z.union([text, z.strictObject({ dataset: reference, field: text })]);
+const fieldReference = z.union([text, z.strictObject({ dataset: reference, field: text.nullish() })]);
 
 const node = {
   id: handle.nullish(),

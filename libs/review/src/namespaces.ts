@@ -1,13 +1,16 @@
 import { type Grant, namespacesOf } from '#access';
 import type { Snapshot } from '#ledger';
 import {
+  aspectsWhere,
   type Claim,
+  definitionUsedBy,
   describeName,
-  type Holder,
+  holderOf,
+  isAboutNode,
   matchesPattern,
   type NodeId,
   outputsOf,
-  subjectNameOf,
+  subjectOf,
   unique,
   VarveError,
 } from '#model';
@@ -15,7 +18,7 @@ import type { Prepared } from '#modeling';
 
 // A modeler who is limited to namespaces changes only what is said of the nodes in them.
 
-const LINKS = ['owner', 'termLink', 'policyLink', 'policyException', 'control'] as const;
+const LINKS = aspectsWhere((traits) => traits.subject === 'node' && 'uses' in traits);
 
 /** Refuses a change that goes beyond these grants, and names the first place where it does. */
 export async function checkNamespaces(
@@ -87,26 +90,16 @@ function nodesChangedBy(claim: Claim): NodeId[] {
     case 'renamedFrom':
       return [claim.subject, claim.value.node];
     default:
-      return subjectNameOf(claim, (id) => id) === null ? [] : [claim.subject];
+      return isAboutNode(claim) ? [claim.subject] : [];
   }
 }
 
-function holderOf(claim: Claim): Holder | undefined {
-  return claim.aspect === 'owner' || claim.aspect === 'policyLink' ? claim.value.of : undefined;
-}
-
-/** The party, term or policy that a claim defines or adds to, in the form that `definitionUsedBy` gives. */
+/** Gives the subject of the party, term or policy that a claim defines or adds to. */
 function definitionAlteredBy(claim: Claim): string[] {
-  if (claim.aspect === 'party') return [`party ${claim.subject}`];
-  if (claim.aspect === 'term' || claim.aspect === 'policy') return [`${claim.aspect} ${claim.value.id}`];
+  if (claim.aspect === 'party' || claim.aspect === 'term' || claim.aspect === 'policy')
+    return [claim.subject];
   const holder = holderOf(claim);
-  return holder?.kind === 'term' ? [`term ${holder.name}`] : [];
-}
-
-function definitionUsedBy(link: Claim<(typeof LINKS)[number]>): string {
-  if (link.aspect === 'owner') return `party ${link.value.party}`;
-  if (link.aspect === 'control') return `party ${link.value.performer}`;
-  return link.aspect === 'termLink' ? `term ${link.value.term}` : `policy ${link.value.policy}`;
+  return holder?.kind === 'term' ? [subjectOf('term', holder.name)] : [];
 }
 
 /** The recorded claims that use these definitions, also by way of a term that they are attached to. */
@@ -114,7 +107,7 @@ async function usesOf({ claims }: Snapshot, definitions: readonly string[]): Pro
   if (definitions.length === 0) return [];
   const links = await claims.modeled(LINKS);
   const using = (wanted: ReadonlySet<string>): Claim[] =>
-    links.filter((link) => wanted.has(definitionUsedBy(link)));
+    links.filter((link) => wanted.has(definitionUsedBy(link) ?? ''));
   const direct = using(new Set(definitions));
   return [...direct, ...using(new Set(direct.flatMap(definitionAlteredBy)))];
 }

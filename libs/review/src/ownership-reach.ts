@@ -11,6 +11,7 @@ import {
   type NodeId,
   once,
   OWNER,
+  traitsOf,
   unique,
   withAspect,
 } from '#model';
@@ -23,9 +24,7 @@ import { ALWAYS, covers, type Instant, type Period } from '#time';
 export function mayMoveOwners(claim: Claim): boolean {
   if (claim.aspect === 'owner') return claim.value.role === OWNER && claim.value.of?.kind !== 'term';
   if (claim.aspect === 'type') return claim.value.type === 'report';
-  return ['alias', 'suppressedAlias', 'renamedFrom', 'handover', 'party', 'maintainer', 'naming'].includes(
-    claim.aspect,
-  );
+  return traitsOf(claim.aspect).movesOwners ?? false;
 }
 
 export class OwnershipReach {

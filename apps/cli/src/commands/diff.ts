@@ -40,6 +40,7 @@ const CAUSES = {
 const CATEGORIES: Readonly<Record<string, string>> = {
   ...{ NODE: 'Datasets and jobs', EDGE: 'Edges', RULE: 'Rules', FIELD: 'Fields' },
   ...{ OWNER: 'Owners', TERM: 'Terms', POLICY: 'Policies', CONTROL: 'Controls' },
+  EXPECTATION: 'Schedules and deadlines',
 };
 
 const DIFF = `query ($from: At!, $to: At, $of: NodeRef, $lookback: Int!, $categories: [DifferenceCategory!], $after: String) {

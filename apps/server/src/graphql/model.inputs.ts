@@ -1,4 +1,4 @@
-import { Field, ID, InputType } from '@nestjs/graphql';
+import { Field, ID, InputType, Int } from '@nestjs/graphql';
 import type { Name } from '#model';
 import * as governance from './governance/inputs.js';
 import { Dated, optional, OwnerInput } from './governance/inputs.js';
@@ -19,7 +19,11 @@ class Governed extends Dated {
 }
 
 @InputType()
-class FieldInput extends Governed {}
+class FieldInput extends Governed {
+  @Field(() => Int, { ...optional, description: 'Where it starts in a fixed record, in bytes from 0.' })
+  offset?: number | null;
+  @Field(() => Int, { ...optional, description: 'Its length in bytes.' }) length?: number | null;
+}
 
 @InputType({ isAbstract: true })
 class NodeEntry extends Governed {
@@ -28,6 +32,12 @@ class NodeEntry extends Governed {
   @Field(() => Boolean, optional) origin?: boolean | null;
   @Field(() => InstantScalar, optional) retired?: string | null;
   @Field(() => governance.ControlInput, optional) control?: object | null;
+}
+
+@InputType()
+class NameInput {
+  @Field() namespace!: string;
+  @Field() name!: string;
 }
 
 @InputType()
@@ -40,7 +50,8 @@ class DatasetUseInput extends Dated {
 class FieldRefInput {
   @Field() namespace!: string;
   @Field() name!: string;
-  @Field() field!: string;
+  @Field(() => String, { ...optional, description: 'Without it, a target stands for its whole dataset.' })
+  field?: string | null;
 }
 
 @InputType()
@@ -48,6 +59,7 @@ class MappingInput extends Dated {
   @Field(() => [FieldRefInput]) from!: FieldRefInput[];
   @Field(() => FieldRefInput) to!: FieldRefInput;
   @Field(() => String, optional) rule?: string | null;
+  @Field(() => String, optional) subtype?: string | null;
   @Field(() => Boolean, optional) direct?: boolean | null;
   @Field(() => Boolean, optional) masking?: boolean | null;
 }
@@ -61,6 +73,37 @@ class DatasetInput extends NodeEntry {
     description: 'Its earlier names, each with the day of the rename as validFrom.',
   })
   renamedFrom?: DatasetUseInput[] | null;
+  @Field(() => String, optional) freshness?: string | null;
+  @Field(() => String, optional) deadline?: string | null;
+}
+
+@InputType()
+class CoarseInput extends Dated {
+  @Field(() => NameInput) from!: Name;
+  @Field(() => FieldRefInput) to!: FieldRefInput;
+}
+
+@InputType()
+class SuppressionInput extends Dated {
+  @Field(() => NameInput, optional) from?: Name | null;
+  @Field(() => NameInput, optional) to?: Name | null;
+  @Field(() => NameInput, optional) via?: Name | null;
+  @Field(() => Boolean, optional) untilSeen?: boolean | null;
+  @Field(() => [NameInput], { ...optional, description: 'Two names that are not one dataset.' }) alias?:
+    Name[] | null;
+  @Field() reason!: string;
+}
+
+@InputType()
+class NamingRuleInput {
+  @Field(() => String, optional) kind?: string | null;
+  @Field(() => String, optional) namespace?: string | null;
+  @Field(() => String, optional) name?: string | null;
+  @Field(() => String, optional) toNamespace?: string | null;
+  @Field(() => String, optional) toName?: string | null;
+  @Field(() => [String], optional) strip?: string[] | null;
+  @Field(() => String, optional) case?: string | null;
+  @Field(() => String, optional) fieldCase?: string | null;
 }
 
 @InputType()
@@ -69,6 +112,11 @@ class JobInput extends NodeEntry {
   @Field(() => [DatasetUseInput], optional) outputs?: DatasetUseInput[] | null;
   @Field(() => [MappingInput], optional) mappings?: MappingInput[] | null;
   @Field(() => String, { ...optional, description: 'accumulate or replace.' }) runs?: string | null;
+  @Field(() => [CoarseInput], optional) coarse?: CoarseInput[] | null;
+  @Field(() => Boolean, optional) provisional?: boolean | null;
+  @Field(() => String, optional) schedule?: string | null;
+  @Field(() => String, optional) grace?: string | null;
+  @Field(() => Int, optional) failures?: number | null;
 }
 
 @InputType('ModelEdit', {
@@ -88,6 +136,8 @@ export class ModelEditInput {
   @Field(() => [governance.HandoverInput], optional) handovers?: object[] | null;
   @Field(() => [DatasetInput], optional) datasets?: DatasetInput[] | null;
   @Field(() => [JobInput], optional) jobs?: JobInput[] | null;
+  @Field(() => [SuppressionInput], optional) suppress?: SuppressionInput[] | null;
+  @Field(() => [NamingRuleInput], optional) naming?: NamingRuleInput[] | null;
 }
 
 /** The edit in the shape of a model file. */
@@ -100,8 +150,9 @@ export function asModelData({ datasets, jobs, ...edit }: ModelEditInput): object
       sameAs: sameAs && sameAs.map(nested),
       renamedFrom: renamedFrom && renamedFrom.map(nested),
     })),
-    jobs: jobs?.map(({ inputs, outputs, mappings, ...job }) => ({
+    jobs: jobs?.map(({ inputs, outputs, mappings, coarse, ...job }) => ({
       ...job,
+      coarse: coarse && coarse.map(({ to, ...rest }) => ({ ...rest, to: nested(to) })),
       inputs: inputs && inputs.map(nested),
       outputs: outputs && outputs.map(nested),
       mappings:

@@ -15,6 +15,7 @@ export const CategoryEnum = enumOf('DifferenceCategory', 'What a difference is a
   TERM: 'A term, its definition, or being critical.',
   POLICY: 'A policy, its definition, or an exception.',
   CONTROL: null,
+  EXPECTATION: 'A schedule, a freshness limit or a deadline. It restates no filing.',
 });
 
 const DifferenceChangeEnum = enumOf('DifferenceChange', 'On which sides a thing is.', {
