@@ -75,6 +75,21 @@ describe('one event', () => {
     expect((await eventsOf(ref('load'))).map(({ body }) => body).sort()).toEqual(texts.toSorted());
   });
 
+  test('shows all the digits of a 64-bit number in a facet', async () => {
+    const { run, ref } = freshEvents();
+    const text = JSON.stringify(run({ ...job, jobFacets: { snapshot: { id: 0 } } }));
+    await varve
+      .post('/api/v1/lineage')
+      .send(text.replace('"id":0', '"id":[-9223372036854775807,1767225600000000,0.30000000000000004]'));
+    const { facets } = await varve.graphql('query ($of: NodeRef!) { facets(of: $of) { name value } }', {
+      of: ref('load'),
+    });
+    expect(facets).toContainEqual({
+      name: 'snapshot',
+      value: expect.objectContaining({ id: ['-9223372036854775807', 1767225600000000, 0.30000000000000004] }),
+    });
+  });
+
   test('that version 0.1.0 stored with a 64-bit number verifies, and is a duplicate only of itself', () =>
     withServer(async (old) => {
       const text = JSON.stringify(freshEvents().run({ ...job, runFacets: { snapshot: { id: 0 } } }));

@@ -74,12 +74,28 @@ const LONG_NUMBER = /\d[\d.]{15}/;
 
 /** The numbers of valid JSON that may have more digits than a double holds, as they are written. */
 export function longNumbersIn(text: string): string[] {
+  return findLongNumbers(text).map(([number]) => number);
+}
+
+/** Parses valid JSON. A whole number that a double would round, such as a snapshot id, becomes a text of its digits. */
+export function parseKeepingDigits(text: string): unknown {
+  let quoted = '';
+  let from = 0;
+  for (const { 0: number, index } of findLongNumbers(text)) {
+    if (!/^-?\d+$/.test(number) || Number.isSafeInteger(Number(number))) continue;
+    quoted += `${text.slice(from, index)}"${number}"`;
+    from = index + number.length;
+  }
+  return JSON.parse(quoted + text.slice(from));
+}
+
+function findLongNumbers(text: string): RegExpExecArray[] {
   if (!LONG_NUMBER.test(text)) return [];
-  const numbers: string[] = [];
+  const numbers: RegExpExecArray[] = [];
   const token = /"|-?\d[\d.eE+-]*/g;
   for (let match = token.exec(text); match; match = token.exec(text)) {
     if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
-    else if (LONG_NUMBER.test(match[0])) numbers.push(match[0]);
+    else if (LONG_NUMBER.test(match[0])) numbers.push(match);
   }
   return numbers;
 }

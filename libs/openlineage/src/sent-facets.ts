@@ -1,5 +1,6 @@
 import { isWithin, type Name, type Statement } from '#model';
 import { isObject } from './issues.js';
+import { parseKeepingDigits } from './json-text.js';
 
 export type SentFacets = Readonly<Record<string, unknown>>;
 
@@ -25,7 +26,7 @@ const OF_THE_READING = ['version', 'subset', 'inputStatistics'];
 
 /** For the text of an event that intake has accepted, less what its sender had no right to say of its inputs. */
 export function facetsSentIn(text: string, { limitedTo }: Pick<Statement, 'limitedTo'>): SentEvent {
-  const sent = facetsOfParsed(JSON.parse(text));
+  const sent = facetsOfParsed(parseKeepingDigits(text));
   if (!limitedTo) return sent;
   const kept = (facets: SentFacets): SentFacets =>
     Object.fromEntries(Object.entries(facets).filter(([key]) => OF_THE_READING.includes(key)));
