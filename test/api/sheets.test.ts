@@ -173,7 +173,7 @@ test('a revised sheet previews just what differs, and needs a later date or a co
   const february = (await exported('revised', 'csv', { asOf: '2026-02-10' })).toString();
   expect(february.trim().split('\r\n').slice(1)).toEqual(
     ['a', 'b', 'c'].map(
-      (field) => `mappings,revised,r1,${field},revised,r2,${field},revised,load r2,2026-02-10,`,
+      (field) => `mappings,revised,r1,${field},revised,r2,${field},revised,load r2,2026-02-10,,`,
     ),
   );
 });
@@ -249,6 +249,9 @@ describe('an export', () => {
       '[dbo].[x]',
       '"a"."b"',
       'Total',
+      'Amount (EUR)',
+      'Do not load',
+      'x.y',
       'Note: this is prose',
       '…',
       '残高😀',

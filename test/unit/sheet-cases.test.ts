@@ -1,7 +1,7 @@
 // Each kind of fault has its case under test/fixtures/cases/sheets, and other inputs of that kind. All are model-labelled.
 import { readFileSync } from 'node:fs';
 import { namedNode } from '#model';
-import { writeProfile } from '#sheets';
+import { FORMAT_MARK, writeProfile } from '#sheets';
 import { read, type TestCell, workbook } from '../support/sheets.js';
 
 const caseOf = (path: string) => readFileSync(`test/fixtures/cases/sheets/${path}`);
@@ -41,6 +41,21 @@ describe('a tab with a target column', () => {
     ]);
   });
 
+  test('gives each of two bare field columns to the table before it', async () => {
+    expect((await read('Source table,Field,Logic,Target table,Field\na,x,,t,y')).edges).toEqual([
+      'a.x > t.y',
+    ]);
+    expect((await read('Target table,Column,Source table,Column\nt,y,a,x')).edges).toEqual(['a.x > t.y']);
+  });
+
+  test('does not take a table for a part of its field', async () => {
+    const file = sheet(['a', 'a.x', 't', 'y']);
+    const { edges, remarks } = await read(file);
+    expect(edges).toEqual([]);
+    expect((await read(file, { profile: hintIn(remarks[0]) })).edges).toEqual(['a.x > t.y']);
+    expect((await read(file, { profile: 'qualifiedFields: false' })).edges).toEqual(['a.a.x > t.y']);
+  });
+
   test('says so where it can only link tables', async () => {
     const { edges, tabs } = await read('Source table,Target table,Target column\na,t,y');
     expect([edges, tabs[0].warnings]).toEqual([['a > t'], [expect.stringContaining('just the tables')]]);
@@ -74,6 +89,15 @@ describe('a placeholder', () => {
     '∅',
     'see below',
     'entfällt',
+    'Do not load',
+    'Not carried forward',
+    'Filter only',
+    'Used in join',
+    'Excluded',
+    'ETL generated',
+    'Static value',
+    'SYSDATE',
+    'CURRENT_TIMESTAMP',
   ])('such as %s is refused with its cell, wherever a name should be', async (text) => {
     const head = [...HEAD, 'Target schema', 'Job'];
     for (const [column, letter] of [...'ABCDEF'].entries()) {
@@ -81,6 +105,13 @@ describe('a placeholder', () => {
       const { edges, remarks } = await read(file);
       expect([edges, remarks]).toEqual([[], [expect.stringMatching(`^2 REFUSED: cell ${letter}2`)]]);
     }
+  });
+
+  test('in any language shows by standing for both a table and its field', async () => {
+    expect((await read(sheet(['a', 'x', 'ej med', 'ej med']))).remarks).toEqual([
+      expect.stringMatching(/^2 REFUSED: cell D2.*none: \["ej med"\]/),
+    ]);
+    expect((await read(sheet(['a', 'x', 'country', 'country']))).edges).toEqual(['a.x > country.country']);
   });
 
   test('is blank once the hint is followed, and a name in double quotes', async () => {
@@ -102,25 +133,42 @@ describe('a note beside a name', () => {
     ]);
   });
 
-  test.each(['y [old]', 'y (if a, else b)', 'y - fallback', 'y -- new', 'y: only EU', 'y *', 'y?'])(
-    'as in %s makes no table and no field',
-    async (text) => {
-      const file = sheet(['a', 'x', 't', text], ['a', 'x', text, 'z']);
-      expect((await read(file)).remarks).toEqual(
-        ['D2', 'C3'].map((cell) => expect.stringMatching(`REFUSED: cell ${cell}.*with a note`)),
-      );
-      expect((await read(file, { profile: 'notes: drop' })).edges).toEqual(['a.x > t.y', 'a.x > y.z']);
-    },
-  );
+  test.each([
+    'y [old]',
+    'y (if a, else b)',
+    'y - fallback',
+    'y -- new',
+    'y: only EU',
+    'y *',
+    'y?',
+    'y\n(old)',
+    'y（旧）',
+    'y¹',
+    'y PK',
+  ])('as in %s makes no table and no field', async (text) => {
+    const file = sheet(['a', 'x', 't', text], ['a', 'x', text, 'z']);
+    expect((await read(file)).remarks).toEqual(
+      ['D2', 'C3'].map((cell) => expect.stringMatching(`REFUSED: cell ${cell}.*with a note`)),
+    );
+    expect((await read(file, { profile: 'notes: drop' })).edges).toEqual(['a.x > t.y', 'a.x > y.z']);
+  });
 
-  test.each(['cust_id if null', 'qty and price', '(new) y', 'x -> y', 'order fields'])(
-    'that cannot be cut off, as in %s, is refused',
-    async (text) => {
-      expect((await read(sheet(['a', text, 't', 'y']), { profile: 'notes: drop' })).remarks).toEqual([
-        expect.stringMatching(/^2 REFUSED: cell B2/),
-      ]);
-    },
-  );
+  test.each([
+    'cust_id if null',
+    'qty and price',
+    '(new) y',
+    'x -> y',
+    'order fields',
+    'maker if null',
+    'orders o',
+    'ORDERS JOIN LINES',
+    'NEW: maker',
+    'Amount (EUR)',
+  ])('that cannot be cut off, as in %s, is refused', async (text) => {
+    expect((await read(sheet(['a', text, 't', 'y']), { profile: 'notes: drop' })).remarks).toEqual([
+      expect.stringMatching(/^2 REFUSED: cell B2/),
+    ]);
+  });
 
   test('is found in each item of a list', async () => {
     const file = sheet(['a', 'x + z (rarely)', 't', 'y']);
@@ -211,6 +259,27 @@ describe('hints and profiles', () => {
     expect(fixed.tabs[0].warnings).toEqual([
       expect.stringContaining('column C ("Target table") is not read'),
     ]);
+  });
+
+  test.each([
+    [
+      'a blank target',
+      'Source table,Source column,Target schema,Target table,Target column\na,x,s,t,y\nb,z,,,',
+      ['a.x > s.t.y', 'b.z > s.t.y'],
+    ],
+    [
+      'a blank table',
+      'Source schema,Source table,Source column,Target table,Target column\ns,a,x,t,x\n,,y,t,y',
+      ['s.a.x > t.x', 's.a.y > t.y'],
+    ],
+    [
+      'a blank layer',
+      'src_table,src_col,stg_schema,stg_table,stg_col,dwh_table,dwh_col\na,x,s,m,x,t,x\na,y,,,y,t,y',
+      ['a.x > s.m.x', 'a.y > s.m.y', 's.m.x > t.x', 's.m.y > t.y'],
+    ],
+  ])('the hint for %s fills its schema down too', async (_, blanks, edges) => {
+    const profile = hintIn((await read(blanks)).remarks[0]);
+    expect((await read(blanks, { profile })).edges).toEqual(edges);
   });
 
   test('following a hint changes no other tab', async () => {
@@ -383,10 +452,29 @@ describe('a bare name that is on record only outside the given namespace', () =>
 
   test.each([
     ['a target', 'Source table,Target table\na,customers', '--target-namespace sandbox'],
-    ['a job', 'Source table,Target table,Job\na,t,nightly', 'jobNamespace: { value: "airflow" }'],
-    ['an owned table', 'Table,Owner\ncustomers,Jo', 'columns: { namespace: { value: "sandbox" } }'],
+    ['a job', 'Source table,Target table,Job\na,t,nightly', 'namespaces: { "nightly": "airflow" }'],
+    ['an owned table', 'Table,Owner\ncustomers,Jo', 'namespaces: { "customers": "sandbox" }'],
   ])('is refused for %s too', async (_, other, option) => {
     expect((await read(other, { known: { nodes } })).remarks).toEqual([expect.stringContaining(option)]);
+  });
+
+  test('is settled alone by the hint, so that the other names stay where they are', async () => {
+    const chain = sheet(['customers', 'id', 't', 'id'], ['t', 'id', 'u', 'id']);
+    const profile = hintIn((await read(chain, { known: { nodes } })).remarks[0]);
+    expect((await read(chain, { known: { nodes }, profile })).edges).toEqual([
+      'sandbox:customers.id > t.id',
+      't.id > u.id',
+    ]);
+  });
+
+  test('is settled in a middle layer, which no option reaches', async () => {
+    const layered = 'src_table,stg_table,dwh_table\na,customers,t';
+    const [remark] = (await read(layered, { known: { nodes } })).remarks;
+    expect(remark).not.toContain('--');
+    expect((await read(layered, { known: { nodes }, profile: hintIn(remark) })).edges).toEqual([
+      'a > sandbox:customers',
+      'sandbox:customers > t',
+    ]);
   });
 
   test('stays what its model already means, with a warning', async () => {
@@ -425,4 +513,33 @@ test('a profile that splits at one mark neither hides another list nor cuts a pa
     'b.y > t.y',
     's3://lake/in.x > t.w',
   ]);
+});
+
+describe('an export with names that look like notes', () => {
+  const row = ['Dropped', 'Amount (EUR)', 'n/a - old', 'rate: fixed'];
+  const about = [
+    ['Model', 'm'],
+    ['Holds', 'its whole history'],
+    ['As known at', 'commit 1'],
+  ];
+  const asWorkbook = (mark: string[]) =>
+    workbook([
+      { name: 'Mappings', rows: [HEAD, row] },
+      { name: 'About', rows: [...about, mark] },
+    ]);
+  const asCsv = (mark: string[]) =>
+    csv(['Row type', ...HEAD, 'Valid from', ...mark], ['mappings', ...row, '']);
+
+  test.each([
+    ['a workbook', asWorkbook],
+    ['a CSV file', asCsv],
+  ])(
+    'as %s keeps them if 0.1.0 wrote it, and is checked if they were typed into a later one',
+    async (_, write) => {
+      const { edges, remarks } = await read(write([]));
+      expect(edges).toEqual(['Dropped.Amount (EUR) > n/a - old.rate: fixed']);
+      expect(remarks[0]).toContain('"Amount (EUR)" is taken as a name');
+      expect((await read(write([FORMAT_MARK]))).remarks[0]).toMatch(/^2 REFUSED: cell .2: "Dropped"/);
+    },
+  );
 });

@@ -1,7 +1,16 @@
 import type { Snapshot } from '#ledger';
 import { count, least, nodesNamedBy, VarveError } from '#model';
 import { decompile, readModel, type RecordedModel, TIMELESS } from '#modeling';
-import { csvOf, LIMITS, rowsOfClaims, rowsOfEntries, type SheetRows, type Table, tablesOf } from '#sheets';
+import {
+  csvOf,
+  FORMAT_MARK,
+  LIMITS,
+  rowsOfClaims,
+  rowsOfEntries,
+  type SheetRows,
+  type Table,
+  tablesOf,
+} from '#sheets';
 import type { Calendar, Instant } from '#time';
 import { Turns, writeOnThread } from './thread.js';
 
@@ -37,6 +46,7 @@ export function exportSheets(
           `commit ${snapshot.commit}${snapshot.overlay ? ', with a change that is only proposed' : ''}`,
         ],
         ['Dates are days in', calendar.zone],
+        ['Written in', FORMAT_MARK],
       ],
     };
     return writeOnThread([...tablesOf(rows), about]);

@@ -1,4 +1,5 @@
 export { DATE_ORDERS, type DateOrder } from './dates.js';
+export { FORMAT_MARK } from './export-marks.js';
 export { isLockFile, type SheetFile } from './files/open.js';
 export { writeProfile } from './layout/profile.js';
 export { HEADINGS, type Kind, KINDS, ROLES_OF } from './layout/roles.js';

@@ -1,6 +1,7 @@
 import { didYouMean, encodingNamed, fold, matchesPattern, sha256, VarveError } from '#model';
 import { Calendar, type Instant } from '#time';
 import type { DateOrder } from './dates.js';
+import { describesExport, exportFormatOf, FORMAT_MARK } from './export-marks.js';
 import { openFile, type SheetFile } from './files/open.js';
 import { type Grid, letterOf, quoted } from './grid.js';
 import { countHeadings, likeliestHeader, ROWS_SEARCHED } from './layout/header.js';
@@ -40,6 +41,8 @@ export interface ReadTab {
   /** Null where the tab is not read. */
   readonly kind: Kind | null;
   readonly headerRow: number | null;
+  /** It is 0 for a tab with just a source and a target. */
+  readonly stageCount: number;
   readonly columns: readonly { letter: string; heading: string; roles: readonly string[] }[];
   /** What all its rows share, such as a table that is named above the header. */
   readonly values: readonly { role: Role; value: string }[];
@@ -65,7 +68,7 @@ const SAMPLE_CHARACTERS = 200;
 
 export async function readSheets(request: ReadRequest): Promise<Reading> {
   const given = parseProfile(request.profile ?? '');
-  const context: Omit<Context, 'isExport'> = {
+  const context: Omit<Context, 'exportFormat'> = {
     calendar: new Calendar(request.timeZone),
     validFrom: request.validFrom,
     refs: new Map(),
@@ -73,13 +76,15 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
   };
   const named = [given, ...(given.tabs ?? [])].flatMap(headingsNamedIn);
   const budget = new Budget();
-  const [tabs, rows, entries] = [[] as ReadTab[], [] as ReadRow[][], [] as TabProfile[]];
+  const tabs: ReadTab[] = [];
+  const rows: ReadRow[][] = [];
+  const entries: TabProfile[] = [];
   for (const file of request.files) {
     const digest = sha256(file.bytes);
     const label = file.encoding ?? settingsFor(given, file.name, null).encoding;
     const encoding = label === undefined ? undefined : encodingNamed(label);
     const grids = await openFile({ ...file, encoding }, budget, (cells) => countHeadings(cells, named));
-    const isExport = grids.some(describesExport);
+    const exportFormat = exportFormatOf(grids);
     for (const grid of grids) {
       const scope = scopeOf(request.files.length > 1 ? file.name : null, grid.tab);
       const settings = withOptions(settingsFor(given, file.name, grid.tab), request);
@@ -88,14 +93,16 @@ export async function readSheets(request: ReadRequest): Promise<Reading> {
         grid.rows
           .filter(({ number }) => number !== layout?.header.row)
           .map(({ number: row }) => ({
-            ...{ tab: tabs.length, row, statements: [] },
+            tab: tabs.length,
+            row,
+            statements: [],
             ...(row < (layout?.header.row ?? 0)
               ? { outcome: 'SKIPPED', reason: 'it is above the header' }
               : { outcome, reason }),
           }));
       if (problems.length > 0) rows.push(all('REFUSED', `its tab cannot be read: ${problems[0] ?? ''}`));
       else if (layout)
-        rows.push(new TabReader(grid, layout, settings, { ...context, isExport }).read(tabs.length));
+        rows.push(new TabReader(grid, layout, settings, { ...context, exportFormat }).read(tabs.length));
       else rows.push(all('SKIPPED', `its tab is skipped: ${skipped ?? ''}`));
       tabs.push({ file: file.name, digest, name: grid.tab, ...outlineOf(grid, layout), skipped, problems });
       const { name, file: pattern, ...own } = entryFor(given, file.name, grid.tab) ?? {};
@@ -136,9 +143,6 @@ function withOptions(settings: TabProfile, request: ReadRequest): TabProfile {
   return { ...settings, columns, ...(request.dateOrder && { dateOrder: request.dateOrder }) };
 }
 
-const describesExport = ({ tab, rows }: Grid): boolean =>
-  tab === 'About' && rows[2]?.cells[0] === 'As known at';
-
 function survey(
   grid: Grid,
   fileName: string,
@@ -171,7 +175,7 @@ function survey(
 function outlineOf(
   grid: Grid,
   layout: Layout | null,
-): Pick<ReadTab, 'kind' | 'headerRow' | 'columns' | 'values' | 'sample' | 'warnings'> {
+): Pick<ReadTab, 'kind' | 'headerRow' | 'stageCount' | 'columns' | 'values' | 'sample' | 'warnings'> {
   const header = layout?.header ?? likeliestHeader(grid.rows);
   const bindings = [
     ...(layout?.bindings ?? []),
@@ -179,11 +183,12 @@ function outlineOf(
       [...stage].map(([part, binding]) => [`stages.${index}.${part}`, binding] as const),
     ),
   ];
-  const columns = header?.columns ?? [];
+  const columns = header?.columns.filter(({ heading }) => heading !== FORMAT_MARK) ?? [];
   const first = grid.rows.findIndex(({ number }) => number > (header?.row ?? 0));
   return {
     kind: layout?.kind ?? null,
     headerRow: header?.row ?? null,
+    stageCount: layout?.stages.length ?? 0,
     columns: columns.map(({ index, heading }) => ({
       letter: letterOf(index),
       heading: heading.slice(0, SAMPLE_CHARACTERS),

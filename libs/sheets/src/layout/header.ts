@@ -114,7 +114,7 @@ function rolesIn(columns: readonly Column[], kind: Kind): Map<Role, Column[]> {
     const recognition = recognise(column.heading, column.side, kind);
     return recognition ? { ...recognition, column } : [];
   });
-  return new Map(
+  const roles = new Map(
     [...groupBy(found, ({ role }) => role)].map(([role, all]) => {
       const firm = all.filter(({ loose }) => !loose);
       // Of a glossary's "Name" and "Full name", the first is the term's own.
@@ -122,6 +122,20 @@ function rolesIn(columns: readonly Column[], kind: Kind): Map<Role, Column[]> {
       return [role, chosen.map(({ column }) => column)];
     }),
   );
+  giveFieldsTheirSides(roles, columns);
+  return roles;
+}
+
+/** In "Source table, Field, Target table, Field", each field belongs to the table right before it. */
+function giveFieldsTheirSides(roles: Map<Role, Column[]>, columns: readonly Column[]): void {
+  const fields = roles.get('targetField') ?? [];
+  if (fields.length !== 2 || roles.has('sourceField')) return;
+  const bare = fields.filter(({ heading, side }) => recognise(heading, side, 'mappings')?.loose);
+  const fieldAfter = (role: Role): Column | undefined =>
+    bare.find((field) => roles.get(role)?.some((table) => columns[columns.indexOf(table) + 1] === field));
+  const source = fieldAfter('sourceTable');
+  const target = fieldAfter('targetTable');
+  if (source && target) roles.set('sourceField', [source]).set('targetField', [target]);
 }
 
 function columnsOf(row: Row, above: Row | undefined): Column[] {

@@ -31,6 +31,7 @@ const settings = {
     .max(20)
     .optional(),
   fillDown: z.array(z.enum([...ROLES])).optional(),
+  namespaces: z.record(text, text).optional(),
   separators: z.array(text).max(20).optional(),
   qualifiedFields: z.boolean().optional(),
   none: z.array(text).optional(),

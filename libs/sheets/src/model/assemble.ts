@@ -79,6 +79,8 @@ class Assembler {
   private readonly flows: Flows;
   private readonly loaders = new Map<NamedNode, NamedNode>();
   private readonly impliedParties = new Map<PartyEntry, ReadRow>();
+  /** The tabs with more than two stages in a row. */
+  private readonly layered: ReadonlySet<number>;
   private early = 0;
 
   constructor(
@@ -91,6 +93,7 @@ class Assembler {
     this.words = new Vocabulary(surroundings);
     this.facts = new Facts((row, from) => describeRow(tabs, row, from));
     this.flows = new Flows(this.draft);
+    this.layered = new Set(tabs.flatMap(({ stageCount }, index) => (stageCount > 2 ? index : [])));
   }
 
   declare(statement: Statement): void {
@@ -109,7 +112,8 @@ class Assembler {
   take(row: ReadRow): void {
     const { period } = row;
     if (!period) return;
-    const [facts, parties]: [[NamedNode, Said][], PartyEntry[]] = [[], []];
+    const facts: Pending['facts'] = [];
+    const parties: PartyEntry[] = [];
     const steps = row.statements.map((statement) => this.resolve(statement, { row, period, facts, parties }));
     for (const step of steps) step?.();
     for (const [node, said] of facts) this.facts.add(node, said);
@@ -133,15 +137,19 @@ class Assembler {
     const { row, period } = pending;
     switch (statement.is) {
       case 'flow': {
-        const source = statement.source && names.resolve(statement.source, { side: 'source' });
-        const target = statement.target && names.resolve(statement.target, { side: 'target' });
+        // The options for a side do not reach the layers in the middle of a row.
+        const hasSides = !this.layered.has(row.tab);
+        const source =
+          statement.source && names.resolve(statement.source, hasSides ? { side: 'source' } : {});
+        const target =
+          statement.target && names.resolve(statement.target, hasSides ? { side: 'target' } : {});
         const isGuess = statement.source?.namespace === null || statement.target?.namespace === null;
         if (isGuess && source === target && statement.fields?.from === statement.fields?.to)
           refuse(
             'its source and its target come out as one. Give each side its namespace, in a column or with --source-namespace and --target-namespace',
           );
         const job = statement.job
-          ? names.resolve(statement.job, { side: 'target', beside: target ?? source })
+          ? names.resolve(statement.job, { beside: target ?? source })
           : target && getOrCreate(this.loaders, target, () => names.jobWriting(target));
         if (job && statement.rule !== undefined)
           pending.facts.push([job, { rule: statement.rule, row, period }]);

@@ -102,13 +102,16 @@ export class Names {
     const cause = `${quoted(name)} is ambiguous: it is in ${namespaces.slice(0, LISTED).join(', ')}${rest}`;
     if (this.namespace === null)
       return refuse(`${cause}. Give its namespace in a column, or with --namespace`);
-    const role = kind === 'JOB' && side ? 'jobNamespace' : 'namespace';
-    const option = (namespace: string): string =>
+    const recorded = namespaces[0] ?? '';
+    const setting = (namespace: string): string =>
+      `namespaces: { ${JSON.stringify(name)}: ${JSON.stringify(namespace)} }`;
+    // An option moves every name of its side, so it is right only where they all belong together.
+    const forAll =
       kind === 'DATASET' && side
-        ? `give --${side}-namespace ${namespace}`
-        : `set columns: { ${role}: { value: ${JSON.stringify(namespace)} } } for its tab in a profile`;
+        ? ` If all ${side}s are in one of them, give --${side}-namespace ${recorded} or --${side}-namespace ${this.namespace}.`
+        : '';
     return refuse(
-      `${cause}, and not in ${this.namespace}. For the one on record, ${option(namespaces[0] ?? '')}; for a new one, ${option(this.namespace)}. A column of namespaces settles it row by row`,
+      `${cause}, and not in ${this.namespace}. For the one on record, set ${setting(recorded)} in a profile; for a new one, set ${setting(this.namespace)}.${forAll} A column of namespaces settles it row by row`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { fold, getOrCreate, MAX_NAME_LENGTH, unique } from '#model';
+import type { ExportFormat } from '../export-marks.js';
 import { letterOf, quoted, type Row } from '../grid.js';
 import type { Binding } from '../layout/columns.js';
 import type { Layout } from '../layout/layout.js';
@@ -22,12 +23,15 @@ export class Cells {
   tables: string[] = [];
   slashed: SlashedCell[] = [];
   private readonly none: ReadonlySet<string>;
+  private readonly namespaces: ReadonlyMap<string, string>;
 
   constructor(
     readonly layout: Layout,
     readonly settings: TabProfile,
     private readonly refs: Map<string, Ref>,
+    readonly exportFormat: ExportFormat | null,
   ) {
+    this.namespaces = new Map(Object.entries(settings.namespaces ?? {}));
     this.none = new Set(settings.none?.map(fold));
   }
 
@@ -85,7 +89,8 @@ export class Cells {
     return (binding ?? []).every((place) => typeof place === 'number' && !this.row.cells[place]);
   }
 
-  ref(kind: Ref['kind'], name: string, namespace: string): Ref {
+  ref(kind: Ref['kind'], name: string, given: string): Ref {
+    const namespace = given || (this.namespaces.get(name) ?? '');
     if (Math.max(name.length, namespace.length) > MAX_NAME_LENGTH)
       refuse(`a name or namespace is past the limit of ${MAX_NAME_LENGTH} characters`);
     const key = `${kind} ${namespace.length} ${namespace}${name}`;

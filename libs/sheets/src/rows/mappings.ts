@@ -3,6 +3,7 @@ import { quoted } from '../grid.js';
 import type { Layout, Stage } from '../layout/layout.js';
 import { type Role, type Side, STAGE_PARTS } from '../layout/roles.js';
 import type { Cells } from './cells.js';
+import { fillDownSetting } from './fill-down.js';
 import { governanceIn } from './governance.js';
 import { unquoted } from './identifiers.js';
 import { nameIn } from './name-cells.js';
@@ -113,7 +114,7 @@ export function readMapping(cells: Cells): Statement[] {
       .every((stage) => cells.isBlank(stage.get('table')) && cells.isBlank(stage.get('field')));
     if (isBlank && cells.settings.fillDown === undefined)
       refuse(
-        `it names a source, and its target is blank. If it goes on from the row above, set ${cells.layout.scope(`fillDown: [${cells.layout.stages.length > 0 ? 'table, field' : 'targetTable, targetField'}]`)} in a profile; if it has no target, write n/a there or set fillDown: []`,
+        `it names a source, and its target is blank. If it goes on from the row above, set ${fillDownSetting(cells, stages.slice(1), { withField: true })} in a profile; if it has no target, write n/a there or set fillDown: []`,
       );
     return skip(`it names no target${isRuleLeft || rule ? ', so its rule is not kept' : ''}`);
   }
@@ -132,7 +133,8 @@ function flowOf(
   target: NamedPlace,
   rule: string,
 ): Statement {
-  const [from, to] = [source.field, target.field];
+  const from = source.field;
+  const to = target.field;
   if (from !== undefined && to !== undefined) {
     const fields: FlowStatement['fields'] = { from, to, rule: rule || undefined };
     if (cells.flag('masking')) fields.masking = true;

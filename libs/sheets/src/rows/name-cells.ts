@@ -4,7 +4,13 @@ import type { Binding } from '../layout/columns.js';
 import type { Cells } from './cells.js';
 import { isUnsettled, literalIn, markOfSeveral, meansNoSource } from './conventions.js';
 import { hasQuotedParts, masked, splitOutsideQuotes } from './identifiers.js';
-import { hasWordsAround, isDoubtful, meansNoneWithNote, withoutNote } from './placeholders.js';
+import {
+  hasWordsAround,
+  isDoubtful,
+  looksLikeRemark,
+  meansNoneWithNote,
+  withoutNote,
+} from './placeholders.js';
 import { isFooter, isProse } from './prose.js';
 import { refuse } from './statements.js';
 
@@ -22,7 +28,7 @@ interface NameCell {
 }
 
 /** Most names are like this, which no placeholder, note or list is. */
-const SNAKE_CASE = /^(?!not?_)[a-z\d.]+_[\w.]+$/i;
+const SNAKE_CASE = /^(?!not?_|current_)[a-z\d.]+_[\w.]+$/i;
 const ROOTED_PATH = /^\/|:\/\//;
 
 /** The tables or fields in a cell. */
@@ -41,6 +47,8 @@ export function namesIn(
 export function nameIn(cells: Cells, binding: Binding | undefined): string {
   const text = cells.text(binding);
   if (text === '' || binding?.includes(text)) return text;
+  if (cells.exportFormat === 1 && (isDoubtful(text) || meansNoneWithNote(text)))
+    return asExported({ cells, binding }, text);
   if (meansNoneWithNote(text)) return '';
   if (isDoubtful(text) && literalIn(text) === undefined) refuseDoubtful({ cells, binding }, text);
   return cells.settled(text, binding);
@@ -56,9 +64,12 @@ function read(cell: NameCell, isSource: boolean): string[] {
   const { cells, binding, of, separators = [] } = cell;
   const whole = cells.text(binding);
   if (separators.length === 0 && SNAKE_CASE.test(whole)) return [cells.identifier(whole)];
-  if (whole === '' || meansNoneWithNote(whole)) return [];
+  if (whole === '') return [];
   const literal = literalIn(whole);
   if (literal !== undefined) return [literal.normalize()];
+  if (cells.exportFormat === 1 && looksLikeRemark(whole, of))
+    return [cells.identifier(asExported(cell, whole))];
+  if (meansNoneWithNote(whole)) return [];
   // What a profile or a label gives for all rows is shown with the tab, and is taken as it stands.
   const isChecked = !binding?.includes(whole);
   const text = isChecked && separators.length === 0 ? lessNote(cell, whole) : whole;
@@ -75,6 +86,13 @@ function read(cell: NameCell, isSource: boolean): string[] {
       if (isChecked && literalIn(item) === undefined && !isUnsettled(item)) checkItem(cell, item);
       return cells.identifier(cells.settled(item, binding));
     });
+}
+
+function asExported(cell: Pick<NameCell, 'cells' | 'binding'>, text: string): string {
+  cell.cells.notes.push(
+    `${said(cell, text)} is taken as a name, since version 0.1.0 exported such names without quotes`,
+  );
+  return cell.cells.settled(text, cell.binding);
 }
 
 function lessNote({ cells, binding, of }: NameCell, text: string): string {
@@ -139,7 +157,7 @@ function checkIsOneName(cell: NameCell, item: string): void {
     cells.slashed.push({ text: item, address: cells.addressOf(binding), setting: splitting('/') });
 }
 
-function refuseDoubtful(cell: Pick<NameCell, 'cells' | 'binding'>, text: string): never {
+export function refuseDoubtful(cell: Pick<NameCell, 'cells' | 'binding'>, text: string): never {
   const none = cell.cells.layout.scope(`none: [${quoted(text)}]`);
   return refuse(
     `${said(cell, text)} may not be a name. If it is one, put it in double quotes; if it means blank, set ${none} in a profile`,

@@ -1,6 +1,7 @@
 import { fold, getOrCreate, messageOf, unique } from '#model';
 import { type Calendar, FOREVER, type Instant, type Period } from '#time';
 import { DateReader } from '../dates.js';
+import type { ExportFormat } from '../export-marks.js';
 import { type Grid, letterOf, quoted, type Row } from '../grid.js';
 import type { Layout } from '../layout/layout.js';
 import type { TabProfile } from '../layout/profile.js';
@@ -24,8 +25,7 @@ export interface Context {
   readonly validFrom: Instant | null;
   readonly refs: Map<string, Ref>;
   readonly slashLists: SlashLists;
-  /** Varve wrote the file, so a name with slashes is a path. */
-  readonly isExport: boolean;
+  readonly exportFormat: ExportFormat | null;
 }
 
 const OPEN_END = /^(open|current|present|ongoing|indefinite|infinity)$/i;
@@ -54,7 +54,7 @@ export class TabReader {
   ) {
     const { bindings, stages, header } = layout;
     const places = [bindings, ...stages].flatMap((one) => [...one.values()].flat());
-    this.cells = new Cells(layout, settings, context.refs);
+    this.cells = new Cells(layout, settings, context.refs, context.exportFormat);
     this.columns = unique(places.filter((place) => typeof place === 'number'));
     this.filledDown = new Set(
       settings.fillDown?.flatMap((role) => [
@@ -88,7 +88,9 @@ export class TabReader {
         const notes = [...(row.hidden ? ['it is hidden'] : []), ...unique(this.cells.notes)];
         if (notes.length > 0) result.reason = notes.join('; ');
       });
-      const slashed = this.context.isExport || this.layout.kind === 'mixed' ? [] : this.cells.slashed;
+      // In a file that Varve wrote, a name with slashes is a path.
+      const slashed =
+        this.context.exportFormat !== null || this.layout.kind === 'mixed' ? [] : this.cells.slashed;
       this.context.slashLists.note(result, this.cells.tables, slashed);
       rows.push(result);
       for (const number of further)

@@ -10,7 +10,7 @@ import {
   meansNoSource,
 } from '../rows/conventions.js';
 import { hasQuotedParts } from '../rows/identifiers.js';
-import { hasWordsAround, isDoubtful, meansNoneWithNote, withoutNote } from '../rows/placeholders.js';
+import { isDoubtful, looksLikeRemark, meansNoneWithNote } from '../rows/placeholders.js';
 import { isFooter, isProse } from '../rows/prose.js';
 
 // Each gives the cell that reads back as exactly this, or null where there is none.
@@ -34,10 +34,7 @@ export function nameCell(name: string, of: 'table' | 'field'): string | null {
     literalIn(name) ??
     (meansNoSource(name) ||
       isUnsettled(name) ||
-      isDoubtful(name, of) ||
-      meansNoneWithNote(name) ||
-      withoutNote(name, of) !== name ||
-      hasWordsAround(name) ||
+      looksLikeRemark(name, of) ||
       // What is in quotes is read apart from the rest, so any such mark may change the reading.
       /[["`]/.test(name) ||
       isProse(name) ||

@@ -1,4 +1,5 @@
 import { chunks } from '#model';
+import { FORMAT_MARK } from '../export-marks.js';
 import { HEADINGS, type Role, ROLES, ROW_KINDS, type RowKind } from '../layout/roles.js';
 import { GOES_ON, guarded } from '../rows/conventions.js';
 import type { SheetRow, SheetRows } from './model-rows.js';
@@ -31,8 +32,20 @@ const USUAL: Readonly<Record<RowKind, readonly Role[]>> = {
 };
 
 const WIDTHS: Partial<Record<Role, number>> = {
-  ...{ rule: 48, description: 48, definition: 60, entry: 120, validFrom: 12, validTo: 12 },
-  ...{ direct: 8, masking: 9, critical: 9, origin: 9, status: 12, partyKind: 11, section: 14, type: 16 },
+  rule: 48,
+  description: 48,
+  definition: 60,
+  entry: 120,
+  validFrom: 12,
+  validTo: 12,
+  direct: 8,
+  masking: 9,
+  critical: 9,
+  origin: 9,
+  status: 12,
+  partyKind: 11,
+  section: 14,
+  type: 16,
 };
 
 export const columnFor = (role: Role): [string, number] => [HEADINGS[role], WIDTHS[role] ?? 26];
@@ -74,8 +87,8 @@ export function csvOf(all: SheetRows): string {
   const rows = ROW_KINDS.flatMap((rowType) => all[rowType].map((row): SheetRow => ({ ...row, rowType })));
   const roles = rolesIn(rows, ['rowType']);
   const lines = [
-    roles.map((role) => HEADINGS[role]),
-    ...rows.map((row) => roles.map((role) => row[role] ?? '')),
+    [...roles.map((role) => HEADINGS[role]), FORMAT_MARK],
+    ...rows.map((row) => [...roles.map((role) => row[role] ?? ''), '']),
   ];
   return `\uFEFF${lines.map(csvLine).join('')}`;
 }
