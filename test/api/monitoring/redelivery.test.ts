@@ -44,13 +44,13 @@ afterEach(async () => {
 });
 
 describe('forwarding', () => {
-  /** Each run is named after its job and its number, as `a-1`. The endpoint answers 500 for those that `fails`. */
-  async function forwarding(fails: (run: string) => boolean) {
+  /** Each run is named after its job and its number, as `a-1`. The endpoint answers `code` for those that `fails`. */
+  async function forwarding(fails: (run: string) => boolean, code = 500) {
     const { load } = await watched({ kind: 'OPENLINEAGE' });
     const taken: string[] = [];
     receiver.answer = ({ body }) => {
       const { runId } = JSON.parse(body).run;
-      if (fails(runId)) return [500];
+      if (fails(runId)) return [code];
       taken.push(runId);
       return [201];
     };
@@ -81,6 +81,15 @@ describe('forwarding', () => {
     expect([taken.length, receiver.requests.length]).toEqual([30, 37]);
   });
 
+  test.each([403, 404, 406, 408, 501])('an event that always gets a %i holds up no other', async (code) => {
+    const { taken, send } = await forwarding((run) => run === 'b-1', code);
+    const runs = runsOf('abc', 9);
+    await send(runs);
+    await deliver(0);
+    expect(byJob(taken)).toEqual(byJob(runs.filter((run) => run !== 'b-1')));
+    expect(await status()).toMatchObject({ waiting: 1, failed: 0, lastError: `HTTP ${code}` });
+  });
+
   test('an event that is set aside goes through once the endpoint can take it', async () => {
     let isFixed = false;
     const { taken, send } = await forwarding((run) => run === 'a-0' && !isFixed);
@@ -103,18 +112,21 @@ describe('forwarding', () => {
     expect([taken, receiver.requests.length]).toEqual([runsOf('b', 3), 254]);
   });
 
-  test('days of 500 for everything lose nothing, double nothing and keep the order', async () => {
-    let isDown = true;
-    const { taken, send } = await forwarding(() => isDown);
-    const runs = runsOf('abc', 60);
-    await send(runs);
-    for (const minutes of range(8).fill(24 * 60)) await deliver(minutes);
-    expect(await status()).toMatchObject({ waiting: 60, failed: 0, lastError: 'HTTP 500' });
-    isDown = false;
-    await deliver(2);
-    expect(byJob(taken)).toEqual(byJob(runs));
-    expect(await status()).toMatchObject({ waiting: 0, failed: 0, lastError: null });
-  });
+  test.each([500, 403])(
+    'days of %i for everything lose nothing, double nothing and keep the order',
+    async (code) => {
+      let isDown = true;
+      const { taken, send } = await forwarding(() => isDown, code);
+      const runs = runsOf('abc', 60);
+      await send(runs);
+      for (const minutes of range(8).fill(24 * 60)) await deliver(minutes);
+      expect(await status()).toMatchObject({ waiting: 60, failed: 0, lastError: `HTTP ${code}` });
+      isDown = false;
+      await deliver(2);
+      expect(byJob(taken)).toEqual(byJob(runs));
+      expect(await status()).toMatchObject({ waiting: 0, failed: 0, lastError: null });
+    },
+  );
 
   test('whichever events fail, and whenever the endpoint is down, each of the others is taken once', async () => {
     const events = fc.array(fc.tuple(fc.constantFrom(...'abcd'), fc.nat(4)), { minLength: 8, maxLength: 30 });
@@ -167,13 +179,13 @@ describe('alerts', () => {
     expect(await status()).toMatchObject({ failed: 1, lastError: null });
   });
 
-  test('an alert that gets a 500 holds up only its own clearing', async () => {
+  test.each([500, 403])('an alert that gets a %i holds up only its own clearing', async (code) => {
     const { fail, succeed } = await watched({ kind: 'WEBHOOK' });
     const taken: string[] = [];
     let isFixed = false;
     receiver.answer = ({ body }) => {
       const { type, data } = JSON.parse(body);
-      if (type === 'finding.opened' && data.subject === 'a' && !isFixed) return [500];
+      if (type === 'finding.opened' && data.subject === 'a' && !isFixed) return [code];
       taken.push(`${type} ${data.subject}`);
       return [200];
     };
@@ -248,6 +260,17 @@ describe('mail', () => {
       failed: 1,
       lastError: 'SMTP 550 for 1 of 2 recipients',
     });
+  });
+
+  test('an unknown mailbox is still shown once a deferred recipient has the mail', async () => {
+    const { fail } = await watched(mailTo('ann@bank.example', 'nobody@bank.example'));
+    smtp.script.replies = { 'ann@bank.example': '451 4.7.1 Greylisted' };
+    await fail('a');
+    await bank.tick();
+    smtp.script.replies = {};
+    await bank.tick(1);
+    expect(sent()).toEqual(['ann@bank.example: [Varve] Job failing: a']);
+    expect(await status()).toMatchObject({ waiting: 0, failed: 1, lastError: 'Refused for 1 recipient' });
   });
 
   test('a relay and a webhook that need 12 s get the alert once', async () => {

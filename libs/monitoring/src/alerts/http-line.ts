@@ -7,8 +7,8 @@ import type { Secrets } from './secrets-key.js';
 /** A receiver that is only slow has the message already, so to give up on it early is to send that twice. */
 const ANSWER_MS = 120_000;
 const REFUSALS = [400, 413, 415, 422];
-/** These come from a receiver that was reached and broke down, as one may over a single message. */
-const BREAKDOWNS = [409, 500, 502, 504];
+/** These speak of the address, the login or the load. Any other may be about one message, as a firewall's 403 is. */
+const OUTAGES = [401, 405, 407, 410, 429, 503];
 const BROKEN_CONNECTIONS = ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'];
 
 export interface HttpFailure extends Failure {
@@ -72,7 +72,8 @@ function failureOf({ statusCode: status, headers }: Dispatcher.ResponseData): Ht
   if (REFUSALS.includes(status)) return { status, error, kind: 'refused' };
   const retryAfter = pauseIn(String(headers['retry-after']));
   if (retryAfter > 0) return { status, error, kind: 'unavailable', retryAfter };
-  return { status, error, kind: BREAKDOWNS.includes(status) ? 'unclear' : 'unavailable' };
+  const isOutage = status < 400 || OUTAGES.includes(status);
+  return { status, error, kind: isOutage ? 'unavailable' : 'unclear' };
 }
 
 /** `Retry-After` holds seconds or a date. */

@@ -12,7 +12,7 @@ export interface Delivery {
   readonly doneAt: Instant | null;
   readonly attempts: number;
   readonly error: string | null;
-  /** Digests of the recipients who have the mail, or never will. It is still owed to the others. */
+  /** Digests of the recipients who have the mail or never will, and a mark for each of the latter. */
   readonly settledFor: readonly string[];
 }
 

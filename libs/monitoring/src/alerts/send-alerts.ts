@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { groupBy, idOf, sortedUnique, type TargetKind } from '#model';
+import { count, groupBy, idOf, sortedUnique, type TargetKind } from '#model';
 import { DAY, type Instant } from '#time';
 import { FindingTable } from '../finding-table.js';
 import { present } from '../present.js';
@@ -16,6 +16,8 @@ const GIVEN_UP_AFTER = 7 * DAY;
 const FAILURES_IN_A_ROW = 5;
 /** The one recipient of a target that is not e-mail. */
 const ENDPOINT = 'endpoint';
+/** A delivery's `settledFor` holds this once for each recipient who was refused for good. */
+const REFUSED = 'refused';
 /** These services answer 400 to a wrong credential too. Varve words their messages itself, so that is the likely cause. */
 const CREDENTIALS: Partial<Record<TargetKind, string>> = {
   PAGERDUTY: 'the routing key',
@@ -57,12 +59,14 @@ export async function sendAlerts(spell: Spell): Promise<Outcome> {
     const failure = reasons.find(({ kind }) => kind !== 'refused') ?? reasons[0];
     const error =
       failure && `${failure.error}${isTaken ? ` for ${failures.size} of ${to.length} recipients` : ''}`;
-    await outbox.noteAttempts(lot.map((alert) => attemptOf(alert, left, failure, error, view.asOf)));
+    const refused = to.filter((recipient) => failures.get(recipient)?.kind === 'refused');
+    const attempts = lot.map((alert) => attemptOf(alert, { left, refused, failure, error }, view.asOf));
+    await outbox.noteAttempts(attempts);
     for (const { finding } of lot) for (const recipient of left) held.add(`${finding.id} ${recipient}`);
     outcome = {
       ...outcome,
       delivered: outcome.delivered || isTaken,
-      refusal: failure?.kind === 'refused' ? error : outcome.refusal,
+      refusal: attempts.find((one) => one.doneAt !== null && one.error !== null)?.error ?? outcome.refusal,
     };
 
     if (isTaken) failuresInARow = 0;
@@ -76,23 +80,32 @@ export async function sendAlerts(spell: Spell): Promise<Outcome> {
   return outcome;
 }
 
-/** `left` are the recipients who are to be tried again. */
-function attemptOf(
-  alert: Queued,
-  left: readonly string[],
-  failure: Failure | undefined,
-  error: string | undefined,
-  now: Instant,
-): Attempt {
+interface Result {
+  /** The recipients who are to be tried again. */
+  readonly left: readonly string[];
+  /** The recipients who will never get it. */
+  readonly refused: readonly string[];
+  readonly failure: Failure | undefined;
+  readonly error: string | undefined;
+}
+
+function attemptOf(alert: Queued, { left, refused, failure, error }: Result, now: Instant): Attempt {
   const { id, attempts, settledFor } = alert.delivery;
   const settled = alert.owedTo.filter((recipient) => !left.includes(recipient));
+  // The last try can succeed for all who were left, though an earlier one was refused for others.
+  const refusedBefore = settledFor.filter((entry) => entry === REFUSED).length;
+  const earlierError = refusedBefore > 0 ? `Refused for ${count(refusedBefore, 'recipient')}` : null;
   return {
     id,
     doneAt: left.length === 0 ? now : null,
     // An unavailable target pauses as a whole.
     retryAt: failure?.kind === 'unavailable' ? 0 : now + pauseAfter(attempts + 1),
-    error: error ?? null,
-    settledFor: [...settledFor, ...settled.map((recipient) => digestOf(alert, recipient))],
+    error: error ?? earlierError,
+    settledFor: [
+      ...settledFor,
+      ...settled.map((recipient) => digestOf(alert, recipient)),
+      ...refused.map(() => REFUSED),
+    ],
   };
 }
 
