@@ -197,3 +197,21 @@ test('a backup of the first release restores, and a passing command guesses neit
     { store, env: inZone('Etc/UTC') },
   );
 });
+
+test.each([[[]], [['--last-state']]])(
+  'a store restored from the first release with %j waits for its signing key, and makes no other',
+  async (options) => {
+    const { store } = await restored(RELEASES[0].path('store.backup'), ...options);
+    await withServer(
+      async (varve) => {
+        await expect(checkpointOf(varve)).rejects.toMatchObject(
+          refusal('CONFLICT', "Copy the original's key to"),
+        );
+        expect(existsSync(keyFileOf(store))).toBe(false);
+        copyFileSync(fileWith(newSigningKey('bank.example/varve')), keyFileOf(store));
+        expect(await checkpointOf(varve)).toMatch(/^bank.example\/varve\n/);
+      },
+      { store, open: true },
+    );
+  },
+);

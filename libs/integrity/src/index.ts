@@ -11,5 +11,5 @@ export { erase, type ErasureResult } from './erasure/erase.js';
 export { MAX_LISTED } from './erasure/search.js';
 export { type Expiry, Retention, retentionDays } from './erasure/retention.js';
 export { MAX_FAULTS, type VerificationStep, Verifier } from './verify/verifier.js';
-export { type RecordedKey, setSigningKey, signingKeysOf } from './signing-keys.js';
+export { expectOriginalKey, type RecordedKey, setSigningKey, signingKeysOf } from './signing-keys.js';
 export { requireTimeZone, setTimeZone, settleTimeZone } from './time-zone.js';

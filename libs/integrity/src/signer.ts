@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createDurably, type DataFolder, writeDurably } from '#folder';
-import { type Ledger, recordFirstValue, settingHistory } from '#ledger';
+import { isMarkedUnknown, type Ledger, recordFirstValue, settingHistory } from '#ledger';
 import {
   type Checkpoint,
   newKeyName,
@@ -40,7 +40,7 @@ export class Signer {
 
   /** Refuses where this server does not hold the store's key. */
   async key(): Promise<SigningKey> {
-    const isMade = (await this.recordedKey()) === null && this.createKey();
+    const isMade = (await this.recordedKey()) === null && (await this.createKey());
     const own = this.keyAtHand();
     const recorded = await this.settle();
     if (own?.verifier.text === recorded) return own;
@@ -109,8 +109,16 @@ export class Signer {
     return existsSync(this.keyPath) ? readKey(this.keyPath) : null;
   }
 
-  private createKey(): boolean {
+  private async createKey(): Promise<boolean> {
     if (this.keyAtHand()) return false;
+    if (await isMarkedUnknown(this.ledger.sql, 'signingKey')) {
+      throw new VarveError(
+        'CONFLICT',
+        'This store was restored from a backup that does not name its signing key, and kept checkpoints would not verify under a new one. ' +
+          `Copy the original's key to ${this.keyPath}, or name its file in VARVE_SIGNING_KEY_FILE. ` +
+          `If it had none, or that is lost, run: varve signing-key --create ${this.keyPath}`,
+      );
+    }
     this.folder.create();
     return createDurably(this.keyPath, `${newSigningKey(newKeyName())}\n`);
   }

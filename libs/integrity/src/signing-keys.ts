@@ -1,4 +1,11 @@
-import { type Ledger, type Principal, recordSettingChange, settingHistory } from '#ledger';
+import {
+  type Draft,
+  type Ledger,
+  markUnknown,
+  type Principal,
+  recordSettingChange,
+  settingHistory,
+} from '#ledger';
 import { parseVerifierKey } from '#merkle';
 
 export interface RecordedKey {
@@ -32,4 +39,13 @@ export function setSigningKey(
     const what = `Sign with the key ${name}+${id}`;
     return (await draft.seal({ kind: 'SETTING', actor, reason: `${what}: ${reason}` }))?.number ?? null;
   });
+}
+
+/**
+ * Keeps a restored store from making a key while its original may have one. A store with no time zone on record is
+ * from before keys were recorded, so that it names no key does not show that it had none.
+ */
+export async function expectOriginalKey(restored: Draft): Promise<void> {
+  if ((await settingHistory(restored, 'timeZone')).current === null)
+    await markUnknown(restored.session.sql, 'signingKey');
 }

@@ -54,7 +54,13 @@ export {
   setDigest,
 } from './seals.js';
 export { textReader, type PackedBody, WITH_BASE_BODY } from './event-bodies.js';
-export { recordFirstValue, recordSettingChange, settingHistory } from './shared-settings.js';
+export {
+  isMarkedUnknown,
+  markUnknown,
+  recordFirstValue,
+  recordSettingChange,
+  settingHistory,
+} from './shared-settings.js';
 export type { Snapshot } from './snapshot.js';
 export { respelling } from './spellings.js';
 export { type Reading, statementAt } from './readings.js';

@@ -6,6 +6,7 @@ import type { Draft } from './draft.js';
 import type { Snapshot } from './snapshot.js';
 
 const STORE = subjectOf('store', '');
+const INSERT_FIRST = 'INSERT INTO first_settings (name, value) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
 export interface SettingHistory {
   /** Null where none is on record. */
@@ -30,11 +31,19 @@ export async function settingHistory(
 
 /** Does nothing where a first value is on record, as when another server has just been quicker. */
 export async function recordFirstValue(sql: Sql, name: SharedSetting, value: string): Promise<void> {
-  await sql.rows('INSERT INTO first_settings (name, value) VALUES ($1, $2) ON CONFLICT DO NOTHING', [
-    name,
-    value,
-  ]);
+  await sql.rows(INSERT_FIRST, [name, value]);
 }
+
+/** For a restored store whose original may have had a value that it did not record. */
+export async function markUnknown(sql: Sql, name: SharedSetting): Promise<void> {
+  await sql.rows(INSERT_FIRST, [unknownMarkOf(name), '']);
+}
+
+export async function isMarkedUnknown(sql: Sql, name: SharedSetting): Promise<boolean> {
+  return (await firstValue(sql, unknownMarkOf(name))) !== null;
+}
+
+const unknownMarkOf = (name: SharedSetting): string => `${name} unknown`;
 
 export function recordSettingChange(
   draft: Draft,
@@ -54,7 +63,7 @@ export function recordSettingChange(
   return draft.record({ open: [claim], close: [] });
 }
 
-async function firstValue(sql: Sql, name: SharedSetting): Promise<string | null> {
+async function firstValue(sql: Sql, name: string): Promise<string | null> {
   const [row] = await sql.rows<{ value: string }>('SELECT value FROM first_settings WHERE name = $1', [name]);
   return row?.value ?? null;
 }

@@ -71,10 +71,8 @@ async function backUp(file: string, options: BackupOptions): Promise<void> {
 }
 
 async function restore(file: string, options: RestoreOptions): Promise<void> {
-  const [{ checkBackup, requireKnownFormat, restoreBackup }, { readSettings }] = await Promise.all([
-    import('#backup'),
-    import('#server'),
-  ]);
+  const [{ checkBackup, requireKnownFormat, restoreBackup }, { expectOriginalKey }, { readSettings }] =
+    await Promise.all([import('#backup'), import('#integrity'), import('#server')]);
   const { databaseUrl } = readSettings(process.env);
   const [name, size] = file === '-' ? ['Standard input', null] : [file, sizeOfFile(file)];
 
@@ -111,7 +109,10 @@ async function restore(file: string, options: RestoreOptions): Promise<void> {
   }
   const location = { dataDir: options.data, databaseUrl };
   const renewal = new KeyRenewal(options.data);
-  const afterLoading = options.lastState ? undefined : (draft: Draft) => renewal.make(draft);
+  const afterLoading = async (draft: Draft): Promise<void> => {
+    await expectOriginalKey(draft);
+    if (!options.lastState) await renewal.make(draft);
+  };
   const outline = await reading('Restoring', (bytes) => restoreBackup(location, name, bytes, afterLoading));
   printResult(options, { dryRun: false, ...summaryOf(outline), ...renewal.summary() }, () => [
     `Restored into ${databaseUrl ? 'the database at DATABASE_URL' : options.data}: ${describe(outline)}.`,
@@ -121,7 +122,7 @@ async function restore(file: string, options: RestoreOptions): Promise<void> {
           ...renewal.describe(),
           'Erase again what was erased after the backup, and revoke again the roles that were revoked.',
         ]),
-    `Copy signing.key and secrets.key into ${options.data}, and run varve verify to check the ledger.`,
+    `Copy the original's signing.key and secrets.key, where it has them, into ${options.data}. Then run varve verify.`,
     'If the original still runs, serve this copy with --no-monitor, or both will send alerts.',
   ]);
 }
