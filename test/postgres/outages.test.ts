@@ -120,3 +120,16 @@ test.concurrent('SIGTERM stops a server whose database is silent', async () => {
     }
   },
 );
+
+(PGBOUNCER ? test : test.skip)('a PgBouncer in transaction mode is refused, with the cure', async () => {
+  const store = await newStore();
+  const pooler = await ownPgBouncer(store.databaseUrl, 5, 'transaction');
+  try {
+    await expect(startTestServer({ store: { ...store, databaseUrl: pooler.url } })).rejects.toThrow(
+      /shares sessions.*pool_mode=session/,
+    );
+  } finally {
+    await pooler.remove();
+    await store.remove();
+  }
+});

@@ -163,8 +163,8 @@ export async function ownPostgres(disk?: { path: string; under: string[] }, stan
 
 export const PGBOUNCER = ['/usr/sbin/pgbouncer', '/usr/bin/pgbouncer'].find((path) => existsSync(path));
 
-/** PgBouncer in session mode before the database of this URL, with room for so many sessions. */
-export async function ownPgBouncer(databaseUrl: string, poolSize: number) {
+/** PgBouncer before the database of this URL, with room for so many sessions. */
+export async function ownPgBouncer(databaseUrl: string, poolSize: number, mode = 'session') {
   const folder = openFolder();
   const [port] = await freePorts(1);
   const url = new URL(databaseUrl);
@@ -178,6 +178,7 @@ export async function ownPgBouncer(databaseUrl: string, poolSize: number) {
     'unix_socket_dir =',
     'auth_type = any',
     `default_pool_size = ${poolSize}`,
+    `pool_mode = ${mode}`,
   ];
   writeFileSync(join(folder, 'pgbouncer.ini'), settings.join('\n'));
   const [program, ...args] = [...asItsUser, PGBOUNCER!, join(folder, 'pgbouncer.ini')];

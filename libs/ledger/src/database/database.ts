@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import { getOrCreate } from '#model';
+import { getOrCreate, idOf } from '#model';
 import type { PrismaClient } from '../generated/client.js';
 import { isTransient, unavailable } from './outage.js';
 import type { ConnectionSource } from './pool.js';
@@ -78,7 +78,8 @@ class QueuedConnection implements Connection {
   constructor(private readonly query: (query: string | pg.QueryConfig) => Promise<pg.QueryResult>) {}
 
   async rows<Row>(text: string, parameters: readonly unknown[] = []): Promise<Row[]> {
-    const name = getOrCreate(statementNames, text, () => `varve_${statementNames.size}`);
+    // A name follows from the text, so that on a session that a pooler shares it cannot run another process's statement.
+    const name = getOrCreate(statementNames, text, () => `varve_${idOf(text)}`);
     const result = await this.queue(() => this.query({ name, text, values: [...parameters] }));
     return result.rows as Row[];
   }

@@ -4,6 +4,7 @@ import { Database } from './database.js';
 import { EmbeddedDatabase } from './embedded.js';
 import { migrate, STORE_FORMAT } from './migrations.js';
 import { unavailable } from './outage.js';
+import { requireOwnSessions } from './pooler.js';
 
 /** A PostgreSQL server where a URL is given, else the embedded database in the folder. */
 export interface StoreLocation {
@@ -16,6 +17,7 @@ export async function openDatabase({ dataDir, databaseUrl }: StoreLocation): Pro
   if (!databaseUrl) return EmbeddedDatabase.open(dataDir);
   const cluster = new Cluster(databaseUrl);
   try {
+    await requireOwnSessions(cluster);
     return new Database(cluster, await schemaOf(cluster));
   } catch (error) {
     await cluster.end();
