@@ -12,14 +12,16 @@ const RESOLVE_UPGRADE = graphql(`
     resolveUpgrade(reason: $reason, dryRun: $dryRun, seenAt: $seenAt) {
       resolved {
         id
-        filedAt
+        periodFrom
+        periodTo
         report {
           name
         }
       }
       left {
         id
-        filedAt
+        periodFrom
+        periodTo
         report {
           name
         }
@@ -80,10 +82,10 @@ function Filings({
     <div>
       <p>{lead}</p>
       <ul>
-        {filings.map(({ id, report, filedAt }) => (
+        {filings.map(({ id, report, periodFrom, periodTo }) => (
           <li key={id}>
             <Link href={`/filings/${id}`}>
-              {report.name}, filed on {dates.day(filedAt)}
+              {report.name}, {dates.period(periodFrom, periodTo)}
             </Link>
           </li>
         ))}
