@@ -2,7 +2,6 @@ import type { Instant } from '#time';
 import type { AccessValues } from './access.js';
 import type { Flow } from './flow.js';
 import type { Attestation, Control, Filing, Holder, Policy, Resolution, Term } from './governance.js';
-import type { Lifecycle } from './lifecycle.js';
 import type { MonitoringValues } from './monitoring.js';
 import type { NamingRule } from './naming.js';
 import type { NodeId } from './node.js';
@@ -28,6 +27,14 @@ export type ModelHome = 'FILES' | 'APP' | 'SCAN';
 
 /** What every server of a store must have alike. */
 export type SharedSetting = 'timeZone' | 'signingKey';
+
+/**
+ * The events of `by` drop the dataset, create it, or rename it to another. This holds from the first such event and
+ * a repeat adds no claim, so a reader who needs to know when it last happened asks the runs of `by`.
+ */
+export type Lifecycle =
+  | { readonly change: 'CREATE' | 'DROP'; readonly by: NodeId }
+  | { readonly change: 'RENAME'; readonly by: NodeId; readonly to: NodeId };
 
 type Mark = Readonly<Record<string, never>>;
 
