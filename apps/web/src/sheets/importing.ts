@@ -256,14 +256,18 @@ const CONTROLS: Readonly<Record<string, string>> = {
   '--date-order': '“Order of dates”',
 };
 
+const FILL_DOWN = /(?<=If a blank means the table above, )set .*fillDown: .* in a profile$/;
+
 const CHOOSE_ORDER = 'Choose “Order of dates” under “More settings”';
 
 /** The server's advice names options of the command line, which here are controls. A quoted cell stays as it is. */
 export function inPageWords(text: string): string {
-  const said = text.replace(
-    /"(?:[^"\\]|\\.)*"|Give --date-order [^(]+\(dateOrder in a profile\)|--[a-z-]+|set fillDown in a profile/g,
-    (part) => (part.startsWith('Give ') ? CHOOSE_ORDER : (CONTROLS[part] ?? part)),
-  );
+  const said = text
+    .replace(FILL_DOWN, 'tick “Fill down” on each column that is blank there')
+    .replace(
+      /"(?:[^"\\]|\\.)*"|Give --date-order [^(]+\(dateOrder in a profile\)|--[a-z-]+|set fillDown in a profile/g,
+      (part) => (part.startsWith('Give ') ? CHOOSE_ORDER : (CONTROLS[part] ?? part)),
+    );
   return said.charAt(0).toUpperCase() + said.slice(1);
 }
 
