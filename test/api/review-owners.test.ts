@@ -67,6 +67,11 @@ test('two outsiders cannot take a maintained report through a second model', () 
 
 type Route = (world: ReturnType<typeof fresh>) => Promise<object>;
 const taken = { owners: ['lending'] };
+const IN_TURN = [
+  { party: 'lending', validTo: '2026-02-28' },
+  { party: 'regrep', validFrom: '2026-03-01' },
+];
+const prolonged = { owners: [{ party: 'lending', validTo: '2026-05-31' }] };
 
 test.each<[string, Route]>([
   [
@@ -81,6 +86,36 @@ test.each<[string, Route]>([
     async ({ home, side, report }) => {
       await admin.apply(home());
       return side({ datasets: [{ ...report, ...taken, validTo: '2026-02-01' }] });
+    },
+  ],
+  [
+    'by prolonging a past time in which they owned it',
+    async ({ home, side, report }) => {
+      await admin.apply(home({ owners: IN_TURN }));
+      return side({ datasets: [{ ...report, ...prolonged }] });
+    },
+  ],
+  [
+    'by prolonging a past time in which they owned its namespace',
+    async ({ home, side, report, namespace }) => {
+      await admin.apply(home({}, { namespaces: [{ namespace, owners: IN_TURN }] }));
+      return side({ datasets: [{ ...report, ...prolonged }] });
+    },
+  ],
+  [
+    'by prolonging that time for one field',
+    async ({ home, side, report }) => {
+      await admin.apply(home({ owners: IN_TURN }));
+      return side({ datasets: [{ ...report, fields: [{ name: 'amount', ...prolonged }] }] });
+    },
+  ],
+  [
+    'by prolonging that time under another of its names',
+    async ({ home, side, report, other }) => {
+      await admin.apply(home({ owners: IN_TURN }));
+      const alias = { ...other, owners: [IN_TURN[0]], sameAs: [{ dataset: report }] };
+      await admin.apply(side({ datasets: [alias] }, 'first'));
+      return side({ datasets: [{ ...other, ...prolonged }] });
     },
   ],
   [
@@ -289,7 +324,13 @@ describe('a change that needs two teams', () => {
       { parties: ['lending'], approvedBy: null },
       { parties: ['regrep'], approvedBy: 'rita' },
     ]);
-    await expect(rita.approve(proposal)).rejects.toMatchObject(refusal('FORBIDDEN', 'members of lending'));
+    await expect(rita.approve(proposal)).rejects.toMatchObject(
+      refusal('FORBIDDEN', 'You have approved it for regrep. Only members of lending'),
+    );
+    const colleague = await signIn(admin, 'colleague', { roles: ['APPROVER'], parties: ['regrep'] });
+    await expect(colleague.approve(proposal)).rejects.toMatchObject(
+      refusal('FORBIDDEN', 'rita has approved it for regrep. Only members of lending'),
+    );
     await oscar.approve(proposal);
     const { commits } = await admin.graphql('{ commits(first: 1) { items { approver earlierApprovers } } }');
     expect(commits.items).toEqual([{ approver: 'oscar', earlierApprovers: ['rita'] }]);

@@ -5,20 +5,20 @@ import {
   type Claim,
   getOrCreate,
   groupBy,
-  isDataset,
-  isJob,
   type NamedNode,
   type NodeId,
   once,
   OWNER,
   traitsOf,
   unique,
-  withAspect,
 } from '#model';
 import type { Change } from '#modeling';
 import { ALWAYS, covers, type Instant, type Period } from '#time';
+import { isWhole, turningPointsOf } from './turning-points.js';
 
 // This file finds where and when a change might alter who answers for a node. Whether it does is then seen by asking.
+
+const DATED = ['owner', 'alias', 'suppressedAlias', 'renamedFrom', 'handover', 'party', 'type'] as const;
 
 /** Only a change with such a claim can alter an owner, or who may approve a change of owner. */
 export function mayMoveOwners(claim: Claim): boolean {
@@ -41,10 +41,12 @@ export class OwnershipReach {
 
   /** The datasets, jobs and fields to compare at each instant. */
   async suspects(changes: readonly Change[], now: Instant): Promise<Map<Instant, Place[]>> {
-    const turningPoints = await this.turningPoints(now);
+    const reached = new Map<Change, NodeId[]>();
+    for (const change of changes.filter(mayMoveOwners)) reached.set(change, await this.subjectsOf(change));
+    const dated = (await this.after.claims.modeled(DATED)).filter(mayMoveOwners);
+    const turningPoints = await turningPointsOf(this.after, dated, unique([...reached.values()].flat()), now);
     const suspects = new Map<Instant, NodeId[]>();
-    for (const change of changes.filter(mayMoveOwners)) {
-      const ids = await this.subjectsOf(change);
+    for (const [change, ids] of reached) {
       // Maintainers hold for all time, so they matter from today on.
       const period: Period = change.aspect === 'maintainer' ? { from: now, to: ALWAYS.to } : change;
       for (const id of ids) {
@@ -145,33 +147,6 @@ export class OwnershipReach {
     );
   }
 
-  /**
-   * A change can be harmless on its first day and bite on a later one, when something that is on record begins or ends.
-   * Those days are a node's own modeled aliases' and, since rights are used today, all that is dated in the future.
-   */
-  private async turningPoints(now: Instant): Promise<(id: NodeId) => Instant[]> {
-    const aspects = [
-      'owner',
-      'alias',
-      'suppressedAlias',
-      'renamedFrom',
-      'handover',
-      'party',
-      'type',
-    ] as const;
-    const claims = (await this.after.claims.modeled(aspects)).filter(mayMoveOwners);
-    const future = unique(claims.flatMap(({ from, to }) => [from, to])).filter((at) => at > now);
-    const aliases = groupBy(
-      withAspect(claims, 'alias').flatMap(({ subject, value, from }) => [
-        { id: subject, from },
-        { id: value.node, from },
-      ]),
-      ({ id }) => id,
-    );
-    const renames = withAspect(claims, 'renamedFrom').map(({ from }) => from);
-    return (id) => [...future, ...renames, ...(aliases.get(id) ?? []).map(({ from }) => from)];
-  }
-
   /** What is said of a name before a `renamedFrom` holds of the new name. */
   private async withNewNames(places: readonly Place[], at: Instant): Promise<Place[]> {
     const renames = [
@@ -189,7 +164,6 @@ export class OwnershipReach {
   }
 
   private async placesOf(ids: readonly NodeId[]): Promise<Place[]> {
-    const isWhole = (id: NodeId): boolean => isDataset(id) || isJob(id);
     const fields = await this.after.names.fieldsByIds(ids.filter((id) => !isWhole(id)));
     return [
       ...ids.filter(isWhole).map((id) => placeOf(id)),

@@ -34,9 +34,20 @@ export function barToDeciding(
   const awaited = outstanding(requirements);
   const eligible = awaited.length > 0 ? awaited : requirements;
   if (eligible.length === 0 || eligible.some((requirement) => isMetBy(caller, requirement))) return null;
-  return eligible
-    .map(({ handles, subject }) => `Only members of ${handles.join(' or ')} review ${subject}.`)
-    .join(' ');
+  return [
+    ...approvalsForTeamsOf(caller, requirements),
+    ...eligible.map(({ handles, subject }) => `Only members of ${handles.join(' or ')} review ${subject}.`),
+  ].join(' ');
+}
+
+/** Someone whose team has approved needs to hear that, or the refusal reads as if their team had no say. */
+function approvalsForTeamsOf(caller: Caller, requirements: readonly Requirement[]): string[] {
+  return requirements.flatMap((requirement) => {
+    const { approvedBy, handles } = requirement;
+    if (approvedBy === null || !isMetBy(caller, requirement)) return [];
+    const who = approvedBy === caller.name ? 'You have' : `${approvedBy} has`;
+    return `${who} approved it for ${handles.join(' or ')}.`;
+  });
 }
 
 export function requireAdministrator(caller: Caller, action: string): void {
