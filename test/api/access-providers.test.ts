@@ -92,6 +92,19 @@ test.each<[string, object, boolean]>([
     .expect(isTaken ? 200 : 401);
 });
 
+test.each<[string, object]>([
+  ['names its grant in its id', { jti: `onrtcc:${randomUUID()}`, sid: randomUUID() }],
+  ['has neither a session nor a login', {}],
+])(
+  'a Keycloak service account with no default client scopes cannot approve if its token %s',
+  async (_, claims) => {
+    const app = await holding({ sub: someone(), typ: 'Bearer', azp: 'ci', scope: '', ...claims }, 'stewards');
+    await expect(app.approve(await propose(varve))).rejects.toMatchObject(
+      refusal('FORBIDDEN', "application's own"),
+    );
+  },
+);
+
 test.each<[string, (who: string) => object]>([
   ["in Entra's older format", entra.userV1],
   [

@@ -31,14 +31,18 @@ export function isAccessToken(token: JWTPayload, header: JWTHeaderParameters, cl
 export function isAppOnly(token: JWTPayload): boolean {
   if (isEntra(token)) return token.idtyp === 'app' || token.scp === undefined;
   if (isOkta(token)) return token.uid === undefined;
-  const isKeycloakServiceAccount =
-    token.clientHost !== undefined ||
-    token.clientId !== undefined ||
-    String(token.preferred_username).startsWith('service-account-') ||
-    (token.typ === 'Bearer' &&
-      token.client_id !== undefined &&
-      (token.sid ?? token.session_state) === undefined);
   // RFC 9068 gives such a token its client's id as the subject.
   const isOwnSubject = token.sub === token.client_id || token.sub === token.azp;
-  return isKeycloakServiceAccount || isOwnSubject || token.gty === 'client-credentials';
+  return isKeycloakServiceAccount(token) || isOwnSubject || token.gty === 'client-credentials';
+}
+
+/** The claims that name a service account come from client scopes, which a realm's administrator can remove. */
+function isKeycloakServiceAccount(token: JWTPayload): boolean {
+  if (token.clientHost !== undefined || token.clientId !== undefined) return true;
+  if (String(token.preferred_username).startsWith('service-account-')) return true;
+  if (token.typ !== 'Bearer') return false;
+  // Newer versions begin a token's id with six letters, of which the last two stand for its grant.
+  if (/^[a-z]{4}cc:/.test(String(token.jti))) return true;
+  const hasSession = (token.sid ?? token.session_state) !== undefined;
+  return !hasSession && (token.client_id !== undefined || token.preferred_username === undefined);
 }
