@@ -46,6 +46,22 @@ test('an edit made while it is read is not approved, and a rejection keeps its r
   expect(await textOf(page)).toMatch(/No proposal waits for you.*Update edited/s);
 });
 
+test('a team that has approved is told so, and can still reject while another team is awaited', async () => {
+  const teams = ['risk', 'treasury'];
+  const ownedBy = (owner: (team: string) => string) =>
+    teams.map((team) => ({ namespace: 'n', name: `${team}-report`, owners: [owner(team)] }));
+  const parties = [...teams, 'lending'].map((id) => ({ id, name: id }));
+  await varve.apply(model('owned', 'table', { parties, datasets: ownedBy((team) => team) }));
+  const { proposal } = await dana.submit(model('shared', 'table', { datasets: ownedBy(() => 'lending') }));
+  const rita = await signIn(varve, 'rita', { roles: ['APPROVER'], parties: ['risk'] });
+  const page = await visit(rita, `/review/${proposal.id}`);
+  await decide(page, 'Approve');
+  await page.getByText('You have approved it for risk.').waitFor();
+  await decide(page, 'Reject', 'On second thoughts');
+  await page.getByText('“On second thoughts”').waitFor();
+  expect(await stateOf(proposal.id)).toBe('REJECTED');
+});
+
 test('a conflict is shown, and its author refreshes and withdraws', async () => {
   const { proposal } = await dana.submit(model('raced', 'table', { validFrom: '2026-03-01' }));
   await varve.apply(model('raced', 'view'));

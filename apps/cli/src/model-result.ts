@@ -35,7 +35,7 @@ export const REQUIRED_APPROVALS = 'requiredApprovals { parties subject approvedB
 export function describeAwaited(required: readonly RequiredApproval[]): string {
   const awaited = required.filter(({ approvedBy }) => approvedBy === null);
   return (
-    awaited.map(({ parties }) => `an approver in ${parties.join(' or ')}`).join(', and ') || 'an approver'
+    awaited.map(({ parties }) => `an approver in ${parties.join(' or ')}`).join(' and ') || 'an approver'
   );
 }
 
@@ -125,6 +125,6 @@ export function describeOutcome(
   const { id, revision, requiredApprovals } = proposal;
   return [
     `Proposal ${id}${revision > 1 ? `, revision ${revision}` : ''}: ${changed}. Nothing changes until it is approved.`,
-    `Next, ${describeAwaited(requiredApprovals)} other than you runs: varve approve ${id}`,
+    `Next, it needs ${describeAwaited(requiredApprovals)}, other than you. To approve: varve approve ${id}`,
   ];
 }

@@ -164,13 +164,19 @@ function DecisionDialog({
 export function Decisions({ proposal }: { readonly proposal: Proposal }): ReactNode {
   const [opened, setOpened] = useState<Pick<DialogProps, 'decision' | 'read'> | null>(null);
   const { me } = useSession();
-  const [isAdministrator, isModeler] = [useRole('ADMINISTRATOR'), useRole('MODELER')];
+  const isAdministrator = useRole('ADMINISTRATOR');
+  const isModeler = useRole('MODELER');
+  const isApprover = useRole('APPROVER');
   const isOpen = proposal.state === 'OPEN';
   const isMine = isOpen && isModeler && proposal.author === (me.actsFor ?? me.name);
   const mayDecide = proposal.whyNotMe == null;
-  const needsOthers = proposal.requiredApprovals.some(
-    ({ parties, approvedBy }) => !approvedBy && !parties.some((party) => me.parties.includes(party)),
+  const ofOtherTeams = proposal.requiredApprovals.filter(
+    ({ parties }) => !parties.some((party) => me.parties.includes(party)),
   );
+  const needsOthers = ofOtherTeams.some(({ approvedBy }) => !approvedBy);
+  // A team that has approved may still change its mind.
+  const isOfNeededTeam = ofOtherTeams.length < proposal.requiredApprovals.length;
+  const mayReject = mayDecide || isAdministrator || (isApprover && isOfNeededTeam);
   const button = (decision: Decision, style = ''): ReactNode => (
     <button
       type="button"
@@ -189,7 +195,7 @@ export function Decisions({ proposal }: { readonly proposal: Proposal }): ReactN
         </Link>
       )}
       {isMine && button(DECISIONS.withdraw, 'danger')}
-      {isOpen && !isMine && (mayDecide || isAdministrator) && button(DECISIONS.reject, 'danger')}
+      {isOpen && !isMine && mayReject && button(DECISIONS.reject, 'danger')}
       {canMerge(proposal) && !mayDecide && isAdministrator && button(DECISIONS.bypass)}
       {canMerge(proposal) &&
         mayDecide &&
