@@ -107,6 +107,15 @@ async function split(written: Dataset[], read: Dataset[]) {
   return { namespace, report: ref('report') };
 }
 
+test.each([
+  ['branch_100001', 'branch_100002'],
+  ['batch_202613', 'batch_202614'],
+  ['order_2026031', 'order_2026032'],
+])('%s and %s hold no month, and are not matched', async (written, read) => {
+  const { report } = await split([written], [read]);
+  expect((await upstreamOf(report)).suggestions).toEqual([]);
+});
+
 test.each<[Dataset, string, string]>([
   ['risk/var', 'risk/var/desk=fx/day=1', 'partition'],
   ['risk/pnl/day=1', 'risk/pnl', 'partition'],
@@ -114,6 +123,14 @@ test.each<[Dataset, string, string]>([
   ['loans_20260301.dat', 'loans_20260302.dat', 'date'],
   ['out/fees', 'out/fees/2026/03/01', 'date'],
   ['20260301_cards', 'cards', 'date'],
+  ['visits$20260301', 'visits', 'date'],
+  ['sales_202603', 'sales_202604', 'month'],
+  ['costs', 'costs_202603', 'month'],
+  ['close-2026-03.csv', 'close-2026-04.csv', 'month'],
+  ['out/vat/2026/03', 'out/vat', 'month'],
+  ['trips_y2026m03', 'trips', 'month'],
+  ['COREP_2026Q1', 'COREP_2026Q2', 'quarter'],
+  ['2026-W09_rota', 'rota', 'week'],
   ['/data/gl', 'data/gl/', 'slashes'],
   ['data/fx', '/data/fx/day=1', 'partition.*slashes'],
   ['dw.fees', '"dw"."fees"', 'quotes'],

@@ -2,6 +2,9 @@ import type { Name } from './node.js';
 
 type LetterCase = 'lower' | 'upper';
 
+/** What a rule can take out of a name, in the order in which it does so. */
+export const STRIPS = ['partitions', 'dates', 'periods'] as const;
+
 /** Maps spellings of a name to one, before events are consolidated. In a pattern, `*` stands for any text. */
 export interface NamingRule {
   readonly kind?: 'dataset' | 'job';
@@ -10,7 +13,7 @@ export interface NamingRule {
   /** Each `*` takes what the pattern's own matched. */
   readonly toNamespace?: string;
   readonly toName?: string;
-  readonly strip?: readonly ('dates' | 'partitions')[];
+  readonly strip?: readonly (typeof STRIPS)[number][];
   readonly case?: LetterCase;
   readonly fieldCase?: LetterCase;
 }
@@ -22,7 +25,13 @@ export interface Spelling extends Name {
 const DAY = String.raw`(?:19|20)\d\d(?<dash>[-_/.]?)(?:0[1-9]|1[0-2])\k<dash>(?:0[1-9]|[12]\d|3[01])`;
 const TIME = String.raw`[T_ -]?(?:[01]\d|2[0-3])[:_-]?[0-5]\d(?:[:_-]?[0-5]\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?`;
 const EPOCH = String.raw`[12]\d{9}(?:\d{3})?`;
+const MONTH = String.raw`[-_/.]?m?(?:0[1-9]|1[0-2])`;
+const QUARTER_OR_WEEK = String.raw`[-_/.]?(?:q[1-4]|w(?:0[1-9]|[1-4]\d|5[0-3]))`;
+/** The years are few, since many a number of six digits would otherwise pass for a month. */
+const PERIOD = String.raw`(?:(?<![a-z])[yp])?(?<!\d)(?:199|20[0-4])\d(?:${MONTH}|${QUARTER_OR_WEEK})`;
 const STRIPPED = {
+  /** A month that a day follows is a part of a date, and stays. */
+  periods: new RegExp(String.raw`[-_/.= ]{0,2}${PERIOD}(?!\d|[-_/.]\d\d(?!\d))`, 'gi'),
   dates: new RegExp(String.raw`[-_/.= ]{0,2}(?<!\d)(?:${DAY}(?:${TIME})?|${EPOCH})(?!\d)`, 'g'),
   /** From the first `key=value` folder to the end. */
   partitions: /\/[^/=]+=.*$/s,
@@ -33,12 +42,12 @@ export function spell(rules: readonly NamingRule[], kind: 'dataset' | 'job', giv
   let { namespace, name } = given;
   let fieldCase: LetterCase | undefined;
   for (const rule of rules) {
-    const [inNamespace, inName] = [match(rule.namespace ?? '*', namespace), match(rule.name ?? '*', name)];
+    const inNamespace = match(rule.namespace ?? '*', namespace);
+    const inName = match(rule.name ?? '*', name);
     if ((rule.kind ?? kind) !== kind || !inNamespace || !inName) continue;
     if (rule.toNamespace !== undefined) namespace = fill(rule.toNamespace, inNamespace);
     if (rule.toName !== undefined) name = fill(rule.toName, inName);
-    for (const what of ['partitions', 'dates'] as const)
-      if (rule.strip?.includes(what)) name = strip(name, what);
+    for (const what of STRIPS) if (rule.strip?.includes(what)) name = strip(name, what);
     name = inCase(name, rule.case);
     fieldCase = rule.fieldCase ?? fieldCase;
   }

@@ -1,7 +1,7 @@
 // What a modeler would write to accept a suggestion.
 import { stringify } from 'yaml';
-import { type Name, type NamingRule, spell } from '#model';
-import { folderOf, folderOfAnyFile, liesIn, stripped, STRIPS, tidied } from './name-forms.js';
+import { type Name, type NamingRule, spell, STRIPS } from '#model';
+import { folderOf, folderOfAnyFile, liesIn, stripped, tidied } from './name-forms.js';
 
 export interface Fix {
   readonly kind: 'NAMING_RULE' | 'ALIAS' | 'FLOW';
@@ -84,10 +84,9 @@ function rulesToJoin(written: Side, read: Side): NamingRule[] {
 
 /** The pattern keeps all that the name has before and after what is stripped, so it catches few other names. */
 function stripRule({ name }: Name): NamingRule | null {
-  const folder = stripped(name, ['partitions']);
-  // A date within a partition goes with it.
-  const strip = STRIPS.filter((what) =>
-    what === 'partitions' ? folder !== name : stripped(folder, [what]) !== folder,
+  // A date within a partition goes with it, so each kind counts only if those before it leave one.
+  const strip = STRIPS.filter(
+    (_, index) => stripped(name, STRIPS.slice(0, index + 1)) !== stripped(name, STRIPS.slice(0, index)),
   );
   if (strip.length === 0) return null;
   const stem = stripped(name, strip);

@@ -100,7 +100,7 @@ const suppression = z.strictObject({
 
 const pattern = name.nullish().describe('A pattern, in which * stands for any text.');
 const letterCase = z.enum(['lower', 'upper']).nullish();
-const stamps = z.enum(['dates', 'partitions']);
+const stamps = z.enum(['dates', 'partitions', 'periods']);
 const namingRule = z.strictObject({
   kind: z.enum(['dataset', 'job']).nullish().describe('Both unless given.'),
   namespace: pattern,

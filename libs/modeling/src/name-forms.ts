@@ -1,7 +1,5 @@
 // The ways in which producers spell one dataset differently.
-import { fold, type Name, spell } from '#model';
-
-export const STRIPS = ['partitions', 'dates'] as const;
+import { fold, type Name, spell, STRIPS } from '#model';
 
 const QUOTES = /["'`[\]]/g;
 /** A file that an engine names by itself, or a pattern for files. One that a person named may well stand alone. */
@@ -39,7 +37,8 @@ export const tidied = (name: string): string => withoutSpareSlashes(withoutQuote
 
 /** The same for a dataset and its partitions, dated copies and part files too. */
 export function stemOf(name: string): string {
-  const stem = stripped(name, STRIPS);
+  // BigQuery names a partition as `table$20260131`.
+  const stem = stripped(name, STRIPS).replace(/\$$/, '');
   return tidied(folderOf(stem) ?? stem);
 }
 

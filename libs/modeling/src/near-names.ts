@@ -97,6 +97,11 @@ const DIFFERENCES: readonly (Likeness & { without: (name: string) => string })[]
   },
   { score: 0.85, reasons: ['the names differ in a date'], without: (name) => stripped(name, ['dates']) },
   {
+    score: 0.8,
+    reasons: ['the names differ in a month, a quarter or a week'],
+    without: (name) => stripped(name, ['periods']),
+  },
+  {
     score: 0.9,
     reasons: ['the names differ in a file of one folder'],
     without: (name) => folderOf(name) ?? name,
