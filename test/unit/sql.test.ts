@@ -396,8 +396,18 @@ test.each<[string, string, string[]]>([
     'select x.k as [key] from orders cross apply (select max(email + id) k from customers) x',
     ['customers.email > key', 'orders.id > key'],
   ],
-  ['postgres', 'delete from totals using orders o where o.id = totals.key', ['orders.id > * FILTER']],
-  ['mssql', 'delete t from totals t join orders o on o.id = t.total', ['orders.id > * JOIN']],
+  [
+    'postgres',
+    'delete from totals using orders o where o.id = totals.key',
+    ['orders.? > *', 'orders.id > * FILTER'],
+  ],
+  ['mssql', 'delete t from totals t join orders o on o.id = t.total', ['orders.? > *', 'orders.id > * JOIN']],
+  ['oracle', 'select connect_by_root amount as total from orders', ['orders.amount > total']],
+  [
+    'mysql',
+    'update orders o join totals t on o.id = 1 set t.total = o.amount',
+    ['orders.amount > total', 'orders.id > * JOIN'],
+  ],
   [
     'spark',
     'merge into totals t using (select id as key, amount as total, customer from orders) s on t.key = s.key when matched then update set * when not matched then insert *',
@@ -441,7 +451,14 @@ test.each<[string, Dataset[], Dataset[], string[]]>([
   ['select * from orders', [orders], [], []],
   ['create temp table t as select * from orders', [orders], [], []],
   ['create table mart.empty (a int); select 1 from orders', [orders], [], []],
-  ['create table mart.w as select * from orders; alter table mart.w rename to x', [orders], [], []],
+  [
+    'create table mart.w as select * from orders; alter table mart.w rename to x',
+    [orders],
+    [],
+    ['shop.mart.x'],
+  ],
+  ['alter table raw.orders rename to x', [orders], [], []],
+  ['with x as (select * from totals, orders) update x set total = amount', [orders], [totals], []],
   ['create table mart.totals__dbt_tmp as select * from orders', [orders], [totals], []],
   ['insert into mart.t select * from orders', [orders], [{ namespace: 's3://lake', name: 'x/y' }], []],
 ])('the outputs that only the SQL names, in %s', async (query, inputs, outputs, expected) => {
@@ -472,4 +489,20 @@ test('with no schema, a column that looks like a keyword, a setting or a paramet
     'orders.level > a',
     'orders.timezone > a',
   ]);
+});
+
+test('INSERT ALL and INSERT FIRST write each of their tables from its own values', async () => {
+  const edgesBy = async (kind: string) => {
+    const query = `insert ${kind} when amount > 0 then into mart.big (k) values (id)
+      when id > 0 then into mart.known (c) values (customer) select * from raw.orders`;
+    const { statement, table } = await statementOf(query, [orders], [], 'snowflake://db');
+    return statement
+      .inferred!.flatMap((link) =>
+        link.mappings.map(({ from, to }) => `${from} > ${table(link.to)}.${to ?? '*'}`),
+      )
+      .sort();
+  };
+  const all = ['amount > big.*', 'customer > known.c', 'id > big.k', 'id > known.*'];
+  expect(await edgesBy('all')).toEqual(all);
+  expect(await edgesBy('first')).toEqual([...all, 'amount > known.*'].sort());
 });

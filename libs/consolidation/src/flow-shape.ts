@@ -22,8 +22,12 @@ export function touchesJob(flow: Flow): boolean {
   return entersJob(flow) || leavesJob(flow);
 }
 
-/** Whether all that it reads is also what it writes, as in an update, a compaction or a merge in place. */
+/**
+ * Whether it only changes rows that are there already. Its SQL says so, or all that it reads is also what it writes,
+ * as in a compaction or a merge in place.
+ */
 export const isInPlace = memoize((flow: Flow): boolean => {
+  if (flow.amends) return true;
   const inputs = [...inputsOf(flow)];
   return inputs.length > 0 && !touchesJob(flow) && inputs.every((input) => outputsOf(flow).has(input));
 });
@@ -36,6 +40,15 @@ export function rewrittenBy(job: NodeId, flow: Flow): NodeId[] {
   return [...outputsOf(flow)].filter((output) =>
     sources.get(output)?.some((source) => source !== output && (source !== job || passesThroughJob)),
   );
+}
+
+/** Whether both flows only amend this output, and the later one sets every field that the earlier one did. */
+export function amendsAnew(later: Flow, earlier: Flow, output: NodeId): boolean {
+  if (!later.amends || !earlier.amends) return false;
+  const setBy = ({ fields = [] }: Flow): string[] =>
+    fields.flatMap((link) => (link.to === output ? link.mappings.flatMap(({ to }) => to ?? []) : []));
+  const setAgain = new Set(setBy(later));
+  return setBy(earlier).every((field) => setAgain.has(field));
 }
 
 /**

@@ -21,10 +21,7 @@ export function pairingOf(
   const understood = statements
     .flatMap((statement) => statement.feeds ?? [])
     .filter(({ to }) => to.every((output) => written.has(output)));
-  // SQL that is not understood may have written its event's outputs from any of its inputs.
-  const unknown = new Set(
-    statements.flatMap((one) => (one.unreadSql && one.inputs.length > 0 ? one.outputs : [])),
-  );
+  const unknown = unexplainedIn(statements);
   const feeds = understood.filter(({ to }) => !to.some((output) => unknown.has(output)));
   const settled = new Set(feeds.flatMap(({ to }) => to));
   const placed = new Set(understood.flatMap(({ from }) => from));
@@ -46,6 +43,16 @@ export function pairingOf(
   // Whatever a run with one output reads, it reads for that output.
   if (outputs.length < 2) return { links: [...links, ...doubted], provisional: [], evident: null };
   return { links, provisional: doubted, evident: inputs.length > 1 ? [...feeds, unfed] : null };
+}
+
+/**
+ * The outputs that may have been written from any input, whatever the run's other SQL says. Some of their SQL was not
+ * understood, or the producer says that it missed a part of the run.
+ */
+export function unexplainedIn(statements: readonly Statement[]): Set<NodeId> {
+  const isIncomplete = statements.some(({ incomplete }) => incomplete);
+  const doubtful = statements.filter((one) => isIncomplete || (one.unreadSql && one.inputs.length > 0));
+  return new Set(doubtful.flatMap(({ outputs }) => outputs));
 }
 
 /**

@@ -12,7 +12,7 @@ import {
   unique,
   withoutEdgesInto,
 } from '#model';
-import { isInPlace, isOneSided, rewrittenBy, touchesJob } from './flow-shape.js';
+import { amendsAnew, isInPlace, isOneSided, rewrittenBy, touchesJob } from './flow-shape.js';
 import type { LiveFlows } from './live-flows.js';
 
 export interface Replacement {
@@ -66,6 +66,14 @@ function replaceEdgesIntoOutputs(job: NodeId, flows: readonly Flow[], live: Live
       // A load and a compaction often take turns, and each repeat of the load would otherwise be a new version.
       const stays = shownAgain.get(old)?.has(output) || (isInPlace(old) && !changed.has(output));
       if (!stays) getOrCreate(lost, old, () => new Set()).add(output);
+    }
+  }
+  for (const flow of flows.filter(({ amends }) => amends)) {
+    for (const output of outputsOf(flow)) {
+      for (const old of live.writing(output)) {
+        if (!shownAgain.get(old)?.has(output) && amendsAnew(flow, old, output))
+          getOrCreate(lost, old, () => new Set()).add(output);
+      }
     }
   }
   const remains = [...lost].map(([old, outputs]) => withoutEdgesInto(old, outputs)).filter(hasEdges);

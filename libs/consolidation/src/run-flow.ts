@@ -1,5 +1,6 @@
 import {
   allToAll,
+  type FieldLink,
   fingerprint,
   type Flow,
   flowOf,
@@ -12,7 +13,8 @@ import {
   unique,
   uniqueBy,
 } from '#model';
-import { outputsIn, pairingOf } from './pairing.js';
+import { isInPlace } from './flow-shape.js';
+import { outputsIn, pairingOf, unexplainedIn } from './pairing.js';
 
 /** Repeated runs make the same statements, so their flow is worked out once. */
 const flowsEndingIn = memoize<Statement, Map<string, Flow>>(() => new Map());
@@ -43,13 +45,8 @@ function combine(subject: NodeId, statements: readonly Statement[]): Flow {
     return flowOf([...links, ...attached(subject, inputs, outputs, links)], fields);
   }
 
-  const stated = statements.flatMap((statement) => statement.columns);
-  const described = new Set(stated.map((link) => link.to));
-  const inferred = statements
-    .flatMap((statement) => statement.inferred ?? [])
-    .filter(({ to }) => !described.has(to));
   const written = new Set(outputs);
-  const columns = [...stated, ...inferred].filter((link) => written.has(link.to));
+  const columns = fieldLinksIn(statements).filter((link) => written.has(link.to));
   const { links, provisional, evident } = pairingOf(subject, inputs, outputs, statements);
   const sourced = new Set([
     ...columns.map((link) => link.to),
@@ -57,10 +54,32 @@ function combine(subject: NodeId, statements: readonly Statement[]): Flow {
   ]);
   const unsourced = inputs.length > 0 ? [] : outputs.filter((output) => !sourced.has(output));
   const assumed = evident ? { except: [...evident, ...renames] } : undefined;
-  return flowOf([...links, ...allToAll(subject, [], unsourced), ...renames], columns, {
+  const flow = flowOf([...links, ...allToAll(subject, [], unsourced), ...renames], columns, {
     provisional,
     assumed,
   });
+  return onlyAmend(statements) && !isInPlace(flow) ? { ...flow, amends: true } : flow;
+}
+
+/** The field edges that the events state, and for their other outputs those that their SQL gives. */
+function fieldLinksIn(statements: readonly Statement[]): FieldLink[] {
+  const stated = statements.flatMap((statement) => statement.columns);
+  const described = new Set(stated.map((link) => link.to));
+  const unexplained = unexplainedIn(statements);
+  const inferred = statements
+    .flatMap((statement) => statement.inferred ?? [])
+    .filter(({ to }) => !described.has(to))
+    .map((link): FieldLink => ({
+      ...link,
+      oneRunOnly: true,
+      ...(unexplained.has(link.to) && { coarse: [null] }),
+    }));
+  return [...stated, ...inferred];
+}
+
+function onlyAmend(statements: readonly Statement[]): boolean {
+  const writing = statements.filter(({ outputs }) => outputs.length > 0);
+  return writing.length > 0 && writing.every(({ amends }) => amends);
 }
 
 /** Datasets that the `lineage` facet leaves out stay attached to the job, with no edge between them. */

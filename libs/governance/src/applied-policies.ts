@@ -1,6 +1,5 @@
 import { batched } from '#ledger';
 import {
-  areRelated,
   type Arrival,
   arrivalBy,
   byName,
@@ -20,7 +19,7 @@ import {
 import { byText, getOrCreate, groupBy, type NodeId, type RecordedClaim, uniqueBy } from '#model';
 import type { DefinedTerm } from './glossary.js';
 import { type Attachment, attachmentsOn, type DefinedPolicy, policiesIn } from './policies.js';
-import { type Reach, Spread } from './spread.js';
+import { isOn, type Reach, Spread } from './spread.js';
 
 /** How a policy comes to apply to a node, from the plainest way to the least. */
 const WAYS = ['ATTACHED', 'TERM', 'DATASET', 'FIELD', 'UPSTREAM'] as const;
@@ -120,7 +119,7 @@ function appliedBy(reach: Reach, node: GraphNode, spread: Spread): AppliedPolicy
     source: { policy, term, claim },
   } = reach;
   if (node.kind === 'JOB' && step) return null;
-  if (node.field !== null && place.field !== null && !areRelated(node.field, place.field)) return null;
+  if (node.field !== null && !isOn(reach, node.field)) return null;
   const here = term ? 'TERM' : 'ATTACHED';
   const beside = place.field === null ? 'DATASET' : 'FIELD';
   const through = step ? 'UPSTREAM' : place.field === node.field ? here : beside;

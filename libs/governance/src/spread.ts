@@ -1,11 +1,13 @@
 import {
   areRelated,
+  areRelatedInAnyCase,
   type Arrival,
   arrivalBy,
   type Edge,
+  indexKeyOf,
   isCoarseOn,
   mappingsOn,
-  outermost,
+  meets,
   type Place,
   placeOf,
   Stepper,
@@ -31,15 +33,22 @@ export interface Reach extends Arrival {
   readonly uncertain: boolean;
   /** It is on some part of the dataset or struct, and it is not known on which. */
   readonly partial: boolean;
+  /** SQL named its field, perhaps in another letter case than the dataset has it. */
+  readonly anyCase?: boolean;
 }
 
-/** The mappings that carry a value, by the outermost name of their source. */
+/** Whether the policy is on this field, on a part of it, or on what holds it. */
+export function isOn({ place, anyCase }: Reach, field: string): boolean {
+  return place.field === null || (anyCase ? areRelatedInAnyCase : areRelated)(place.field, field);
+}
+
+/** The mappings that carry a value, by the `indexKeyOf` their source. */
 const carriersOf = memoize((edge: Edge) => {
   const all = mappingsOn({ ...edge, supports: edge.recent });
   const carrying = all.filter(({ how }) => how.some(({ direct, masking }) => direct && !masking));
   return {
     all: carrying,
-    byField: groupBy(carrying, ({ from }) => outermost(from)),
+    byField: groupBy(carrying, ({ from }) => indexKeyOf(from)),
     coarse: isCoarseOn(edge),
   };
 });
@@ -124,7 +133,9 @@ export class Spread {
         const mappings =
           field === null
             ? all
-            : (byField.get(outermost(field)) ?? []).filter(({ from }) => areRelated(from, field));
+            : (byField.get(indexKeyOf(field)) ?? []).filter(
+                (one) => meets(one, one.from, field) || isOn(reach, one.from),
+              );
         return [
           ...(coarse ? [acrossWhole(reach, stride)] : []),
           ...mappings.map((one) => acrossField(reach, stride, one)),
@@ -164,5 +175,6 @@ function acrossField(previous: Reach, { edge, next }: Stride, mapping: Mapping):
     },
     uncertain: uncertain || (partial && takesPart) || edge.provisional || mapping.inferred === true,
     partial: takesMore || (partial && !takesPart) || mapping.to === null,
+    anyCase: mapping.anyCase,
   };
 }

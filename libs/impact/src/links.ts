@@ -2,8 +2,10 @@ import {
   areRelated,
   type Connection,
   type Edge,
+  FieldGraph,
   isCoarseOn,
   mappingsOn,
+  outermost,
   placeOf,
   standingOf,
   Stepper,
@@ -47,11 +49,10 @@ export const feeds = ({ edge, ended }: Link): boolean => !ended && !edge.provisi
 export const mayWrite = ({ edge, coarse, toField }: Link, field: string): boolean =>
   (coarse && isCoarseOn(edge, field)) || (toField !== null && areRelated(toField, field));
 
-const outermost = (field: string): string => field.split('.', 1)[0] ?? field;
-
 /** The links on one side of each dataset and job. */
 export class Links {
   private readonly stepper: Stepper;
+  private readonly fields: FieldGraph;
   private readonly byNode = new Map<NodeId, readonly Link[]>();
   private readonly byField = new Map<NodeId, ReadonlyMap<string | null, readonly Link[]>>();
 
@@ -61,10 +62,12 @@ export class Links {
     lookback: number,
   ) {
     this.stepper = Stepper.in(view, { heading, lookback, withFields: true });
+    this.fields = new FieldGraph(this.stepper.graph);
   }
 
-  prepare(nodes: readonly NodeId[]): Promise<void> {
-    return this.stepper.prepare(nodes.map((node) => placeOf(node)));
+  async prepare(nodes: readonly NodeId[]): Promise<void> {
+    await this.stepper.prepare(nodes.map((node) => placeOf(node)));
+    await this.fields.prepare(nodes);
   }
 
   /** The name that a prepared node goes by. */
@@ -117,8 +120,8 @@ export class Links {
         return {
           edge,
           coarse: false,
-          fromField: first.from,
-          toField: first.to,
+          fromField: this.fields.spelled(first, first.from, edge.from),
+          toField: first.to && this.fields.spelled(first, first.to, edge.to),
           how: how.length > 1 ? uniqueBy(how, canonicalJson) : how,
           guessed: standing.provisional || known.length === 0,
           ended: standing.ended,

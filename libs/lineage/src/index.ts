@@ -27,8 +27,16 @@ export { replacesByNode } from './respelled-writes.js';
 export { everywhere } from './everywhere.js';
 export { citationsBehind, type EdgeEvidence, evidenceOf } from './edge-evidence.js';
 export { type GraphChange, timelineOf } from './timeline.js';
-export { isCoarseOn, mappingsOn, outermost, type Stride } from './field-graph.js';
-export { areRelated, type Place, placeOf } from './place.js';
+export {
+  FieldGraph,
+  indexKeyOf,
+  isCoarseOn,
+  meets,
+  mappingsOn,
+  outermost,
+  type Stride,
+} from './field-graph.js';
+export { areRelated, areRelatedInAnyCase, type Place, placeOf } from './place.js';
 export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';
 export { type Lineage, type LineageQuestion, lineageOf, lineageOfAll, MAX_EDGES } from './lineage.js';
 export { type Rollup, rollUp } from './systems.js';

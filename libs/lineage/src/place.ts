@@ -17,3 +17,8 @@ export const placeOf = (node: NodeId, field: string | null = null): Place => ({
 export function areRelated(a: string, b: string): boolean {
   return a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
 }
+
+/** As `areRelated`, for names of which one may be in another letter case than its dataset has it. */
+export function areRelatedInAnyCase(a: string, b: string): boolean {
+  return areRelated(a.toLowerCase(), b.toLowerCase());
+}

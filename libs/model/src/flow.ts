@@ -22,6 +22,8 @@ export interface Mapping {
   readonly how: readonly Transformation[];
   /** Worked out from SQL text rather than stated by the producer. */
   readonly inferred?: true;
+  /** No schema in the event gave the letter case of one of its fields, and SQL takes a name in any. */
+  readonly anyCase?: true;
   /** Its source is outside its producer's namespaces, so it does not show that the source has this field. */
   readonly foreign?: true;
 }
@@ -33,6 +35,8 @@ export interface FieldLink {
   readonly mappings: readonly Mapping[];
   /** The target's fields that may also come from any field of the source. Null stands for all of them. */
   readonly coarse?: readonly (string | null)[];
+  /** It rests on one run's SQL, which says nothing of what the job's other runs move between the two. */
+  readonly oneRunOnly?: true;
 }
 
 /** A set of edges. Always built by `flowOf`, so that equal sets are equal values. */
@@ -51,6 +55,8 @@ export interface Flow {
    * The job's child runs may rule out any other.
    */
   readonly assumed?: { readonly except: readonly Link[] };
+  /** Its SQL only updates or deletes rows, so what filled its outputs before still counts. */
+  readonly amends?: true;
 }
 
 interface Doubts {
@@ -142,7 +148,8 @@ export function mergeFieldLinks(links: readonly FieldLink[]): FieldLink[] {
     if (mappings.length === 0) return [];
     const vague = pair.flatMap((link) => link.coarse ?? []);
     const coarse = vague.includes(null) ? [null] : sortedUnique(vague.filter((field) => field !== null));
-    return { from, to, mappings, ...(coarse.length > 0 && { coarse }) };
+    const oneRunOnly = pair.every((link) => link.oneRunOnly);
+    return { from, to, mappings, ...(coarse.length > 0 && { coarse }), ...(oneRunOnly && { oneRunOnly }) };
   });
 }
 
@@ -159,6 +166,7 @@ function mergeMappings(mappings: readonly Mapping[]): Mapping[] {
       to: first.to,
       how: inKeyOrder(how).map(([transformation]) => transformation),
       ...(same.every((mapping) => mapping.inferred) && { inferred: true }),
+      ...(same.some((mapping) => mapping.anyCase) && { anyCase: true }),
       ...(same.every((mapping) => mapping.foreign) && { foreign: true }),
     };
   });

@@ -20,7 +20,8 @@ export function respell(
     given.map(({ from, to }) => ({ from: ids(from), to: ids(to) }));
   const fieldLinks = (given: readonly FieldLink[]): FieldLink[] =>
     mergeFieldLinks(
-      given.map(({ from, to, mappings, coarse }) => ({
+      given.map(({ from, to, mappings, coarse, oneRunOnly }) => ({
+        oneRunOnly,
         coarse: coarse?.map((one) => one && field(to, one)),
         from: id(from),
         to: id(to),
@@ -39,7 +40,8 @@ export function respell(
       return job === subject ? [] : [{ ...given, subject, value: { ...given.value, job } }];
     }
     if (given.aspect === 'alias') {
-      const [node, table] = [id(given.value.node), given.value.table && id(given.value.table)];
+      const node = id(given.value.node);
+      const table = given.value.table && id(given.value.table);
       return node === subject
         ? []
         : [{ ...given, subject, key: node, value: { node, ...(table && { table }) } }];

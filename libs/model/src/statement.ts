@@ -53,8 +53,10 @@ export interface Statement {
   readonly feeds?: readonly Link[];
   /** Those of the outputs that only the SQL says are written. */
   readonly unlisted?: readonly NodeId[];
-  /** The event has SQL that may have moved any data, since it does not parse or calls a procedure. */
+  /** The event has SQL that may have moved any data, as when it does not parse or calls a procedure. */
   readonly unreadSql?: true;
+  /** Its SQL accounts for every output, and only updates or deletes their rows. */
+  readonly amends?: true;
   /** From the `lineage` facet, which takes the place of the edges that would be assumed. */
   readonly exact?: Edges;
   /** The provisional edges of a scan's JobEvent. */

@@ -26,7 +26,9 @@ export function columnLinks(output: SentDataset, names: Names, sources: ColumnSo
     how: SentTransformations,
   ): FieldLink => {
     const { dataset, field } = sources.resolve(input, input.field);
-    return fieldLink(names.dataset(dataset), field, to, into, how);
+    const stated = fieldLink(names.dataset(dataset), field, to, into, how);
+    // A producer that has no schema passes the star of `SELECT *` on as a field's name.
+    return field === '*' ? { ...stated, coarse: [into === '*' ? null : into] } : stated;
   };
   const perField = Object.entries(columnLineage.fields ?? {}).flatMap(([field, entry]) => {
     const { transformationType: type, transformationDescription: description } = entry;

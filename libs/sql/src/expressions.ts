@@ -27,6 +27,8 @@ const AGGREGATES =
 const DATE_PARTS = /^(year|quarter|month|week|day(ofyear)?|hour|minute|(milli|micro|nano)?second)s?$/i;
 /** SQL Server calls these on a column, with the syntax of a function in a schema. */
 const COLUMN_METHODS = /^(value|query|exist|nodes|ToString|Get(Level|Ancestor)|IsDescendantOf|ST[A-Z]\w+)$/;
+/** These read a query or a table that they are given as a text. */
+const RUNS_A_TEXT = /^((query|table|cursor|schema)_to_xml\w*|dblink\w*|getxml(type)?)$/i;
 const DIALECTS_WITH_METHODS = ['tsql', 'fabric', 'duckdb', 'oracle', 'generic'];
 
 /** The sources of an expression's value. A kind that has no rule of its own depends on all that is inside it. */
@@ -59,6 +61,11 @@ export function sourcesOf(node: unknown, scope: Scope, context: Context): Source
       if (context.dialect === 'snowflake' && body.style === 'Dollar' && body.index != null)
         return blurred(wholeRowOf(scope.row));
       return typeof body.name === 'string' ? valueOfParameter(keyOf(body.name), context) : [];
+    case 'connect_by_root': {
+      // The parser keeps the column as a bare word.
+      const word = as<{ this: string }>(body.this, 'var')?.this;
+      return usedAs('TRANSFORMATION', word ? resolve(scope, word.split('.')) : inside(body.this));
+    }
     case 'next_value_for':
       return [];
     case 'table':
@@ -98,6 +105,8 @@ function sourcesOfStar({ table, except, replace }: Star, scope: Scope, context: 
 
 function sourcesOfCall(kind: string, body: Node, scope: Scope, context: Context): Source[] {
   const inside = (parts: unknown): Source[] => sourcesOf(parts, scope, context);
+  const called = kind === 'function' ? (body.name as string) : as<Identifier>(body, 'method')?.name;
+  if (RUNS_A_TEXT.test(called ?? '')) throw new NotFollowed('a query in a text');
   if (kind === 'method_call') return [...receiverOf(body, scope, context), ...inside(body.args)];
   if (kind === 'lambda') {
     const parameters = (body.parameters as Identifier[]).map(({ name }) => ({ name, sources: [] }));

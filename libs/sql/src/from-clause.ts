@@ -22,6 +22,7 @@ import {
   kindOf,
   type Node,
   NotFollowed,
+  NotListed,
   QUERY_KINDS,
   qualifiedName,
   type TableName,
@@ -94,7 +95,7 @@ function itemOf(node: Node, before: Scope, context: FromContext): FromItem {
     if (relation) return named(table, name, relation);
     // BigQuery reads an array column of an earlier entry as a table.
     const array = name.includes('.') && resolveKnown(before, name.split('.'));
-    if (!array) throw new NotFollowed(`${name} is not among the event's datasets`);
+    if (!array) throw new NotListed(`${name} is not among the event's datasets`);
     return generated(table, array);
   }
   if (kind === 'pivot' || kind === 'unpivot') {

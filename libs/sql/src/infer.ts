@@ -4,15 +4,17 @@ import {
   type FieldLink,
   groupBy,
   type Link,
+  type Mapping,
   mergeFieldLinks,
   type NamedNode,
   type NodeId,
   sortedUnique,
 } from '#model';
 import type { SqlWork } from '#openlineage';
+import { withPlainWrites } from './plain-writes.js';
 import { blurred, isDirect, type Source, spelledIn, unlistedIn } from './relation.js';
 import { Script, type Write } from './script.js';
-import type { Node } from './syntax.js';
+import { type Node, NotListed } from './syntax.js';
 
 /** What an event's SQL says. */
 export interface SqlReading {
@@ -23,8 +25,10 @@ export interface SqlReading {
   readonly targets: readonly NodeId[];
   /** The names of those that the event does not name at all. */
   readonly added: readonly NamedNode[];
-  /** It does not parse, or has a statement that may move any data, such as the call of a procedure. */
+  /** It does not parse, or has a part that may move any data, such as the call of a procedure. */
   readonly unread: boolean;
+  /** It writes every output, and only updates or deletes their rows. */
+  readonly amends?: boolean;
 }
 
 export const UNREAD: SqlReading = { fields: [], feeds: [], targets: [], added: [], unread: true };
@@ -39,6 +43,9 @@ const DIALECTS: Readonly<Record<string, string>> = {
   awsathena: 'athena',
 };
 
+/** MySQL runs what is in such a comment, and the parser skips it. */
+const RUNNING_COMMENT = /\/\*M?!/;
+
 /** Gives no edge unless all of the SQL is followed, since a part would make the rest look unrelated. */
 export function infer(parser: typeof Polyglot, work: SqlWork): SqlReading {
   const named = DIALECTS[work.dialect.toLowerCase()] ?? work.dialect.toLowerCase();
@@ -48,14 +55,22 @@ export function infer(parser: typeof Polyglot, work: SqlWork): SqlReading {
   try {
     const statements = parser.parse(work.query, dialect).ast as Node[] | null | undefined;
     if (!statements) return reading;
-    const script = new Script(statements, work, dialect);
+    const script = new Script(withPlainWrites(statements), work, dialect);
     const targets = sortedUnique(script.targets().map(({ id }) => id));
-    reading = { ...reading, targets, added: script.tables.added, unread: script.hasUnknownStatements() };
-    return reading.unread ? reading : { ...reading, ...edgesOf(script.writes(), work) };
-  } catch {
+    reading = { ...reading, targets, added: script.tables.added };
+    if (script.hasUnknownStatements() || RUNNING_COMMENT.test(work.query)) return reading;
+    const writes = script.writes();
+    return { ...reading, ...edgesOf(writes, work), unread: false, amends: onlyAmend(writes, work) };
+  } catch (error) {
     // SQL that is not followed, or on which the parser itself fails, leaves the coarse edges.
-    return reading;
+    return { ...reading, unread: !(error instanceof NotListed) };
   }
+}
+
+function onlyAmend(writes: readonly Write[], { outputs }: SqlWork): boolean {
+  const targets = new Set(writes.map(({ target }) => target.id));
+  const writesAll = writes.length > 0 && outputs.every(({ id }) => targets.has(id));
+  return writesAll && writes.every(({ effect }) => effect !== 'adds');
 }
 
 interface Dependency {
@@ -65,14 +80,18 @@ interface Dependency {
   readonly field: string | null;
 }
 
-function edgesOf(writes: readonly Write[], { inputs }: SqlWork): Pick<SqlReading, 'fields' | 'feeds'> {
-  const read = new Set(inputs.map(({ id }) => id));
+function edgesOf(writes: readonly Write[], work: SqlWork): Pick<SqlReading, 'fields' | 'feeds'> {
+  const read = new Set(work.inputs.map(({ id }) => id));
   const dependencies = writes
     .flatMap(dependenciesOf)
     .filter((one) => one.source.dataset !== one.target || read.has(one.target) || movesAValue(one));
   const byTarget = groupBy(dependencies, ({ target }) => target);
+  const isListed = schemaLookUp(work);
+  const links = dependencies.flatMap((dependency) => fieldLinksOf(dependency, isListed));
+  // SQL that only clears rows away leaves open how the run, or an earlier one, filled the table.
+  const filled = new Set(writes.flatMap(({ target, effect }) => (effect === 'deletes' ? [] : target.id)));
   return {
-    fields: mergeFieldLinks(dependencies.flatMap(fieldLinksOf)),
+    fields: mergeFieldLinks(links.map((link) => (filled.has(link.to) ? link : { ...link, coarse: [null] }))),
     feeds: sortedUnique(writes.map(({ target }) => target.id)).map((target) => ({
       from: sortedUnique((byTarget.get(target) ?? []).map(({ source }) => source.dataset)),
       to: [target],
@@ -98,10 +117,23 @@ function movesAValue({ source, field }: Dependency): boolean {
   return source.kind === 'field' && isDirect(source.use) && field !== null && field !== source.field;
 }
 
-function fieldLinksOf({ source, target, field }: Dependency): FieldLink[] {
+type IsListed = (dataset: NodeId, field: string) => boolean;
+
+function schemaLookUp({ inputs, outputs }: SqlWork): IsListed {
+  const listed = new Set(
+    [...inputs, ...outputs].flatMap(({ id, columns, nestedFields }) =>
+      [...columns, ...nestedFields].map((field) => id + field),
+    ),
+  );
+  return (dataset, field) => listed.has(dataset + field);
+}
+
+function fieldLinksOf({ source, target, field }: Dependency, isListed: IsListed): FieldLink[] {
   const ends = { from: source.dataset, to: target };
   if (source.kind !== 'field')
     return source.kind === 'unknown' ? [{ ...ends, mappings: [], coarse: [field] }] : [];
   const how = [{ direct: isDirect(source.use), subtype: source.use }];
-  return [{ ...ends, mappings: [{ from: source.field, to: field, how, inferred: true }] }];
+  const mapping: Mapping = { from: source.field, to: field, how, inferred: true };
+  const isSpelled = isListed(source.dataset, source.field) && (field === null || isListed(target, field));
+  return [{ ...ends, mappings: [isSpelled ? mapping : { ...mapping, anyCase: true }] }];
 }

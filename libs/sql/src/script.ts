@@ -22,17 +22,19 @@ import {
   kindOf,
   type Node,
   NotFollowed,
+  NotListed,
   pathOf,
   QUERY_KINDS,
   qualifiedName,
   type TableName,
 } from './syntax.js';
 import { Tables } from './tables.js';
-import { rowsWrittenBy, targetOf } from './writes.js';
+import { type Effect, effectOf, rowsWrittenBy, targetOf } from './writes.js';
 
 export interface Write {
   readonly target: SqlTable;
   readonly rows: Relation;
+  readonly effect: Effect;
 }
 
 const MOVES_NO_DATA =
@@ -47,9 +49,17 @@ function fillsItsTarget(statement: Node): boolean {
   return !table || Boolean(table.as_select ?? table.clone_source);
 }
 
+/** `SELECT refresh_all()` is how PostgreSQL runs a routine that may write any table. */
+function onlyCalls(statement: Node): boolean {
+  const select = as<{ from?: Node | null; expressions: Node[] }>(statement, 'select');
+  if (!select || select.from || select.expressions.some(assignmentIn)) return false;
+  return ['function', 'method_call'].some((kind) => findAll(select.expressions, kind).length > 0);
+}
+
 /**
  * A bare query's rows as its output's schema has them. Where the two differ, something other than the query gave
- * the output its columns, so what is not in both may come from any of the query's.
+ * the output its columns, so a column that only the output has may come from any of the query's. If there is no such
+ * column, one that only the query has may have gone into any of the output's.
  */
 function heldTo({ columns: schema, hasFullSchema }: SqlTable, rows: Relation): Relation {
   if (!hasFullSchema) return rows;
@@ -57,9 +67,11 @@ function heldTo({ columns: schema, hasFullSchema }: SqlTable, rows: Relation): R
   const missing = schema.filter((name) => columnsNamed(known, name).length === 0);
   const sources = blurred(wholeRowOf(rows));
   const columns = [...known, ...missing.map((name) => ({ name, sources }))];
+  const strays = rows.columns.filter((column) => !known.includes(column));
+  const anywhere = missing.length > 0 ? [] : blurred(strays.flatMap((column) => column.sources));
   // A column that the query gives and the output lacks was still read.
   const read = sources.map(({ dataset }): Source => ({ kind: 'rows', dataset }));
-  return { ...NO_ROWS, columns, shapers: [...rows.shapers, ...read] };
+  return { ...NO_ROWS, columns, shapers: [...rows.shapers, ...read, ...anywhere] };
 }
 
 /** Follows the statements of an event's SQL in order, through its temporary tables and variables. */
@@ -93,7 +105,7 @@ export class Script {
     return this.statements.some((statement) => {
       const kind = kindOf(statement);
       const isKnown = MOVES_NO_DATA.test(kind) || [...SETS_VARIABLES, ...QUERY_KINDS].includes(kind);
-      return !isKnown && !targetOf(statement);
+      return !targetOf(statement) && (!isKnown || onlyCalls(statement));
     });
   }
 
@@ -112,7 +124,7 @@ export class Script {
     const [target] = this.work.outputs;
     if (writes.length > 0 || !query || !target || queries.length + this.work.outputs.length > 2)
       return writes;
-    return [{ target, rows: heldTo(target, relationOf(query, null, this.environment)) }];
+    return [{ target, rows: heldTo(target, relationOf(query, null, this.environment)), effect: 'adds' }];
   }
 
   private write(statement: Node, table: TableName): Write[] {
@@ -121,10 +133,10 @@ export class Script {
       const written = fillsItsTarget(statement)
         ? rowsWrittenBy(statement, this.read(table) ?? relationOfTable(target), this.environment)
         : [];
-      return written.map((rows) => ({ target, rows }));
+      return written.map((rows) => ({ target, rows, effect: effectOf(statement) }));
     }
     if (!this.isTemporary(table)) {
-      if (fillsItsTarget(statement)) throw new NotFollowed("the target is not among the event's datasets");
+      if (fillsItsTarget(statement)) throw new NotListed("the target is not among the event's datasets");
       return [];
     }
     const key = keyOfTable(table);

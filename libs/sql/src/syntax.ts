@@ -45,6 +45,9 @@ export interface Star {
 /** SQL that may move data in a way that is not followed. What is known of the rest would then mislead. */
 export class NotFollowed extends Error {}
 
+/** SQL that names a table which its event does not. Another event of the run may name it, and follow the same SQL. */
+export class NotListed extends NotFollowed {}
+
 export const QUERY_KINDS: readonly string[] = [
   'select',
   'union',

@@ -5,7 +5,7 @@ import { keyOf } from './syntax.js';
 
 /** An event's statement with what its SQL says. */
 export function withSql(statement: Statement, work: SqlWork, reading: SqlReading): Statement {
-  const { fields, feeds, targets, added, unread } = reading;
+  const { fields, feeds, targets, added, unread, amends } = reading;
   const listed = new Set([...statement.outputs, ...statement.dropped]);
   const unlisted = targets.filter((id) => !listed.has(id));
   const named = new Set(statement.nodes.map(({ id }) => id));
@@ -23,6 +23,7 @@ export function withSql(statement: Statement, work: SqlWork, reading: SqlReading
     ...(inferred.length > 0 && { inferred }),
     ...(feeds.length > 0 && { feeds }),
     ...(unread && { unreadSql: true }),
+    ...(amends && { amends }),
   };
 }
 

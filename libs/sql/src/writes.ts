@@ -1,7 +1,9 @@
+import { unique } from '#model';
 import { sourcesOf } from './expressions.js';
 import { crossJoins, withJoins } from './from-clause.js';
 import { contextOf, type Environment, relationOf, relationOfValues, withCtes } from './queries.js';
 import {
+  columnsNamed,
   distinct,
   isClosed,
   NO_ROWS,
@@ -62,12 +64,48 @@ export function targetOf(statement: Node): TableName | undefined {
       return body.name;
     case 'update':
     case 'delete':
-      return aliasedTarget(body) ?? namedTarget(body);
+      return changedTable(body);
     case 'merge':
       return findAll<TableName>(body.this, 'table')[0];
     default:
       return undefined;
   }
+}
+
+/** What a statement does to its target's rows. */
+export type Effect = 'adds' | 'updates' | 'deletes';
+
+export function effectOf(statement: Node): Effect {
+  const kind = kindOf(statement);
+  if (kind === 'update') return 'updates';
+  if (kind === 'delete') return 'deletes';
+  if (kind !== 'merge') return 'adds';
+  const verbs = findAll<{ then: Node }>(statement, 'when').map(({ then }) =>
+    wordIn(itemsOf(then)[0] ?? then),
+  );
+  if (verbs.every((verb) => verb === 'DELETE')) return 'deletes';
+  return verbs.includes('INSERT') ? 'adds' : 'updates';
+}
+
+const wordIn = (node: unknown): string | undefined => as<{ this: string }>(node, 'var')?.this;
+
+/** Undefined for a common table expression, through which Transact-SQL changes a table that is not followed. */
+function changedTable(body: Writing): TableName | undefined {
+  const table = joinedTarget(body) ?? aliasedTarget(body) ?? namedTarget(body);
+  const isCte = body.with?.ctes.some(({ alias }) => keyOf(alias.name) === keyOf(qualifiedName(table)));
+  return isCte ? undefined : table;
+}
+
+/** In MySQL's `UPDATE a JOIN b SET b.x = …`, the target is not the first table. */
+function joinedTarget(body: Writing): TableName | undefined {
+  const qualifiers = unique((body.set ?? []).map(([{ name }]) => keyOf(name.split('.').at(-2) ?? '')));
+  if (qualifiers.length !== 1) return undefined;
+  return tablesBeforeSet(body).find((table) => keyOf(textOf(table.alias ?? table.name)) === qualifiers[0]);
+}
+
+function tablesBeforeSet(body: Writing): TableName[] {
+  const joined = (body.table_joins ?? []).flatMap((join) => as<TableName>(join.this, 'table') ?? []);
+  return [...((body.extra_tables ?? []) as TableName[]), ...joined];
 }
 
 const namedTarget = (body: Writing): TableName => (body.tables as TableName[] | undefined)?.[0] ?? body.table;
@@ -114,7 +152,7 @@ export function rowsWrittenBy(statement: Node, target: Relation, around: Environ
       return created(body, withCtes(around, body.with_cte as With | null, null));
     case 'update':
     case 'delete':
-      return [changed(body, ctes())];
+      return [changed(body, target, ctes())];
     case 'merge':
       return merged(body, target, ctes());
     default:
@@ -166,7 +204,7 @@ function inserted(body: Writing, target: Relation, environment: Environment): Re
 }
 
 /** `INSERT INTO t TABLE s` and `CLONE s` are short for this query. */
-function allOf(table: unknown): Node {
+export function allOf(table: unknown): Node {
   return { select: { expressions: [{ star: {} }], from: { expressions: [table] } } };
 }
 
@@ -216,17 +254,23 @@ function shapersOf(conditions: unknown, scope: Scope, environment: Environment):
 }
 
 /** An UPDATE, or a DELETE, which sets no column. */
-function changed(body: Writing, environment: Environment): Relation {
+function changed(body: Writing, target: Relation, environment: Environment): Relation {
   const table = { ...body.table, alias: (body.alias as Identifier | null) ?? body.table.alias };
   const isInFrom = body.table === namedTarget(body) && aliasedTarget(body) !== undefined;
   const joins = [...(isInFrom ? [] : [{ this: { table } }]), ...joinsOf(body)];
   const scope = withJoins(emptyScope(null), joins, contextOf(environment));
-  const target = aliasedTarget(body) ?? table;
-  const ownNames = [target.name, target.alias ?? ''].map((name) => keyOf(textOf(name)));
+  const own = joinedTarget(body) ?? aliasedTarget(body) ?? table;
+  const ownNames = [own.name, own.alias ?? ''].map((name) => keyOf(textOf(name)));
   const assignments = (body.set ?? []).map(([{ name }, value]): Assignment => {
     const [column = name, qualifier] = name.split('.').reverse();
     // MySQL can set the columns of any of the joined tables, and Transact-SQL can set variables.
-    if (column.startsWith('@') || (qualifier !== undefined && !ownNames.includes(keyOf(qualifier))))
+    const isOwn =
+      qualifier === undefined
+        ? tablesBeforeSet(body).length === 0 ||
+          !isClosed(target) ||
+          columnsNamed(target.columns, column).length > 0
+        : ownNames.includes(keyOf(qualifier));
+    if (column.startsWith('@') || !isOwn)
       throw new NotFollowed('an UPDATE of something other than its target');
     return [column, value];
   });
@@ -245,16 +289,15 @@ function merged(merge: Writing, target: Relation, environment: Environment): Rel
     const [verb = then, first, second] = parts.filter((part) => !('where' in part));
     const conditions = [condition, parts.filter((part) => 'where' in part)];
     const shapers = shapersOf(conditions, scope, environment);
-    const word = (node: unknown): string | undefined => as<{ this: string }>(node, 'var')?.this;
-    if (/^(DELETE|DO NOTHING)$/.test(word(verb) ?? '')) return { ...NO_ROWS, shapers };
+    if (/^(DELETE|DO NOTHING)$/.test(wordIn(verb) ?? '')) return { ...NO_ROWS, shapers };
     if (!first) throw new NotFollowed('a MERGE');
     if ('star' in first) return { ...onlyColumnsOf(target, source.row), shapers };
-    if (word(verb) === 'UPDATE')
+    if (wordIn(verb) === 'UPDATE')
       return assigned(itemsOf(first).map(assignmentOf), conditions, scope, environment);
     // A row that matched nothing has only the source's columns.
     const values = second ?? first;
     const rows =
-      word(values) === 'ROW' ? source.row : relationOfValues([itemsOf(values)], source, environment);
+      wordIn(values) === 'ROW' ? source.row : relationOfValues([itemsOf(values)], source, environment);
     return { ...filling(rows, second ? itemsOf(first).map(columnNamed) : [], target), shapers };
   });
 }
