@@ -1,7 +1,7 @@
 // Masks the secrets of a JSON value: those that its keys name, and those within its strings.
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
+import { passwordsInCommands } from './commands.js';
 import type { TextKind } from './passage.js';
-import { passwordsInCommands } from './positional.js';
 import { holdsNoSecret, looksLikeVariable, secrecyOf } from './setting-names.js';
 import { MASK, maskText, mayHoldSecret, replaceSpans } from './text.js';
 
@@ -76,11 +76,14 @@ function maskedMember(key: string, members: Members, inVariables: boolean, under
   if (typeof member === 'number' || isLosslessNumber(member))
     return /pass(?:word|wd)$/i.test(key) && /^\d{4,15}$/.test(String(member)) ? MASK : member;
   if (typeof member !== 'string') return member;
-  const isValue = key === 'value' || key === 'Value';
+  const isValue = key === 'value' || key === 'Value' || key === 'ParameterValue';
   if (!isValue && !mayHoldSecret(key) && !mayHoldSecret(member)) return member;
-  const labels = isValue ? [members.name, members.key, members.Name, members.Key, under] : [];
+  const labels = isValue
+    ? [members.name, members.key, members.Name, members.Key, members.ParameterKey, under]
+    : [];
   const isSecret =
     namesSecret(key, member, inVariables) ||
+    (key === 'pass' && ('user' in members || 'username' in members) && !holdsNoSecret(key, member)) ||
     labels.some(
       (label) =>
         typeof label === 'string' &&

@@ -1,34 +1,7 @@
 // Finds the secrets that are known by their place and have no name: in a URI, a command or a clause of SQL.
-import {
-  matchAt,
-  quotedAt,
-  type Secret,
-  secretsMatching,
-  type Span,
-  type TextKind,
-  wordAt,
-} from './passage.js';
-import { looksLikeVariable, looksRandom, secrecyOf } from './setting-names.js';
-
-const ORACLE_TOOLS = 'sqlplus|sqlldr|expdp|impdp|rman';
-/** Each program, and what leads to its password. */
-const COMMANDS: readonly (readonly [programs: string, lead: RegExp])[] = [
-  ['mysql|mysqldump|mysqladmin|mysqlimport|mariadb', /\s-p(?=\S)/],
-  ['sqlcmd|bcp|isql|osql', /\s-P ?/],
-  ['beeline|sshpass|mongo[a-z]{0,7}|cqlsh|hdbsql|docker login', /\s-p /],
-  ['redis-cli', /\s-a /],
-  ['vsql|ldapsearch', /\s-w /],
-];
-const PROGRAMS = [ORACLE_TOOLS, 'curl', ...COMMANDS.map(([programs]) => programs)].join('|');
-const COMMAND = new RegExp(String.raw`\b(${PROGRAMS})(?:\.exe)?(?=["',]{0,2}\s)`, 'gi');
-const LEADS = COMMANDS.map(([programs, lead]) => ({ program: new RegExp(`^(?:${programs})$`, 'i'), lead }));
-const IS_ORACLE_TOOL = new RegExp(`^(?:${ORACLE_TOOLS})$`, 'i');
-/** Up to the end of the line or the next command. */
-const ARGUMENTS = /(?:\\\r?\n|(?! [|&]|; )[^\n]){0,1000}/y;
-const ORACLE_LOGIN =
-  /^(?:\s+(?:-\w+|target|\w+=[^\s]{0,200}))*?\s+(?:userid=)?["']?[\w$#]{1,128}\/(?<secret>\\?"[^"]{1,128}"|[^\s]{1,128}(?=@)|[^\s"']{1,128})/dgi;
-const CURL_LOGIN =
-  /\s(?:-[uU] ?|--(?:proxy-)?user[ =])(?:(["'])[^\s:]{0,128}:|[^\s:]{0,128}:)(?<secret>(?:(?!["'](?:[\s,\]]|$))\S)+)/dg;
+import { passwordsInCommands, PROGRAM_WORDS } from './commands.js';
+import { matchAt, quotedAt, type Secret, secretsMatching, type Span, type TextKind } from './passage.js';
+import { looksRandom } from './setting-names.js';
 
 /** Every secret that `positionalSecrets` finds has an `@` or one of these near it. */
 export const POSITION_WORDS: readonly string[] = [
@@ -38,7 +11,18 @@ export const POSITION_WORDS: readonly string[] = [
   'bearer',
   String.raw`crypt\w{0,12}\(`,
   String.raw`connect[\s\\]`,
-  ...PROGRAMS.split('|').map((program) => String.raw`${program}(?:\.exe)?(?:[\s\\"']|$)`),
+  String.raw`connect(?:ion)?\(`,
+  String.raw`auth ?=? ?\(`,
+  'openrowset',
+  String.raw`postgresql\(`,
+  String.raw`mysql\(`,
+  'logdata',
+  'iisenc',
+  'azurewebsites',
+  'kinit',
+  'securestring',
+  '-pass',
+  ...PROGRAM_WORDS,
 ];
 
 const BY_PATTERN: readonly RegExp[] = [
@@ -53,6 +37,18 @@ const BY_PATTERN: readonly RegExp[] = [
   /\bBearer (?=[\w.~+/-]{0,64}\d)(?<secret>[\w.~+/-]{16,}=*)/dg,
   /\b(?:aes_(?:en|de)crypt|pgp_sym_(?:en|de)crypt|(?:en|de)crypt)\((?:[^,()]|\([^()]{0,200}\)){1,200},\s*'(?<secret>[^']{1,512})'/dgi,
   /\b(?:en|de)cryptByPassPhrase\(\s*N?'(?<secret>[^']{1,512})'/dgi,
+  /\bgetConnection\((?:[^,()"]{1,200}|"[^"]{0,500}"),[^,()]{1,200},\s{0,80}"(?<secret>[^"]{1,256})"/dg,
+  /(?:\bauth ?= ?|(?:Basic|Digest|Ntlm)Auth)\([^,()]{1,200},\s{0,80}(["'])(?<secret>(?:(?!\1).){1,256})\1\s{0,80}\)/dg,
+  /\b(?:cx_Oracle|oracledb)\.connect\([^,()=]{1,200},\s{0,80}(["'])(?<secret>(?:(?!\1).){1,256})\1/dg,
+  /\bconnect\(\s{0,80}["'][\w$#]{1,128}\/(?<secret>[^\s"']{1,128})@[\w/(]/dg,
+  /\bopenrowset\s?\(\s{0,80}'[^']{1,80}'\s?,\s{0,80}'[^']{1,256}'\s?;\s?'[^']{1,128}'\s?;\s?'(?<secret>[^']{1,256})'/dgi,
+  /\b(?:postgresql|mysql)\((?:\s{0,80}'[^']{0,256}'\s?,){4}\s{0,80}'(?<secret>[^']{1,256})'/dgi,
+  /\blogdata=[^\s,;]{1,128}?@@(?<secret>[^\s,;"']{1,256})/dgi,
+  /\{iisenc\}(?<secret>[\w+/=]{8,})/dg,
+  /\.azurewebsites\.net\/[^\s"']{0,500}?[?&]code=(?<secret>[\w%+/=-]{30,})/dg,
+  /\becho (?:-n )?(["']?)(?<secret>(?:(?!\1 ?\|).){1,128})\1 ?\| ?kinit\b/dg,
+  /\bConvertTo-SecureString (?:-String )?(["'])(?<secret>(?:(?!\1).){1,256})\1/dgi,
+  /\s-pass(?:in|out)? ["']?pass:(?<secret>[^\s"']{1,256})/dg,
 ];
 
 export function positionalSecrets(text: string, kind: TextKind): Secret[] {
@@ -83,33 +79,6 @@ function passwordsInUris(text: string): Span[] {
   }
   return found;
 }
-
-export function passwordsInCommands(text: string): Span[] {
-  const found: Span[] = [];
-  const commands = [...text.matchAll(COMMAND)];
-  for (const [place, { 0: called, 1: program = '', index }] of commands.entries()) {
-    const start = index + called.length;
-    // A host or a database may be called `mysql` too, so the arguments reach past the next few such words.
-    const upToNext = text.slice(start, Math.min(start + 1000, commands[place + 4]?.index ?? Infinity));
-    // Python's errors show a command as a list. Blanking what stands between its words keeps their places.
-    const line = matchAt(ARGUMENTS, upToNext, 0);
-    const isList = /^["'],/.test(line);
-    const words = isList ? line.replace(/["'], ?["']|["']\].*/g, (gap) => ' '.repeat(gap.length)) : line;
-    const lead = LEADS.find((command) => command.program.test(program))?.lead.exec(words);
-    if (lead) {
-      const at = lead.index + lead[0].length;
-      const word = wordAt(words, at + matchAt(/ */y, words, at).length);
-      if (!/^-\w$/.test(words.slice(word.start, word.end)))
-        found.push({ start: start + word.start, end: start + word.end });
-    } else if (IS_ORACLE_TOOL.test(program)) found.push(...secretsMatching(ORACLE_LOGIN, words, start));
-    else if (program === 'curl')
-      found.push(...secretsMatching(CURL_LOGIN, words.replace(/(?<=\s-u) +/, padded), start));
-  }
-  return found;
-}
-
-/** One space, and then as many letters of a user's name as keep the length. */
-const padded = (spaces: string): string => ' '.padEnd(spaces.length, 'x');
 
 const IDENTIFIED_BY = /\bidentified\s+(?:with\s+\S{1,64}\s+)?by\s+(?:(?:values|password)\s+(?=["']))?/gi;
 const OF_A_USER = /\b(?:(?:create|alter|set)\s+(?:user|role)|grant|connect\s+to|key\s?store)\b[^;]*$/i;
@@ -152,28 +121,6 @@ export function listedCredentials(text: string): Span[] {
       found.push(value);
       at = value.end + 1;
     }
-  }
-  return found;
-}
-
-const VALUE = /\bvalue(?:\\{0,7}["'])?\s{0,8}[:=]\s{0,8}(?=\\{0,7}["'])|<value>/gi;
-const LABEL = /\b(?:name|key)(?:(?:\\{0,7}["'])?\s{0,8}[:=]\s{0,8}\\{0,7}["']|>)([\w.-]{1,200})/gi;
-const LABEL_REACH = 256;
-
-/** Values that a label beside them names, as in `{"name": "DB_PASSWORD", "value": "…"}` and Hadoop's XML. */
-export function labelledValues(text: string): Span[] {
-  const found: Span[] = [];
-  let reached = 0;
-  for (const { 0: lead, index } of text.matchAll(VALUE)) {
-    if (index < reached) continue;
-    const start = index + lead.length;
-    const value = quotedAt(text, start) ?? { start, end: start + matchAt(/[^<]*/y, text, start).length };
-    reached = value.end;
-    const before = text.slice(Math.max(0, index - LABEL_REACH), index).split(/[{(]|<property>/);
-    const [after = ''] = text.slice(value.end, value.end + LABEL_REACH).split(/[})]|<\/property>/, 1);
-    const labels = [...`${before.at(-1) ?? ''} ${after}`.matchAll(LABEL)];
-    if (labels.some(([, label = '']) => secrecyOf(label, looksLikeVariable(label)) === 'certain'))
-      found.push(value);
   }
   return found;
 }

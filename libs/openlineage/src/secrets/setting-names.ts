@@ -3,9 +3,9 @@
 /** `likely` is a word that data uses too: a `token` can be a column, a partition or a currency. */
 export type Secrecy = 'certain' | 'likely';
 
-const PASSWORD = 'pass(?:word|wd|phrase)|pwd|(?:store|key|ssh)pass|pswd';
+const PASSWORD = 'pass(?:word|wort|wd|phrase|code)|pwd|(?:store|key|ssh|db)pass|pswd';
 const KEY =
-  '(?:api|access|account|private|pvt|secret|sas|master|encryption|signing|subscription|keystore)[_.-]?key';
+  '(?:api|access|account|private|pvt|secret|sas|master|encryption|signing|subscription|keystore|fernet)[_.-]?key';
 const TOKEN = '(?:access|auth|api|session|refresh|bearer|sas|security)[_.-]?token';
 const OTHERS = String.raw`(?:client|app|api|consumer)[_.-]?secret|secret_string|auth\.user\.info|sharedaccesssignature`;
 const COMMON = 'secret|token|credentials?|authorization';
@@ -31,7 +31,7 @@ export const SECRET_WORDS: readonly string[] = [
 ];
 
 const CERTAIN = new RegExp(
-  String.raw`(?:${PASSWORD}|${KEY}|${TOKEN}|${OTHERS})(?:[_.-]?(?:\d{1,2}|value|pem|base64|prod))?$|^(?:spark\.hadoop\.)?fs\.azure\.(?:.*(?:${KEY}|secret|token)|sas)\.(?!provider|expiration)`,
+  String.raw`(?:${PASSWORD}|${KEY}|${TOKEN}|${OTHERS})(?:[_.-]?(?:\d{1,2}|value|content|pem|base64|prod))?$|^(?:spark\.hadoop\.)?fs\.azure\.(?:.*(?:${KEY}|secret|token)|sas)\.(?!provider|expiration)`,
   'i',
 );
 const LIKELY = new RegExp(`(?:${COMMON})$|[a-z][_.-]pass$`, 'i');
@@ -57,9 +57,17 @@ export const looksLikeVariable = (name: string): boolean => !/[a-z]|_KEY$/.test(
 const PLACEHOLDER =
   /^(?:\**|\?|%s?|%\(\w+\)s|\$\d|\$[A-Z_]+|\$\{[\w.:/-]+\}|\{\{ ?[a-z][\w.]*(?:[ ([].*)?\}\}|<[a-z_ -]+>|\[(?:hidden|redacted|masked)\]|\*+\(redacted\)|erased-[0-9a-f]{8}-\d+|None|null|NULL|[Tt]rue|[Ff]alse|YES|NO)$/;
 
-/** Whether the value is empty, is masked already, or says where the secret is to come from. */
+/** A schema or a signature gives a type after the name of a column or a parameter. */
+const TYPE =
+  /^(?:str|string|String(?:Type)?|STRING|text|TEXT|object|(?:n?varchar2?|N?VARCHAR2?)(?:\(\d+\))?)$/;
+
+/** Whether the value is empty, is masked already, says where the secret is to come from, or is something else. */
 export function holdsNoSecret(name: string, value: string): boolean {
-  return PLACEHOLDER.test(value) || (/^(?:OLD)?PWD$/.test(name) && /^\/[\w./-]*$/.test(value));
+  if (PLACEHOLDER.test(value)) return true;
+  if (/^(?:OLD)?PWD$/.test(name)) return /^\/[\w./-]*$/.test(value);
+  // dbt ends each run with a count such as `PASS=12`.
+  if (name === 'PASS') return /^\d{1,4}$/.test(value);
+  return name !== '' && TYPE.test(value);
 }
 
 /** Whether a bare word is unlike a word of a sentence, a number or the name of a column. */

@@ -16,14 +16,15 @@ const MAX_NAME = 200;
 const NAME_END = /[\w.-]*/y;
 /** From the end of a name to its value. A sign may be missing, as in `--password x` and `OPTIONS (password 'x')`. */
 const JOINT =
-  /(?<closing>\\{0,7}["'`]\]?)?(?<before>[ \t]{0,40})(?<sign>=>|:=|=(?!=)|: ?str ?=|:(?!:)|%3[Dd]|,|>)?(?<after>[ \t]{0,40}(?:\\?\r?\n\s{0,80}(?=["']))?)/y;
+  /(?<closing>\\{0,7}["'`]\]?)?(?<before>[ \t]{0,40})(?<sign>=>|:=|=(?!=)|: ?(?:str|[Ss]tring) ?=|:(?!:)|%3[Dd]|,|>)?(?<after>[ \t]{0,40}(?:\\?\r?\n\s{0,80}(?=["']))?)/y;
 const SCHEME = /(?:Bearer|Basic|Token|Negotiate|NTLM|ApiKey|Splunk) +/iy;
 /** What takes a name and a value as two arguments, unlike `select("password", "name")`. */
 const TAKES_A_PAIR =
   /(?:option|config|conf|\bset\w*|put|header|getenv|environ\.get|(?:^|[[,] ?))\(\s*\\*["']$/i;
 const CONDITION = /\b(?:where|and|or|on|when|not|having|if)[\s("`[]+$/i;
 const WORD_OF_A_SENTENCE = /^(?:is|was|must|option|flag|argument|or|and|to|for|not|requires)$/;
-const EXPRESSION = /[a-z_][\w.]{0,80}[([](?:\\*["']|\)|[\w.]{1,80}[)\],])|[([{]\\*["'\s]|\(\w+ ?=/y;
+const EXPRESSION =
+  /[a-z_][\w.]{0,80}[([](?:\\*["']|\)|[\w.]{1,80}[)\],])|[([{]\\*["'\s]|\(\w+ ?=|(?:[a-z_]{1,40}\.){1,3}_?(?:password|token|secret)[,)]/y;
 
 interface Setting {
   readonly name: string;
@@ -159,7 +160,8 @@ class Reader {
     });
     if (sign === '>') return preceding.endsWith('<') ? spanOf(/[^<\n]{1,1024}(?=<\/)/y) : null;
     if (/^%3d$/i.test(sign)) return spanOf(/(?:(?!%26|%3B)[^\s&"'])+/iy);
-    if (sign === ',') return null;
+    // A shell's default, as in `${PASSWORD:-x}`, is found by its label.
+    if (sign === ',' || (preceding.endsWith('${') && text[valueStart] === '-')) return null;
     if (sign === '') return this.valueOfFlag(setting);
     if (sign === ':' && /cookie$/i.test(name)) return spanOf(/[\w.-]{1,80}=[^\r\n"'\\]*/y);
     // A traceback quotes source code, where the value may be a call or a collection.
@@ -173,6 +175,14 @@ class Reader {
       // A folder such as `token=BTC` is a partition.
       const isPartition = lead === '/' || (kind === 'name' && lead === '\n');
       if (secrecy === 'likely' && isPartition) return null;
+      if (kind === 'name') {
+        // A job for each currency may be called `load[token=BTC]`.
+        const isArgument = /\w[([]$/.test(preceding) && matchAt(/[A-Za-z]{1,12}[)\],]/y, text, valueStart);
+        if (secrecy === 'likely' && isArgument) return null;
+        // The folders below `api_key=x` tell datasets apart.
+        if (lead === '/' && /_(?:token|key)$/.test(name) && !/secret|private/.test(name))
+          return spanOf(/[^/\s]*/y);
+      }
       return { start: valueStart, end: this.bare.endOf(valueStart, lead, name) };
     }
 

@@ -1,16 +1,17 @@
 import { Hints } from './hints.js';
+import { LABEL_WORDS, labelledSecrets } from './labels.js';
 import type { Secret, TextKind } from './passage.js';
-import { labelledValues, listedCredentials, POSITION_WORDS, positionalSecrets } from './positional.js';
+import { listedCredentials, POSITION_WORDS, positionalSecrets } from './positional.js';
 import { holdsNoSecret, SECRET_WORDS } from './setting-names.js';
 import { isSql, secretSettings } from './settings.js';
 import { knownTokens, TOKEN_PREFIXES } from './tokens.js';
 
 export const MASK = '***';
 
-const NAMED = new Hints(SECRET_WORDS);
+const NAMED = new Hints([...SECRET_WORDS, ...LABEL_WORDS]);
 const PLACED = new Hints(POSITION_WORDS);
 const FORMATTED = new Hints(TOKEN_PREFIXES);
-const ANY = new Hints([...SECRET_WORDS, ...POSITION_WORDS, ...TOKEN_PREFIXES]);
+const ANY = new Hints([...SECRET_WORDS, ...LABEL_WORDS, ...POSITION_WORDS, ...TOKEN_PREFIXES]);
 /** Masking one secret can change how the text after it reads, so masking is repeated until nothing changes. */
 const MAX_ROUNDS = 4;
 
@@ -25,7 +26,7 @@ export function secretsIn(text: string, given: TextKind = 'text'): Secret[] {
   const kind = (given === 'text' || given === 'prose') && isSql(text) ? 'sql' : given;
   const found: Secret[] = [
     ...(NAMED.test(text)
-      ? [...secretSettings(text, kind), ...listedCredentials(text), ...labelledValues(text)]
+      ? [...secretSettings(text, kind), ...listedCredentials(text), ...labelledSecrets(text)]
       : []),
     ...(text.includes('@') || PLACED.test(text) ? positionalSecrets(text, kind) : []),
     ...(FORMATTED.test(text) ? knownTokens(text) : []),
