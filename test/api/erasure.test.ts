@@ -68,6 +68,42 @@ test("a person's other spellings go too, and what may be someone else is listed"
     await expectSound(varve);
   }));
 
+test('a name goes with or without its accents, and an address in the forms that directories give it', () =>
+  withServer(async (varve) => {
+    const e = freshEstate(varve);
+    const asa = { kind: 'person', name: "Åsa O'Neil-Müller", email: 'a.on@bank.example' };
+    await varve.apply({
+      model: 'people',
+      validFrom: '2026-01-01',
+      parties: [{ id: 'p1', ...asa, knownAs: ['amueller'] }],
+    });
+    const hers = [
+      "Asa O'Neil-Muller",
+      'AASA ONEIL MUELLER',
+      'Åsa O’Neil-Müller',
+      "where owner = 'Åsa O''Neil-Müller'",
+      "CN=O'Neil-Müller\\, Åsa,OU=Risk",
+      '&Aring;sa O&#39;Neil-M&uuml;ller',
+      String.raw`b"\xc3\x85sa O'Neil-M\xc3\xbcller"`,
+      'a.on+etl@bank.example',
+      'a.on_bank.example#EXT#@bank.onmicrosoft.com',
+      '/home/amueller/load.py',
+    ];
+    const listed = ['Asked by Eva Mueller', 'AsaONeilMuller'];
+    const others = [...listed, 'ba.on@bank.example', 'Nasa Mill'];
+    await varve.sendBatch(
+      [...hers, ...others].map((by, index) =>
+        e.run({ job: 'load', at: day(index + 1), runFacets: { note: { by } } }),
+      ),
+    );
+
+    const { nearMatches } = await erase(varve, { party: 'p1' });
+    const left = [...(await bodiesIn(varve)).values()].filter((body) => body !== null);
+    expect(left.map((body) => JSON.parse(body).run.facets.note.by)).toEqual(others);
+    expect(nearMatches).toEqual(listed.map((text) => ({ text: expect.stringContaining(text) })));
+    await expectSound(varve);
+  }));
+
 describe('erasing', () => {
   const varve = sharedServer();
   const lastEvent = async () => (await varve.store()).events;

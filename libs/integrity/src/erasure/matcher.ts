@@ -1,6 +1,7 @@
 import type { ErasableText } from '#model';
 import type { TextSpan } from '#openlineage';
-import { anyOf, decodings, literally, phrasePattern, spellingsOfName, wordsOf } from './spellings.js';
+import { inAnyLetters, literally } from './letters.js';
+import { anyOf, decodings, namePattern, phrasePattern, spellingsOfName, wordsOf } from './spellings.js';
 
 /** What to look for. */
 export interface Sought {
@@ -34,6 +35,7 @@ export class Matcher {
     const { phrases, fullNames, identifiers } = sought;
     const surnames = fullNames
       .flatMap((name) => wordsOf(name).slice(1).slice(-1))
+      .flatMap((surname) => [surname, ...surname.split('-')])
       .filter((word) => word.length > 2);
     const words = phrases.flatMap(spellingsOfName);
     const unmistakable = identifiers.filter((id) => isUnmistakable(id, surnames)).map(phrasePattern);
@@ -41,7 +43,12 @@ export class Matcher {
     this.phrasesAndNames = anyOf([...words, ...fullNames.flatMap(spellingsOfName), ...unmistakable]);
     this.identifiers = new Set(identifiers.map((id) => id.toLowerCase()));
     this.anyIdentifier = anyOf(identifiers.map(literally));
-    this.nearMatches = anyOf([...surnames, ...identifiers].map(phrasePattern));
+    this.nearMatches = anyOf([
+      ...surnames.map((surname) => namePattern([surname])),
+      // Run together, `Jo Hansen` is also someone else's surname.
+      ...fullNames.map(wordsOf).flatMap((name) => (name.length > 1 ? [namePattern(name, '')] : [])),
+      ...identifiers.map(phrasePattern),
+    ]);
     this.exact = new Set(sought.exact.map(({ key, text }) => `"${key}":"${text}"`));
   }
 
@@ -102,8 +109,7 @@ export class Matcher {
 /** An id such as `jlindqvist` or `u48213` is no ordinary word, so it is sought in running text too. */
 function isUnmistakable(id: string, surnames: readonly string[]): boolean {
   const holdsSurname = surnames.some(
-    (surname) =>
-      surname.length > 4 && id.length > surname.length && id.toLowerCase().includes(surname.toLowerCase()),
+    (surname) => surname.length > 4 && id.length > surname.length && anyOf([inAnyLetters(surname)]).test(id),
   );
   return holdsSurname || (id.length > 5 && /\p{L}/u.test(id) && /\d{3}/.test(id));
 }

@@ -1,6 +1,7 @@
 // The ways in which the same words are written, and the encodings that hide them.
 import { unescape as unescapePercent } from 'node:querystring';
 import { unique } from '#model';
+import { inAnyLetters, literally } from './letters.js';
 
 /** Of scripts that put spaces between words. */
 const WORD = String.raw`[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}\p{N}]`;
@@ -8,8 +9,6 @@ const STARTS_A_WORD = new RegExp(`^${WORD}`, 'u');
 const ENDS_A_WORD = new RegExp(`${WORD}$`, 'u');
 /** A path, an address or a query joins words with these. */
 const GAP = String.raw`[\s._+-]+`;
-
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 export const anyOf = (patterns: readonly string[]): RegExp => new RegExp(patterns.join('|') || '(?!)', 'iu');
 
@@ -32,19 +31,33 @@ export function phrasePattern(phrase: string): string {
   return asWholeWords(plain.split(/\s+/).map(literally).join(GAP), plain, plain);
 }
 
+/** The words of a name in any letters, and with that gap between them. */
+export function namePattern(words: readonly string[], gap = GAP): string {
+  return asWholeWords(words.map(inAnyLetters).join(gap), words.join(' '), words.join(' '));
+}
+
+/** Also with a tag, as in `jonas+etl@`, and with the underscores that Entra ID's guests and schemas' names have. */
+function addressPattern(address: string): string {
+  const pattern = literally(address)
+    .replaceAll('\\.', '[._]')
+    .replace('@', String.raw`(?:\+[\w.-]{1,64})?[@_]`);
+  return asWholeWords(pattern, address, address);
+}
+
 /** The phrase, and where it may be a name, that name with the surname first or without its middle names. */
 export function spellingsOfName(name: string): string[] {
+  if (/^[\w.+-]+@[\w-]+\.[\w.-]+$/.test(name)) return [addressPattern(name)];
   const words = wordsOf(name);
   if (words.length < 2 || words.length > 5 || !words.every((word) => /^\p{L}[\p{L}\p{M}.'’-]*$/u.test(word)))
     return [phrasePattern(name)];
-  const joined = (some: readonly string[]): string => some.map(literally).join(GAP);
+  const joined = (some: readonly string[]): string => some.map(inAnyLetters).join(GAP);
   const short = [...words.slice(0, 1), ...words.slice(-1)];
   const patterns = [words, short].flatMap((all) => [
-    phrasePattern(all.join(' ')),
+    namePattern(all),
     // A surname may have several words, as `van der Berg` has.
     ...all.slice(1).map((surname, index) => {
       const firstNames = all.slice(0, index + 1);
-      const reversed = `${joined(all.slice(index + 1))}(?:,[\\s+]*|${GAP})${joined(firstNames)}`;
+      const reversed = `${joined(all.slice(index + 1))}(?:\\\\?,[\\s+]*|${GAP})${joined(firstNames)}`;
       return asWholeWords(reversed, surname, firstNames.join(' '));
     }),
   ]);
@@ -55,14 +68,19 @@ const ESCAPED: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b
 const MAX_DECODINGS = 3;
 
 function decoded(text: string): string {
-  return text
-    .replace(/\\(?:u([0-9a-fA-F]{4})|([nrtbf"\\/]))/g, (_, code?: string, char: string = '') =>
-      code ? String.fromCharCode(parseInt(code, 16)) : (ESCAPED[char] ?? char),
-    )
-    .replace(/(?:%[0-9a-fA-F]{2})+/g, (escapes) => unescapePercent(escapes));
+  return (
+    text
+      .replace(/\\(?:u([0-9a-fA-F]{4})|([nrtbf"\\/]))/g, (_, code?: string, char: string = '') =>
+        code ? String.fromCharCode(parseInt(code, 16)) : (ESCAPED[char] ?? char),
+      )
+      .replace(/(?:(?:%|\\x)[0-9a-fA-F]{2})+/g, (escapes) => unescapePercent(escapes.replaceAll('\\x', '%')))
+      .replace(/&#(\d{1,5}|x[0-9a-f]{1,4});/gi, (_, code: string) => String.fromCodePoint(Number(`0${code}`)))
+      // Names match with any accents, so the letter is enough.
+      .replace(/&([A-Za-z])(?:acute|caron|cedil|circ|grave|ring|slash|tilde|uml);/g, '$1')
+  );
 }
 
-/** The text, and what it reads as once JSON's and URLs' escapes are undone, which may be nested. */
+/** The text, and what it reads as once the escapes of JSON, URLs, HTML and Python's bytes are undone, which may be nested. */
 export function decodings(text: string): string[] {
   const found = [text.normalize()];
   for (let last = text; found.length <= MAX_DECODINGS;) {
