@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { signIn } from '../support/access.js';
 import { fileWith, varve } from '../support/cli.js';
@@ -75,6 +75,15 @@ test('a conflict is shown and refreshed, and a proposal rejected or withdrawn', 
   expect(JSON.parse(await says(alice, 'withdraw', proposal.id, '--json'))).toMatchObject({
     state: 'WITHDRAWN',
   });
+});
+
+test('an import that becomes a proposal says who is to approve it', async () => {
+  const sheet = join(scratchFolder(), 'fees.csv');
+  writeFileSync(sheet, 'Source table,Target table\nraw_fees,fees\n');
+  const options = ['--model', 'fees', '--valid-from', '2026-01-01', '--namespace', 'n'];
+  expect(await says(alice, 'import', sheet, ...options)).toMatch(
+    /\nNext, it needs an approver, other than you/,
+  );
 });
 
 test('an administrator turns review off, with a reason', async () => {

@@ -1,6 +1,13 @@
 import { count } from '#model';
 import type { Calendar } from '#time';
-import { describeDiff, describeNoChange, describeOutcome, MARKS, type ModelResult } from './model-result.js';
+import {
+  describeDiff,
+  describeNoChange,
+  describeOutcome,
+  MARKS,
+  type ModelResult,
+  REQUIRED_APPROVALS,
+} from './model-result.js';
 import { type Line, styled, table } from './output.js';
 
 interface Counts {
@@ -61,7 +68,7 @@ export const IMPORT_FIELDS = `
   removal { removed of isMost }
   flowChangeCount flowChanges(first: $first) { kind job text }
   result {
-    model dryRun commit rederived proposal { id state revision digest maintainers }
+    model dryRun commit rederived proposal { id state revision digest maintainers ${REQUIRED_APPROVALS} }
     changeCount changes(first: $first) { kind subject subjectName aspect summary validFrom validTo }
     newNodeCount newNodes(first: $first) { kind namespace name nearMatches { namespace name } }
   }`;
