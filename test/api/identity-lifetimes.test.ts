@@ -85,6 +85,72 @@ describe('replacement goes by the node', () => {
     expect(await down('raw')).toEqual(['raw > t', 't > t']);
   });
 
+  test("the runs of one execution never end each other's edges, whichever names they use", async () => {
+    const { run, folder, up, down } = estate();
+    const write = (day: string, minute: string, from: string, to: string) =>
+      run({ job: 'load', at: `${day}T02:${minute}:00Z`, parent: day, inputs: [from], outputs: [to] });
+    await varve.send(
+      run({ job: 'reader', at: '2026-01-01', inputs: [folder('/t', 't')] }),
+      write('2026-02-01', '00', 'a', '/t'),
+      write('2026-02-01', '10', 'b', 't'),
+      write('2026-02-02', '00', 'a', '/t'),
+      write('2026-02-02', '10', 'b', 't'),
+      write('2026-02-03', '00', 'a', 't'),
+      write('2026-02-03', '10', 'c', 't'),
+      write('2026-02-04', '00', 'a', '/t'),
+      write('2026-02-05', '00', 'a', '/t'),
+    );
+    expect(await up('t', '2026-02-01')).toEqual(['a > t', 'b > t']);
+    expect(await up('t', '2026-02-02T02:05:00Z')).toEqual(['a > t', 'b > t']);
+    expect(await down('a', '2026-02-02')).toEqual(['a > t', 't > reader']);
+    expect(await up('t', '2026-02-03')).toEqual(['a > t', 'c > t']);
+    // An execution with fewer runs than the one before may be incomplete.
+    expect(await up('t', '2026-02-04')).toEqual(['a > t', 'c > t']);
+    expect(await up('t', '2026-02-05')).toEqual(['a > t']);
+  });
+
+  test('a parent that lives for days has several executions', async () => {
+    const { run, folder, up } = estate();
+    const hours = Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, '0'));
+    const day = (date: string, from: string, to: string) =>
+      hours.map((hour) =>
+        run({ job: 'load', at: `${date}T${hour}:00:00Z`, parent: 'session', inputs: [from], outputs: [to] }),
+      );
+    await varve.send(
+      run({ job: 'reader', at: '2026-01-01', inputs: [folder('/t', 't')] }),
+      ...day('2026-02-01', 'old', '/t'),
+      ...day('2026-02-02', 'new', 't'),
+    );
+    expect(await up('t', '2026-02-02T03:30:00Z')).toEqual(['new > t', 'old > t']);
+    expect(await up('t', '2026-02-02')).toEqual(['new > t']);
+  });
+
+  test("a stream ends an earlier stream's edge under another name, and no batch run's", async () => {
+    const { run, folder, up } = estate();
+    const jobFacets = { jobType: { processingType: 'STREAMING', integration: 'SPARK' } };
+    await varve.send(
+      run({ job: 'load', at: '2026-02-01', inputs: ['backfill'], outputs: [folder('/t', 't')] }),
+      run({ job: 'load', at: '2026-02-02', jobFacets, inputs: ['old'], outputs: ['/t'] }),
+      run({ job: 'load', at: '2026-02-03', jobFacets, inputs: ['new'], outputs: ['t'] }),
+    );
+    expect(await up('t')).toEqual(['backfill > t', 'new > t']);
+  });
+
+  test('a rewrite in place under another name neither saves a replaced source nor ends the last', async () => {
+    const { run, folder, up } = estate();
+    const write = (day: string, from: string) =>
+      run({ job: 'load', at: day, parent: day, inputs: [from], outputs: [folder('/t', 't')] });
+    await varve.send(
+      write('2026-02-01', 'old'),
+      write('2026-02-02', 'new'),
+      write('2026-02-02', 't'),
+      write('2026-02-03', 't'),
+      write('2026-02-04', 't'),
+    );
+    expect(await up('t', '2026-02-02')).toEqual(['new > t', 't > t']);
+    expect(await up('t')).toEqual(['new > t', 't > t']);
+  });
+
   test('an answer pinned to a commit of an earlier Varve keeps both sources', () =>
     withServer(async (old) => {
       await old.send(...eventsOf('alias-keeps-old-source'));
@@ -213,6 +279,37 @@ describe("a symlink's alias", () => {
 });
 
 describe('a RENAME', () => {
+  test.each(STYLES)(
+    'carries an edge only until its job writes the new name from other inputs (%s)',
+    async (style) => {
+      const e = estate();
+      const warehouse = new Warehouse(e, style);
+      await varve.send(
+        warehouse.load('load', '2026-02-01', 'erp', 'client'),
+        warehouse.load('extra', '2026-02-02', 'shop', 'client'),
+        warehouse.rename('ddl', '2026-02-03', 'client', 'person'),
+        warehouse.load('load', '2026-02-04', 'erp', 'person'),
+        warehouse.load('load', '2026-02-05', 'mdm', 'person'),
+      );
+      expect((await e.up('person', '2026-02-04')).join()).toContain('erp > ');
+      expect(await e.up('person')).toEqual(['mdm > person', 'shop > person']);
+      expect((await e.down('erp')).join()).not.toContain('person');
+      expect((await varve.upstream(e.place('person'), { lookback: 3650 })).pairs).toContain('erp > person');
+    },
+  );
+
+  test('is not an edge that its job has stopped showing', async () => {
+    const { run, renamed, place } = estate();
+    await varve.send(
+      run({ job: 'ddl', at: '2026-01-02', outputs: [renamed('client', 'person')] }),
+      run({ job: 'ddl', at: '2026-09-01', outputs: [renamed('staging', 'other')] }),
+    );
+    const query = 'query ($of: NodeRef!) { lineage(of: $of, direction: UPSTREAM) { edges { lastSeenAt } } }';
+    expect((await varve.graphql(query, { of: place('person') })).lineage.edges).toEqual([
+      { lastSeenAt: null },
+    ]);
+  });
+
   test('carries what the old name held, and nothing that is written to it later', async () => {
     await varve.apply(caseFile('rename-then-reuse', 'model.yaml'));
     await varve.send(...eventsOf('rename-then-reuse'));
@@ -347,6 +444,28 @@ describe('a RENAME', () => {
 });
 
 describe('a DROP', () => {
+  describe.each(STYLES)('of a table that is then filled from its own copy (%s)', (style) => {
+    test.each(['copied', 'renamed'])('keeps its sources when the copy is %s back', async (how) => {
+      const e = estate();
+      const warehouse = new Warehouse(e, style);
+      await varve.send(
+        warehouse.load('load', '2026-02-01', 'crm', 't'),
+        warehouse.load('dedupe', '2026-02-02T01:00:00Z', 't', 'copy'),
+        warehouse.drop('drop', '2026-02-02T02:00:00Z', 't'),
+        how === 'copied'
+          ? warehouse.load('restore', '2026-02-02T03:00:00Z', 'copy', 't')
+          : warehouse.rename('restore', '2026-02-02T03:00:00Z', 'copy', 't'),
+        warehouse.load('append', '2026-02-03', 'web', 't'),
+        warehouse.drop('drop', '2026-02-04', 't'),
+        warehouse.load('rebuild', '2026-02-05', 'mdm', 't'),
+      );
+      expect((await e.up('t', '2026-02-02')).join()).toContain('crm > ');
+      expect((await e.up('t', '2026-02-03')).join()).toContain('crm > ');
+      expect((await e.down('crm', '2026-02-03')).join()).toContain(' > t');
+      expect(await e.up('t')).toEqual(['mdm > t']);
+    });
+  });
+
   test('shows from its time on, in the API and on the command line', async () => {
     await varve.send(...eventsOf('drop-not-shown'));
     const name = 'adhoc.client_extract';

@@ -1,5 +1,13 @@
 export { consolidate, derive, runsFrom } from './consolidate.js';
-export { type Execution, EXECUTION_SPAN, inExecutionOrder, type Lead, type PlacedRun } from './execution.js';
+export {
+  type Execution,
+  EXECUTION_SPAN,
+  inExecutionOrder,
+  type Lead,
+  mayBeIncomplete,
+  type PlacedRun,
+  placeRuns,
+} from './execution.js';
 export type { FirstSeen, History, Overview } from './history.js';
 export { canBeRepeated, earlierStagesOf, routineSince } from './routine.js';
 export { inEventOrder, type Run, runsOf, type RunState } from './run.js';

@@ -17,7 +17,8 @@ export function clearingsOf(known: Denotations, node: NodeId): (inflow: Inflow) 
 /**
  * The inflows of a node, with those ended whose data a drop or a rename took away before something else filled the
  * node again. A job that has come back after such a clearing before is expected back, so its edge gives way only to a
- * writer that is new since. Otherwise every daily swap would end edges and begin them again.
+ * writer that is new since. Otherwise every daily swap would end edges and begin them again. A table that is filled
+ * again from its own copy has lost nothing.
  */
 export async function endedByClearings(
   known: Denotations,
@@ -33,21 +34,39 @@ export async function endedByClearings(
   const clearings = clearingsOf(known, node);
   const beganAt = (edge: readonly Inflow[]): Instant => least(edge.map(({ from }) => from));
 
+  /** Whether the edge brought back a copy of the node that was made between two instants. */
+  const restores = async (inflow: Inflow, from: Instant, to: Instant): Promise<boolean> => {
+    const copies = (await known.statedInto(inflow.far)).filter((one) => one.far === node && isObserved(one));
+    return (await lastTime(view, copies.map(showing), to)) > from;
+  };
+
   const endOf = async (inflow: Inflow): Promise<Instant> => {
     const deeds = clearings(inflow);
     if (deeds.length === 0 || !isObserved(inflow) || !known.holdsNow(inflow)) return Infinity;
     const shownAt = (await known.lastShown(inflow))?.at ?? inflow.from;
-    const clearedAt = await firstTime(view, deeds, shownAt + 1);
+    let clearedAt = await firstTime(view, deeds, shownAt + 1);
     if (clearedAt === Infinity) return Infinity;
     const own = edges.get(edgeOf(inflow)) ?? [inflow];
     const hasComeBack = (await lastTime(view, deeds, shownAt)) > beganAt(own);
-    const others = [...edges.values()]
+    const rivals = [...edges.values()]
       .filter((edge) => edge !== own && (!hasComeBack || beganAt(edge) > shownAt))
-      .flat()
-      .filter(({ to }) => to > clearedAt);
-    const stated = others.filter((other) => !isObserved(other) && other.from >= clearedAt);
-    const filledAt = await firstTime(view, others.filter(isObserved).map(showing), clearedAt);
-    return least([filledAt, ...stated.map(({ from }) => from)]);
+      .flat();
+    for (
+      let heldFrom = shownAt;
+      clearedAt < Infinity;
+      clearedAt = await firstTime(view, deeds, heldFrom + 1)
+    ) {
+      const others = rivals.filter(({ to }) => to > clearedAt);
+      const stated = others.filter((other) => !isObserved(other) && other.from >= clearedAt);
+      const observed = others.filter(isObserved);
+      const times = await Promise.all(observed.map((other) => firstTime(view, [showing(other)], clearedAt)));
+      const filledAt = least([...times, ...stated.map(({ from }) => from)]);
+      const fillers = observed.filter((_, index) => filledAt < Infinity && times[index] === filledAt);
+      const restored = await Promise.all(fillers.map((filler) => restores(filler, heldFrom, clearedAt)));
+      if (!restored.includes(true)) return filledAt;
+      heldFrom = filledAt;
+    }
+    return Infinity;
   };
   return Promise.all(
     inflows.map(async (inflow) => ({ ...inflow, to: Math.min(inflow.to, await endOf(inflow)) })),

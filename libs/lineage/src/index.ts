@@ -22,7 +22,7 @@ export {
   wholeOf,
 } from './nodes.js';
 export { droppedAt } from './dropped.js';
-export { lastingRenamesOf } from './renames.js';
+export { isMadeByRename, lastingRenamesOf } from './renames.js';
 export { replacesByNode } from './respelled-writes.js';
 export { everywhere } from './everywhere.js';
 export { citationsBehind, type EdgeEvidence, evidenceOf } from './edge-evidence.js';

@@ -2,11 +2,12 @@ import { batched } from '#ledger';
 import type { NodeId } from '#model';
 import { BEGINNING, type Instant } from '#time';
 import { deedsOf, showing } from './deeds.js';
+import type { Edge } from './edge.js';
 import { Denotations, isObserved } from './inflow.js';
 import { Neighbours } from './neighbours.js';
 import type { GraphNode } from './nodes.js';
 import { firstTime, lastTime } from './run-history.js';
-import { perView } from './view.js';
+import { perView, type View } from './view.js';
 
 /** A rename that events report, and that is no part of a swap. */
 export interface LastingRename {
@@ -14,6 +15,14 @@ export interface LastingRename {
   readonly to: NodeId;
   readonly at: Instant;
 }
+
+const knownIn = perView((view) =>
+  batched<readonly NodeId[], Denotations>(async (lists) => {
+    const known = new Denotations(view, new Neighbours(view, null));
+    await known.neighbours.load(lists.flat());
+    return lists.map(() => known);
+  }),
+);
 
 const renamesIn = perView((view) =>
   batched<NodeId, LastingRename[]>(async (nodes) => {
@@ -40,6 +49,12 @@ const renamesIn = perView((view) =>
 /** The lasting renames from or to a dataset. */
 export function lastingRenamesOf({ view, names }: GraphNode): Promise<LastingRename[]> {
   return renamesIn(view)(names[0].id);
+}
+
+/** Whether a rename made the edge. That happens once, so no later run is expected to show it. */
+export async function isMadeByRename(view: View, { supports }: Edge): Promise<boolean> {
+  const known = await knownIn(view)(supports.flatMap(({ source, target }) => [source, target]));
+  return supports.some((support) => known.renameBehind(support));
 }
 
 /** A name that is filled again by a rename, or by a job that filled it before, is part of a swap. */

@@ -1,9 +1,9 @@
-import { groupBy, isDataset, type NodeId, sourcesIn } from '#model';
-import type { Instant } from '#time';
+import { groupBy, isDataset, least, type NodeId, sourcesIn } from '#model';
+import { covers, type Instant } from '#time';
 import { showing } from './deeds.js';
 import { type Denotations, type Inflow, isObserved } from './inflow.js';
 import type { Neighbours } from './neighbours.js';
-import { firstTime } from './run-history.js';
+import { replacedAt } from './replacing-runs.js';
 import type { View } from './view.js';
 
 // A job's claims depend on its own events alone, so consolidation compares outputs by their spelling. Any source may
@@ -68,10 +68,17 @@ function keptThroughRewrites(node: NodeId, writes: readonly Write[]): Write[] {
     .filter(({ inflows }) => inflows.some(({ source, target }) => source !== target))
     .map(({ inflows }) => inflows[0])
     .sort((a, b) => a.from - b.from);
+  if (rewrites.length === 0) return [...writes];
+  const loads = writes.flatMap(({ feeding }) => feeding.slice(0, 1));
   return writes.map((write) => {
     const [{ target, to: end }] = write.inflows;
-    const to = rewrites.reduce((at, one) => (one.target === target && one.from === at ? one.to : at), end);
-    return to === end || write.feeding.length === 0 ? write : endingAt(write, to);
+    const rewrittenTo = rewrites.reduce(
+      (at, one) => (one.target === target && covers(one, at) ? one.to : at),
+      end,
+    );
+    if (rewrittenTo === end || write.feeding.length === 0) return write;
+    const laterLoads = loads.filter((load) => load.target === target && load.to > end);
+    return endingAt(write, least([rewrittenTo, ...laterLoads.map(({ from }) => Math.max(from, end))]));
   });
 }
 
@@ -79,23 +86,24 @@ async function endedByOtherNames(known: Denotations, writes: readonly Write[]): 
   if (new Set(writes.map(({ inflows }) => inflows[0].target)).size < 2)
     return writes.flatMap((one) => one.inflows);
   const timed = await Promise.all(
-    writes.map(async (write) => {
-      const last = await known.lastShown(write.feeding[0] ?? write.inflows[0]);
-      const isWhole = last !== null && !last.statements.some(({ incomplete }) => incomplete);
-      return { write, at: last?.at ?? write.inflows[0].from, replaces: isWhole && write.feeding.length > 0 };
-    }),
+    writes.map(async (write) => ({
+      write,
+      last: await known.lastShown(write.feeding[0] ?? write.inflows[0]),
+    })),
   );
-  timed.sort((a, b) => a.at - b.at);
-  const replacing = timed.filter(({ replaces }) => replaces);
-  const ended = timed.map(async ({ write, at }) => {
-    const [{ claim, target, to }] = write.inflows;
-    const successor = replacing.find(({ at: later, write: { inflows } }) => {
-      // Consolidation has kept apart what one execution wrote, and settled what has the same spelling.
-      return later > at && inflows[0].target !== target && inflows[0].claim.id !== claim.id;
-    });
-    if (!successor) return write.inflows;
-    const replacedAt = await firstTime(known.view, successor.write.feeding.slice(0, 1).map(showing), at + 1);
-    return endingAt(write, Math.min(to, replacedAt)).inflows;
+  const loads = timed
+    .flatMap(({ write, last }) => (last && write.feeding[0] ? { inflow: write.feeding[0], at: last.at } : []))
+    .sort((a, b) => a.at - b.at);
+  const ended = timed.map(async ({ write, last }) => {
+    const [{ target, to }] = write.inflows;
+    if (!last) return write.inflows;
+    for (const { inflow, at } of loads) {
+      // Consolidation has settled what has the same spelling.
+      if (at <= last.at || inflow.target === target) continue;
+      const end = await replacedAt(known.view, last, [showing(inflow)]);
+      if (end < Infinity) return endingAt(write, Math.min(to, end)).inflows;
+    }
+    return write.inflows;
   });
   return (await Promise.all(ended)).flat();
 }

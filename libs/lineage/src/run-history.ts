@@ -1,7 +1,17 @@
-import { flowOfStatements, runsOf } from '#consolidation';
+import { flowOfStatements, type Run, runsOf } from '#consolidation';
 import { batched, type StoredEvent } from '#ledger';
-import { type Flow, getOrCreate, greatest, groupBy, type NodeId, type Statement, unique } from '#model';
+import {
+  type Flow,
+  getOrCreate,
+  greatest,
+  groupBy,
+  least,
+  type NodeId,
+  type Statement,
+  unique,
+} from '#model';
 import { BEGINNING, type Instant } from '#time';
+import { type ExecutionOfRun, Executions } from './executions.js';
 import { perView, type View } from './view.js';
 
 // A repeated run adds no claim, so claims tell what a job does but not when it last did so. Where the order of two
@@ -13,6 +23,8 @@ export interface Occasion {
   readonly at: Instant;
   readonly flow: Flow | null;
   readonly statements: readonly Statement[];
+  /** A DatasetEvent has no run. */
+  readonly run: Run | null;
 }
 
 /** Something that a source's occasions may do to a dataset. */
@@ -46,6 +58,8 @@ class SourceHistory {
   readFrom: Instant;
   private events: StoredEvent[] = [];
   private byDataset = new Map<NodeId, Occasion[]>();
+  private runs: Run[] = [];
+  private executions: Executions | null = null;
   private pageSize = FIRST_PAGE;
   private reading: Promise<void> | null = null;
 
@@ -59,6 +73,12 @@ class SourceHistory {
   /** Those read so far, in order. */
   naming(dataset: NodeId): readonly Occasion[] {
     return this.byDataset.get(dataset) ?? [];
+  }
+
+  /** Gives undefined where earlier events are needed to tell. */
+  executionOf(run: Run): ExecutionOfRun | undefined {
+    this.executions ??= new Executions(this.runs, this.readFrom);
+    return this.executions.of(run);
   }
 
   readEarlier(): Promise<void> {
@@ -75,23 +95,31 @@ class SourceHistory {
     this.events = this.events.concat(
       read.map((event) => ({ ...event, statement: view.rules.respell(event.statement) })),
     );
+    this.runs = runsAmong(this.events);
+    this.executions = null;
     this.byDataset = new Map();
-    for (const occasion of occasionsAmong(this.events).sort((a, b) => a.at - b.at)) {
+    for (const occasion of occasionsAmong(this.runs, this.events).sort((a, b) => a.at - b.at)) {
       for (const id of unique(occasion.statements.flatMap(({ nodes }) => nodes.map((node) => node.id))))
         getOrCreate(this.byDataset, id, () => []).push(occasion);
     }
   }
 }
 
-function occasionsAmong(events: readonly StoredEvent[]): Occasion[] {
+function runsAmong(events: readonly StoredEvent[]): Run[] {
   const ofRuns = events.flatMap(({ runId, ...event }) => (runId === null ? [] : { ...event, runId }));
-  const runs = [...groupBy(ofRuns, ({ runId }) => runId).values()].flatMap(runsOf);
+  return [...groupBy(ofRuns, ({ runId }) => runId).values()].flatMap(runsOf);
+}
+
+function occasionsAmong(runs: readonly Run[], events: readonly StoredEvent[]): Occasion[] {
   return [
-    ...runs.flatMap(({ beganAt, lastEventAt, state, continuous, flow, trace }) => {
+    ...runs.flatMap((run) => {
+      const { beganAt, lastEventAt, state, continuous, flow, trace } = run;
       const completedAt =
         state === 'COMPLETE' ? trace.find(({ type }) => type === 'COMPLETE')?.at : undefined;
       const at = continuous ? lastEventAt : completedAt;
-      return at === undefined ? [] : { beganAt, at, flow, statements: trace.map((one) => one.statement) };
+      return at === undefined
+        ? []
+        : { beganAt, at, flow, statements: trace.map((one) => one.statement), run };
     }),
     ...events
       .filter(({ type }) => type === 'DATASET')
@@ -100,6 +128,7 @@ function occasionsAmong(events: readonly StoredEvent[]): Occasion[] {
         at,
         flow: flowOfStatements([statement]),
         statements: [statement],
+        run: null,
       })),
   ];
 }
@@ -127,12 +156,30 @@ export async function lastTime(view: View, deeds: readonly Deed[], upTo: Instant
   return greatest(occasions.flatMap((occasion) => occasion?.at ?? []));
 }
 
+/** The occasions of a deed in order, from an instant up to the view's moment. */
+export async function* occasionsFrom(view: View, deed: Deed, from: Instant): AsyncGenerator<Occasion> {
+  const history = historyOf(view, deed.source);
+  while (history.readFrom > Math.max(from, deed.since)) await history.readEarlier();
+  for (const occasion of history.naming(deed.dataset)) {
+    if (occasion.at >= from && deed.isDoneOn(occasion)) yield occasion;
+  }
+}
+
 /** When any of the deeds was first done, at or after an instant and up to the view's moment; Infinity for never. */
 export async function firstTime(view: View, deeds: readonly Deed[], from: Instant): Promise<Instant> {
   const times = deeds.map(async (deed) => {
-    const history = historyOf(view, deed.source);
-    while (history.readFrom > Math.max(from, deed.since)) await history.readEarlier();
-    return history.naming(deed.dataset).find((one) => one.at >= from && deed.isDoneOn(one))?.at ?? Infinity;
+    for await (const occasion of occasionsFrom(view, deed, from)) return occasion.at;
+    return Infinity;
   });
-  return (await Promise.all(times)).reduce((a, b) => Math.min(a, b), Infinity);
+  return least(await Promise.all(times));
+}
+
+/** The execution that a batch run of the job is part of, as far as it has come by the view's moment. */
+export async function executionOf(view: View, job: NodeId, run: Run): Promise<ExecutionOfRun | null> {
+  const history = historyOf(view, job);
+  for (;;) {
+    const execution = history.executionOf(run);
+    if (execution || history.readFrom <= BEGINNING) return execution ?? null;
+    await history.readEarlier();
+  }
 }

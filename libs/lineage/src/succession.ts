@@ -1,9 +1,10 @@
-import { getOrCreate, groupBy, least, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
+import { getOrCreate, groupBy, isDataset, least, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
 import { covers, type Instant, isEmpty } from '#time';
 import { clearingsOf, endedByClearings } from './clearings.js';
-import { deedsOf, type Rename } from './deeds.js';
+import { deedsOf, type Rename, showing } from './deeds.js';
 import { Denotations, edgeOf, type Inflow, isObserved } from './inflow.js';
 import { foldersIn, Neighbours } from './neighbours.js';
+import { replacedAt } from './replacing-runs.js';
 import { replacedByNode } from './respelled-writes.js';
 import { firstTime, lastTime } from './run-history.js';
 import type { View } from './view.js';
@@ -89,9 +90,6 @@ export class Succession {
     );
     const held = await this.heldBy(old, all, renamedAt);
     const onward = [...path, rename];
-    if (!movedFolder && (await this.isUnchanged(old, all, held, renamedAt, onward))) return [inflow];
-
-    const earlier = await this.carriedEarlier(old, all, inflow, renamedAt);
     const sources = await Promise.all(
       held.map(async (one) => {
         const behind = await this.through(one, old, renamedAt, onward);
@@ -100,7 +98,42 @@ export class Succession {
           .map((source) => ({ ...source, to: inflow.to }));
       }),
     );
-    return [...earlier, ...sources.flat()].map((one) => ({ ...one, from: Math.max(one.from, inflow.from) }));
+    const carried = await Promise.all(
+      sources.flat().map((one) => this.untilReplaced(one, node, renamedAt, upTo)),
+    );
+    const isWhole = carried.every(({ to }) => to === inflow.to);
+    if (!movedFolder && isWhole && (await this.isUnchanged(old, all, held, renamedAt, onward)))
+      return [inflow];
+
+    const earlier = await this.carriedEarlier(old, all, inflow, renamedAt);
+    return [...earlier, ...carried].map((one) => ({ ...one, from: Math.max(one.from, inflow.from) }));
+  }
+
+  /** A carried edge ends as any other does, when its job writes the dataset's new name from other inputs. */
+  private async untilReplaced(
+    carried: Inflow,
+    node: NodeId,
+    renamedAt: Instant,
+    upTo: Instant,
+  ): Promise<Inflow> {
+    const { known } = this;
+    if (!isObserved(carried) || known.renameBehind(carried)) return carried;
+    const loads = (await this.settledInto(node)).filter(
+      (one) =>
+        one.claim.subject === carried.claim.subject &&
+        one.claim.to > renamedAt &&
+        isObserved(one) &&
+        isDataset(one.far) &&
+        one.far !== node &&
+        !known.renameBehind(one),
+    );
+    const last = loads.length > 0 ? await known.lastShown(carried, renamedAt) : null;
+    if (!last) return carried;
+    const repeats = loads.filter(({ far }) => far === carried.far);
+    const others = loads.filter((one) => !repeats.some((repeat) => covers(repeat, one.from)));
+    const at = await replacedAt(this.view, last, others.map(showing), renamedAt + 1);
+    const end = least([at, ...repeats.map(({ to }) => to)]);
+    return end <= upTo && end < carried.to ? { ...carried, to: end } : carried;
   }
 
   /** Whether the name is renamed to several tables in turn, so that its writers have nothing to do with each other. */

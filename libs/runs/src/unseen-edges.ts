@@ -2,7 +2,7 @@
 // functions tell which edges a job that still runs has long stopped showing. They read events, which the ledger dates.
 import { flowOfStatements } from '#consolidation';
 import { batched, type Sighting, sightingsOf } from '#ledger';
-import { type Edge, type GraphNode, lineageOf, perView, type View } from '#lineage';
+import { type Edge, type GraphNode, isMadeByRename, lineageOf, perView, type View } from '#lineage';
 import { getOrCreate, greatest, isJob, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
 import { DAY, type Instant } from '#time';
 
@@ -99,7 +99,7 @@ export async function absenceOf(view: View, edge: Edge): Promise<Absence | null>
   if (sightingOf(edge, job, latest)) return null;
   const activity = await wholeActivityIn(view)(job);
   const seen = sightingOf(edge, job, activity);
-  if (!seen || activity.lastAt <= seen.lastAt + LONG) return null;
+  if (!seen || activity.lastAt <= seen.lastAt + LONG || (await isMadeByRename(view, edge))) return null;
   return {
     lastSeenAt: seen.lastAt,
     overdueAt: seen.lastAt + Math.max(LONG, 2 * seen.longestPause),
