@@ -298,6 +298,18 @@ describe('a RENAME', () => {
     },
   );
 
+  test('carries an edge through a second rename only until its job writes the last name anew', async () => {
+    const { run, renamed, up } = estate();
+    await varve.send(
+      run({ job: 'load', at: '2026-02-01', inputs: ['old'], outputs: ['x'] }),
+      run({ job: 'ddl', at: '2026-02-02', outputs: [renamed('x', 'y')] }),
+      run({ job: 'ddl', at: '2026-02-03', outputs: [renamed('y', 'z')] }),
+      run({ job: 'load', at: '2026-02-04', inputs: ['new'], outputs: ['z'] }),
+    );
+    expect(await up('z', '2026-02-03')).toEqual(['old > x', 'x > y', 'y > z']);
+    expect(await up('z')).toEqual(['new > z']);
+  });
+
   test('is not an edge that its job has stopped showing', async () => {
     const { run, renamed, place } = estate();
     await varve.send(
@@ -463,6 +475,20 @@ describe('a DROP', () => {
       expect((await e.up('t', '2026-02-03')).join()).toContain('crm > ');
       expect((await e.down('crm', '2026-02-03')).join()).toContain(' > t');
       expect(await e.up('t')).toEqual(['mdm > t']);
+    });
+
+    test('keeps its sources when a copy of the copy is swapped in', async () => {
+      const e = estate();
+      const warehouse = new Warehouse(e, style);
+      await varve.send(
+        warehouse.load('load', '2026-02-01', 'crm', 't'),
+        warehouse.load('dedupe', '2026-02-02T01:00:00Z', 't', 'copy'),
+        warehouse.load('sort', '2026-02-02T02:00:00Z', 'copy', 'sorted'),
+        warehouse.rename('rename', '2026-02-02T03:00:00Z', 't', 'backup'),
+        warehouse.rename('rename', '2026-02-02T04:00:00Z', 'sorted', 't'),
+        warehouse.drop('drop', '2026-02-02T05:00:00Z', 'backup'),
+      );
+      expect((await e.up('t')).join()).toContain('crm > ');
     });
   });
 

@@ -1,5 +1,6 @@
 import { groupBy, least, type NodeId } from '#model';
 import type { Instant } from '#time';
+import { bringsBackCopy } from './copies.js';
 import { deedsOf, showing } from './deeds.js';
 import { type Denotations, edgeOf, type Inflow, isObserved } from './inflow.js';
 import { type Deed, firstTime, lastTime } from './run-history.js';
@@ -34,12 +35,6 @@ export async function endedByClearings(
   const clearings = clearingsOf(known, node);
   const beganAt = (edge: readonly Inflow[]): Instant => least(edge.map(({ from }) => from));
 
-  /** Whether the edge brought back a copy of the node that was made between two instants. */
-  const restores = async (inflow: Inflow, from: Instant, to: Instant): Promise<boolean> => {
-    const copies = (await known.statedInto(inflow.far)).filter((one) => one.far === node && isObserved(one));
-    return (await lastTime(view, copies.map(showing), to)) > from;
-  };
-
   const endOf = async (inflow: Inflow): Promise<Instant> => {
     const deeds = clearings(inflow);
     if (deeds.length === 0 || !isObserved(inflow) || !known.holdsNow(inflow)) return Infinity;
@@ -62,7 +57,9 @@ export async function endedByClearings(
       const times = await Promise.all(observed.map((other) => firstTime(view, [showing(other)], clearedAt)));
       const filledAt = least([...times, ...stated.map(({ from }) => from)]);
       const fillers = observed.filter((_, index) => filledAt < Infinity && times[index] === filledAt);
-      const restored = await Promise.all(fillers.map((filler) => restores(filler, heldFrom, clearedAt)));
+      const restored = await Promise.all(
+        fillers.map((filler) => bringsBackCopy(known, node, filler, heldFrom, clearedAt)),
+      );
       if (!restored.includes(true)) return filledAt;
       heldFrom = filledAt;
     }

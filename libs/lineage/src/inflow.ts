@@ -107,12 +107,15 @@ export class Denotations {
   }
 
   /** Whether the rename took a folder along, so that what was written there needs no edge to follow it. */
-  movedFolder({ id, value }: Rename): boolean {
-    const folders = [value.to, ...this.neighbours.symlinksOf(value.to).map(({ folder }) => folder)];
-    return folders.some((folder) =>
-      this.formerTablesAt(folder).some(
-        (symlink) => symlink.state === 'RENAMED' && symlink.renames.some((rename) => rename.id === id),
-      ),
+  movedFolder(rename: Rename): boolean {
+    const { to } = rename.value;
+    const folders = [to, ...this.neighbours.symlinksOf(to).map(({ folder }) => folder)];
+    return folders.some((folder) => this.wasMovedBy(rename, folder));
+  }
+
+  wasMovedBy({ id }: Rename, folder: NodeId): boolean {
+    return this.formerTablesAt(folder).some(
+      (symlink) => symlink.state === 'RENAMED' && symlink.renames.some((rename) => rename.id === id),
     );
   }
 

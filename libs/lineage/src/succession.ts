@@ -66,13 +66,14 @@ export class Succession {
 
   /**
    * What an edge stands for. That of a rename stands for itself while the old name still has the sources that it had
-   * then, as in a daily swap. Once it has others, the edge gives way to those that it had.
+   * then, as in a daily swap. Once it has others, the edge gives way to those that it had. Without `mayStand` it always does.
    */
   private async through(
     inflow: Inflow,
     node: NodeId,
     upTo: Instant,
     path: readonly Rename[],
+    mayStand = true,
   ): Promise<Inflow[]> {
     const { known } = this;
     const rename = known.renameBehind(inflow);
@@ -90,21 +91,25 @@ export class Succession {
     );
     const held = await this.heldBy(old, all, renamedAt);
     const onward = [...path, rename];
-    const sources = await Promise.all(
-      held.map(async (one) => {
-        const behind = await this.through(one, old, renamedAt, onward);
-        return behind
-          .filter((source) => covers(source, renamedAt))
-          .map((source) => ({ ...source, to: inflow.to }));
-      }),
-    );
-    const carried = await Promise.all(
-      sources.flat().map((one) => this.untilReplaced(one, node, renamedAt, upTo)),
-    );
-    const isWhole = carried.every(({ to }) => to === inflow.to);
-    if (!movedFolder && isWhole && (await this.isUnchanged(old, all, held, renamedAt, onward)))
-      return [inflow];
+    const carry = async (one: Inflow, renamesStand: boolean): Promise<Inflow[]> => {
+      const behind = await this.through(one, old, renamedAt, onward, renamesStand);
+      const live = behind.filter((source) => covers(source, renamedAt));
+      return Promise.all(
+        live.map((source) => this.untilReplaced({ ...source, to: inflow.to }, node, renamedAt, upTo)),
+      );
+    };
+    const isWhole = (some: readonly Inflow[]): boolean => some.every(({ to }) => to === inflow.to);
+    // An earlier rename can have carried an edge that is replaced under the last name.
+    const mayBeReplaced = (await this.loadsInto(node, renamedAt)).length > 0;
+    const origins = mayBeReplaced ? await Promise.all(held.map((one) => carry(one, false))) : [];
+    const stands = mayStand && !movedFolder && origins.every(isWhole);
+    if (stands && (await this.isUnchanged(old, all, held, renamedAt, onward))) return [inflow];
 
+    const sources = held.map(async (one, index) => {
+      const found = origins[index];
+      return found && !(mayStand && isWhole(found)) ? found : carry(one, mayStand);
+    });
+    const carried = (await Promise.all(sources)).flat();
     const earlier = await this.carriedEarlier(old, all, inflow, renamedAt);
     return [...earlier, ...carried].map((one) => ({ ...one, from: Math.max(one.from, inflow.from) }));
   }
@@ -118,14 +123,8 @@ export class Succession {
   ): Promise<Inflow> {
     const { known } = this;
     if (!isObserved(carried) || known.renameBehind(carried)) return carried;
-    const loads = (await this.settledInto(node)).filter(
-      (one) =>
-        one.claim.subject === carried.claim.subject &&
-        one.claim.to > renamedAt &&
-        isObserved(one) &&
-        isDataset(one.far) &&
-        one.far !== node &&
-        !known.renameBehind(one),
+    const loads = (await this.loadsInto(node, renamedAt)).filter(
+      ({ claim }) => claim.subject === carried.claim.subject,
     );
     const last = loads.length > 0 ? await known.lastShown(carried, renamedAt) : null;
     if (!last) return carried;
@@ -134,6 +133,18 @@ export class Succession {
     const at = await replacedAt(this.view, last, others.map(showing), renamedAt + 1);
     const end = least([at, ...repeats.map(({ to }) => to)]);
     return end <= upTo && end < carried.to ? { ...carried, to: end } : carried;
+  }
+
+  /** The edges by which runs write the node from other datasets, of those that hold after an instant. */
+  private async loadsInto(node: NodeId, after: Instant): Promise<Inflow[]> {
+    return (await this.settledInto(node)).filter(
+      (one) =>
+        one.to > after &&
+        isObserved(one) &&
+        isDataset(one.far) &&
+        one.far !== node &&
+        !this.known.renameBehind(one),
+    );
   }
 
   /** Whether the name is renamed to several tables in turn, so that its writers have nothing to do with each other. */
