@@ -80,6 +80,26 @@ test('an old event is held to the namespaces that its sender was limited to', as
   expect((await varve.downstream('dw.core.b')).pairs).toEqual(['dw.core.b > scratch']);
 });
 
+test('a diff never calls what only the upgrade changed a correction', async () => {
+  const diff = (from: string) =>
+    run(varve.location, [
+      'diff',
+      '--url',
+      varve.url,
+      '--from',
+      from,
+      '--from-commit',
+      `${LAST_OLD_COMMIT}`,
+      '--to',
+      '2026-04-10',
+    ]);
+  const sameDay = await diff('2026-04-10');
+  expect(sameDay.stdout).toMatch(/of which 0 by a correction of the record and \d+ by an upgrade of Varve/);
+  const { stdout } = await diff('2026-01-04');
+  expect(stdout).toMatch(/from dw.raw.loans .*\[Varve upgraded, and world changed\]/);
+  expect(stdout).not.toContain('record corrected');
+});
+
 test('a restart derives nothing again', async () => {
   const { commit } = await varve.store();
   await varve.server.close();

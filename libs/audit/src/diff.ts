@@ -9,7 +9,7 @@ import { touchedBetween, wholePictureIn } from './whole-model.js';
 import { wordsWithin } from './wording.js';
 
 export interface Explained extends Difference {
-  readonly cause: 'WORLD' | 'CORRECTION' | 'UPGRADE' | 'BOTH';
+  readonly cause: 'WORLD' | 'CORRECTION' | 'UPGRADE' | 'BOTH' | 'UPGRADE_AND_WORLD';
 }
 
 export interface Diff {
@@ -65,9 +65,9 @@ export async function diffOf(
   }
   const since = await keysOf(pairs[0]?.[1] ?? later, later);
   const causeOf = (key: string): Explained['cause'] => {
-    if (!corrections.has(key) && !upgraded.has(key)) return 'WORLD';
-    if (since.has(key)) return 'BOTH';
-    return corrections.has(key) ? 'CORRECTION' : 'UPGRADE';
+    if (corrections.has(key)) return since.has(key) ? 'BOTH' : 'CORRECTION';
+    if (upgraded.has(key)) return since.has(key) ? 'UPGRADE_AND_WORLD' : 'UPGRADE';
+    return 'WORLD';
   };
   return {
     differences: differences.map((difference) => ({ ...difference, cause: causeOf(difference.key) })),

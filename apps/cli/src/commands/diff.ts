@@ -36,10 +36,17 @@ const CAUSES = {
   CORRECTION: 'record corrected',
   UPGRADE: 'Varve upgraded',
   BOTH: 'record corrected, and world changed',
+  UPGRADE_AND_WORLD: 'Varve upgraded, and world changed',
 };
 const CATEGORIES: Readonly<Record<string, string>> = {
-  ...{ NODE: 'Datasets and jobs', EDGE: 'Edges', RULE: 'Rules', FIELD: 'Fields' },
-  ...{ OWNER: 'Owners', TERM: 'Terms', POLICY: 'Policies', CONTROL: 'Controls' },
+  NODE: 'Datasets and jobs',
+  EDGE: 'Edges',
+  RULE: 'Rules',
+  FIELD: 'Fields',
+  OWNER: 'Owners',
+  TERM: 'Terms',
+  POLICY: 'Policies',
+  CONTROL: 'Controls',
   EXPECTATION: 'Schedules and deadlines',
 };
 
@@ -167,7 +174,9 @@ export function addDiffCommands(program: Command): void {
 }
 
 function describeDiff({ items, truncated }: Pick<Diff, 'items' | 'truncated'>): Line[] {
-  const corrected = items.filter(({ cause }) => cause !== 'WORLD').length;
+  const corrected = items.filter(({ cause }) => cause === 'CORRECTION' || cause === 'BOTH').length;
+  const upgraded = items.filter(({ cause }) => cause === 'UPGRADE' || cause === 'UPGRADE_AND_WORLD').length;
+  const byUpgrade = upgraded > 0 ? ` and ${upgraded} by an upgrade of Varve` : '';
   return [
     ...[...groupBy(items, ({ category }) => category)].flatMap(([category, some]) => [
       '',
@@ -177,7 +186,7 @@ function describeDiff({ items, truncated }: Pick<Diff, 'items' | 'truncated'>): 
     '',
     items.length === 0
       ? 'No differences.'
-      : `${count(items.length, 'difference')}, of which ${corrected} by a correction of the record.`,
+      : `${count(items.length, 'difference')}, of which ${corrected} by a correction of the record${byUpgrade}.`,
     ...(truncated
       ? [styled('yellow', 'Truncated: a walk hit its limit, so differences may be missing.')]
       : []),

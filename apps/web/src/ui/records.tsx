@@ -53,6 +53,7 @@ const CAUSES: Record<Cause, string> = {
   CORRECTION: 'Record corrected',
   UPGRADE: 'Varve upgraded',
   BOTH: 'Corrected, and changed',
+  UPGRADE_AND_WORLD: 'Upgraded, and changed',
 };
 
 export function Differences({

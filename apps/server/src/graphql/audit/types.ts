@@ -54,6 +54,8 @@ const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
   CORRECTION: 'The record of the same instant was corrected.',
   UPGRADE: 'A new version of Varve read the same events by better rules.',
   BOTH: 'The record was corrected, and by the corrected record the world changed between the two instants.',
+  UPGRADE_AND_WORLD:
+    'An upgrade changed the record, and by the new record the world changed between the two instants.',
 });
 
 @ObjectType('Restatement', { description: 'One commit that changed the upstream of a filing.' })
