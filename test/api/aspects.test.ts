@@ -60,6 +60,10 @@ test('every aspect that a model can state is exported, and applies back unchange
         namespace,
         name: 'add',
         runs: 'replace',
+        calculations: [
+          { to: 'b.sum', expression: 'SUM(amount)' },
+          { to: 'b', expression: 'amount > 0', validFrom: '2026-04-01' },
+        ],
         inputs: ['a'],
         outputs: ['b'],
         control: { performer: 'keepers', frequency: 'daily', description: 'The totals are agreed.' },

@@ -12,5 +12,10 @@ export async function upstreamPictureIn(view: View, node: GraphNode, lookback: n
   const there = await sameNodeIn(view, node);
   return there
     ? upstreamPictureOf(there, lookback)
-    : { features: new Map(), truncated: false, queryRules: view.moment.head.queryRules };
+    : {
+        features: new Map(),
+        calculations: { asOf: view.asOf, commit: view.snapshot.commit, known: new Map() },
+        truncated: false,
+        queryRules: view.moment.head.queryRules,
+      };
 }

@@ -16,5 +16,6 @@ export function wordsWithin(
       : []),
     ...(to <= asOf ? [`until ${calendar.writeEnd(to)}`] : []),
   ];
-  return ({ summary, periods = [] }) => [summary, ...periods.flatMap(describe)].join(', ');
+  return ({ summary, periods = [], earlier = [] }) =>
+    [summary, ...periods.flatMap(describe), ...earlier.map((text) => `earlier ${text}`)].join(', ');
 }

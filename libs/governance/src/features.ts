@@ -44,6 +44,8 @@ export interface Feature {
   readonly essence?: string;
   /** Of an edge or a rule: the stretches in which it held, as far as the lookback shows them. */
   readonly periods?: readonly Period[];
+  /** Of a calculation: its other texts within the lookback. */
+  readonly earlier?: readonly string[];
   /** The aspect that it states, where it is compared as it is stated. */
   readonly stated?: Comparison;
 }

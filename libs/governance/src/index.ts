@@ -37,3 +37,4 @@ export {
   upstreamPictureOf,
 } from './picture.js';
 export { exceptionsOf, type PolicyException } from './exceptions.js';
+export { calculationChangesOn } from './calculation-features.js';

@@ -1,11 +1,18 @@
 import { byName, type Edge, type GraphNode, lineageOf, type View } from '#lineage';
 import { byText, CATEGORIES, mustGet, unique } from '#model';
+import {
+  type Calculations,
+  calculationsIn,
+  comparableCalculations,
+  excerptsOf,
+} from './calculation-features.js';
 import { type Feature, featuresOfEdge, featuresOfNode } from './features.js';
 import { statedFeaturesOf } from './stated-features.js';
 
 /** A part of the model at one moment, less all that a mere run changes. */
 export interface Picture {
   readonly features: ReadonlyMap<string, Feature>;
+  readonly calculations: Calculations;
   /** The walk hit its limit, so a difference may go unseen. */
   readonly truncated: boolean;
   /** The `QUERY_RULES` of its commit. */
@@ -28,6 +35,7 @@ export async function pictureOf(
   ];
   return {
     features: new Map(features.map((feature) => [feature.key, feature])),
+    calculations: await calculationsIn(view, edges, (id) => mustGet(byId, id), lookback),
     truncated: false,
     queryRules: view.moment.head.queryRules,
   };
@@ -59,6 +67,13 @@ export interface Difference {
   readonly after: string | null;
 }
 
+function comparableFeatures(before: Picture, after: Picture): [Map<string, Feature>, Map<string, Feature>] {
+  const [was, is] = comparableCalculations(before.calculations, after.calculations);
+  const joined = ({ features }: Picture, more: readonly Feature[]): Map<string, Feature> =>
+    new Map([...features, ...more.map((feature) => [feature.key, feature] as const)]);
+  return [joined(before, was), joined(after, is)];
+}
+
 /** The fields of a dataset that is on one side only are left out: the dataset says it all. */
 export function differencesBetween(
   before: Picture,
@@ -66,18 +81,18 @@ export function differencesBetween(
   wordsOf = ({ summary }: Feature): string => summary,
 ): Difference[] {
   const queryRules = Math.max(before.queryRules, after.queryRules);
-  const differences = unique([...before.features.keys(), ...after.features.keys()]).flatMap(
-    (key): Difference[] => {
-      const [was, is] = [before.features.get(key), after.features.get(key)];
-      const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
-      const feature = is ?? was;
-      if (!feature || words.before === words.after) return [];
-      if ((feature.stated?.since ?? 1) > queryRules) return [];
-      if (was?.essence !== undefined && was.essence === is?.essence) return [];
-      const { category, node } = feature;
-      return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...words }];
-    },
-  );
+  const [earlier, later] = comparableFeatures(before, after);
+  const differences = unique([...earlier.keys(), ...later.keys()]).flatMap((key): Difference[] => {
+    const [was, is] = [earlier.get(key), later.get(key)];
+    const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
+    const feature = is ?? was;
+    if (!feature || words.before === words.after) return [];
+    if ((feature.stated?.since ?? 1) > queryRules) return [];
+    if (was?.essence !== undefined && was.essence === is?.essence) return [];
+    const { category, node } = feature;
+    const shown = category === 'CALCULATION' ? excerptsOf(words.before, words.after) : words;
+    return [{ key, category, node, change: was && is ? 'CHANGED' : is ? 'ADDED' : 'REMOVED', ...shown }];
+  });
   const oneSided = new Set(
     differences
       .filter(({ category, change }) => category === 'NODE' && change !== 'CHANGED')

@@ -11,11 +11,13 @@ import {
   sourcesIn,
   traitsOf,
   unique,
+  withAspect,
 } from '#model';
 import { type Change, changesIn } from '#modeling';
 import { BEGINNING, covers, DAY, type Instant } from '#time';
 import { type Affected, affectedIn, type Scene } from './affected.js';
 import { answerOf, type Impact, type Limit } from './answer.js';
+import { recalculated } from './calculations.js';
 import { differencesOf, endedByChange } from './differences.js';
 import { type Link, Links, writerOf } from './links.js';
 import { type Downstream, walk } from './walk.js';
@@ -120,16 +122,18 @@ async function compare(
     namerOf(after, near),
   ]);
   const gone = new Set(neighbours.flatMap((node) => (retiredAt(node) === null ? [] : node.ids)));
+  const recalculations = new Set(withAspect(changes, 'calculation').map(({ subject }) => subject));
   const found = await Promise.all(
     ids.flatMap((id, index) => {
       const [old, node] = [olds[index], news[index]];
       if (!old || !node) return [];
-      return differencesOf(
-        { node: old, links: intoBefore.at(id) },
-        { node, links: intoAfter.at(id) },
-        name,
-        (one) => gone.has(one),
-      );
+      const was = { node: old, links: intoBefore.at(id) };
+      const is = { node, links: intoAfter.at(id) };
+      const isRecalculated = recalculations.has(id);
+      return [
+        differencesOf(was, is, name, (one) => gone.has(one)),
+        ...(isRecalculated ? [recalculated(was, is, name)] : []),
+      ];
     }),
   );
   const downstream = changedDownstream(outOfBefore, new Links(after, 'DOWNSTREAM', lookback));

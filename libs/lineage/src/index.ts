@@ -40,3 +40,5 @@ export { areRelated, areRelatedInAnyCase, type Place, placeOf } from './place.js
 export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';
 export { type Lineage, type LineageQuestion, lineageOf, lineageOfAll, MAX_EDGES } from './lineage.js';
 export { type Rollup, rollUp } from './systems.js';
+export * from './calculations.js';
+export { calculationsOf, type TracedCalculation } from './traced-calculations.js';

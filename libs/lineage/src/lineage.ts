@@ -22,6 +22,7 @@ export interface LineageQuestion {
 
 export interface Lineage {
   readonly view: View;
+  readonly lookback: number;
   /** The node asked about comes first. */
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly Edge[];
@@ -66,6 +67,7 @@ export async function lineageOfAll(
   const nodes = await nodesAt(view, [...found.places.values()], namesOf);
   return {
     view,
+    lookback,
     nodes,
     edges: [...found.edges.values()],
     gaps: await withoutOrigins(nodes, found.gaps),

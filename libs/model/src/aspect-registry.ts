@@ -5,6 +5,7 @@ import { type Fact, subjectOf } from './claim.js';
 import { describeAccess } from './describe-access.js';
 import { describeControl, describeParty, describePolicy, describeTerm } from './describe-governance.js';
 import {
+  describeCalculation,
   describeField,
   describeFlow,
   describeNaming,
@@ -20,6 +21,7 @@ export const CATEGORIES = [
   'NODE',
   'EDGE',
   'RULE',
+  'CALCULATION',
   'FIELD',
   'OWNER',
   'TERM',
@@ -87,6 +89,12 @@ const MONITORING = { ...SETTING, describe: describeMonitoring } as const;
 
 const REGISTRY: { readonly [A in Aspect]: AspectTraits<A> } = {
   flow: { ...ANY_SOURCE, describe: ({ value }, label) => describeFlow(value, label), diff: byEffect('EDGE') },
+  calculation: {
+    ...ANY_SOURCE,
+    describe: ({ key, value }, label) => describeCalculation(value, key === '' ? null : label(key)),
+    diff: byEffect('CALCULATION'),
+    altersLineage: true,
+  },
   schema: {
     ...OBSERVED,
     describe: ({ value }) => describeSchema(value.fields),

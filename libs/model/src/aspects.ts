@@ -1,5 +1,6 @@
 import type { Instant } from '#time';
 import type { AccessValues } from './access.js';
+import type { Calculation } from './calculation.js';
 import type { Flow } from './flow.js';
 import type { Attestation, Control, Filing, Holder, Policy, Resolution, Term } from './governance.js';
 import type { MonitoringValues } from './monitoring.js';
@@ -42,6 +43,8 @@ type Mark = Readonly<Record<string, never>>;
 export interface AspectValues extends AccessValues, MonitoringValues {
   /** Of a job, or of a dataset that declares its own sources. */
   flow: Flow;
+  /** Of the dataset that is computed. The job is the source of an event's claim, and the key of a model's. */
+  calculation: Calculation;
   /** As one job reads or writes the dataset; the key says which. */
   schema: {
     readonly fields: readonly SchemaField[];
@@ -140,6 +143,7 @@ export const ERASABLE_KEYS: ReadonlySet<string> = new Set([
   'evidence',
   'reference',
   'fileName',
+  'expression',
   // A tag's.
   'value',
 ]);

@@ -1,4 +1,5 @@
 import type { SchemaField } from './aspects.js';
+import type { Calculation } from './calculation.js';
 import type { Flow } from './flow.js';
 import type { NamingRule } from './naming.js';
 import { isJob } from './node.js';
@@ -11,6 +12,16 @@ const LISTED = 6;
 
 export function describeNaming(rules: readonly NamingRule[]): string {
   return `naming rules: ${list(rules.map(describeRule), LISTED, '; ')}`;
+}
+
+const SHOWN_CHARACTERS = 200;
+
+export function describeCalculation({ formulas }: Calculation, job: string | null): string {
+  const texts = formulas.map(({ kind, field, position, expression }) => {
+    const text = expression.replace(new RegExp(`^(.{${SHOWN_CHARACTERS}}).+`, 'su'), '$1…');
+    return kind === 'FIELD' ? `${field ?? `field ${position ?? ''}`} = ${text}` : text;
+  });
+  return `calculation${job === null ? '' : ` by ${job}`}: ${list(texts, LISTED, '; ')}`;
 }
 
 export function describeSchema(fields: readonly SchemaField[]): string {

@@ -46,6 +46,12 @@ export function respell(
         ? []
         : [{ ...given, subject, key: node, value: { node, ...(table && { table }) } }];
     }
+    if (given.aspect === 'calculation') {
+      const formulas = given.value.formulas.map((one) =>
+        one.field === undefined ? one : { ...one, field: field(given.subject, one.field) },
+      );
+      return [{ ...given, subject, value: { formulas } }];
+    }
     if (given.aspect !== 'schema') return [{ ...given, subject }];
     const fields = given.value.fields.map((one) => ({ ...one, name: field(given.subject, one.name) }));
     return [{ ...given, subject, value: { ...given.value, fields } }];

@@ -65,6 +65,8 @@ export class Compilation {
   }
 
   hasSpokenOf({ subject, aspect, key }: Slot): boolean {
+    // A job's entry lists the calculations of all its outputs.
+    if (aspect === 'calculation') return this.topics.has(`${key} ${aspect}`);
     return this.topics.has(`${subject} ${aspect}`) || this.topics.has(`${subject} ${aspect} ${key}`);
   }
 

@@ -12,6 +12,7 @@ import {
 import { type Calendar, overlaps } from '#time';
 import type { Shaped } from './check-shape.js';
 import { Compilation, each, type FlowEntry } from './compilation.js';
+import { compileCalculations, readFormulas, type StatedFormula } from './compile-calculations.js';
 import { compileDefinitions } from './compile-definitions.js';
 import { compileFlow, readFlowEntry } from './compile-flows.js';
 import { compileNaming } from './compile-naming.js';
@@ -48,6 +49,7 @@ export function compile(
     compileDataset(c, namedNode('DATASET', entry).id, entry, path),
   );
   const flows = new Map<NodeId, FlowEntry[]>();
+  const formulas: StatedFormula[][] = [];
   each(document.jobs, ['jobs'], (entry, path) => {
     const job = namedNode('JOB', entry).id;
     const span = compileNode(c, job, entry, path);
@@ -55,8 +57,10 @@ export function compile(
     for (const part of [entry.inputs, entry.outputs, entry.mappings, entry.coarse])
       c.speaksOf(job, 'flow', part);
     getOrCreate(flows, job, () => []).push(readFlowEntry(c, entry, span, path));
+    formulas.push(readFormulas(c, job, entry, span, path));
   });
   for (const [job, entries] of flows) compileFlow(c, job, entries);
+  compileCalculations(c, formulas.flat());
   compileSuppressions(c, document);
   compileNaming(c, document);
   checkForContradictions(c);

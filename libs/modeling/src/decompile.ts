@@ -32,7 +32,7 @@ export function decompile(
   const whole = { from: dated.length > 0 ? least(dated.map(({ from }) => from)) : 0, to: FOREVER };
   const governance = new GovernanceWriter(parties, calendar, whole);
   const writer = new EntryWriter(
-    groupBy(claims, (claim) => claim.subject),
+    groupBy(claims, (claim) => (claim.aspect === 'calculation' ? claim.key : claim.subject)),
     handlesOf(nodes),
     governance,
     calendar,
@@ -144,6 +144,16 @@ class EntryWriter {
           { ...part, provisional: claim.value.provisional },
         );
       }
+    }
+    for (const claim of withAspect(claims, 'calculation')) {
+      const entry = entryFor(claim);
+      entry.calculations = [
+        ...(entry.calculations ?? []),
+        ...claim.value.formulas.map(({ field, expression }) => ({
+          to: this.place(claim.subject, field ?? null),
+          expression,
+        })),
+      ];
     }
     if (entries.length === 0) entryFor(this.whole);
     return entries.sort((a, b) => a.period.from - b.period.from).map(({ entry }) => entry);

@@ -67,12 +67,19 @@ const mapping = z.strictObject({
   ...dated,
 });
 
+const calculation = z.strictObject({
+  to: fieldReference.describe('The field that is computed; or a handle alone, for what picks its rows.'),
+  expression: text,
+  ...dated,
+});
+
 const job = z.strictObject({
   ...node,
   ...expectedOfJob,
   inputs: list(datasetUse),
   outputs: list(datasetUse),
   mappings: list(mapping),
+  calculations: list(calculation).describe('How the job computes fields, or picks rows, in any notation.'),
   coarse: list(z.strictObject({ from: reference, to: fieldReference, ...dated })).describe(
     'Where the mappings are not all: a dataset, and the field or whole dataset that any of it may feed.',
   ),

@@ -6,3 +6,5 @@ export type { SqlTable, SqlWork } from './sql-work.js';
 export { departuresFromSpec } from './spec-check.js';
 export * from './secrets/index.js';
 export * from './spans.js';
+export * from './run-parameters.js';
+export * from './sql-tokens.js';

@@ -19,6 +19,8 @@ export interface SqlTable extends NamedNode {
 export interface SqlWork {
   readonly query: string;
   readonly dialect: string;
+  /** Where it is false, the SQL is read only for its calculations. */
+  readonly wantsEdges: boolean;
   readonly inputs: readonly SqlTable[];
   readonly outputs: readonly SqlTable[];
 }
@@ -31,21 +33,22 @@ export function sqlWorkOf(
   outputs: readonly SentDataset[],
 ): SqlWork | undefined {
   const first = outputs[0] ?? inputs[0];
-  if (!sql || lineage || !first) return undefined;
+  if (!sql) return undefined;
   // One statement into one output, whose columns the producer has traced, has nothing to add.
   const isTraced =
     Object.keys(outputs[0]?.facets.columnLineage?.fields ?? {}).length > 0 && !outputs[0]?.untraced?.length;
-  if (outputs.length === 1 && isTraced && !/;\s*[^\s;]/.test(sql.query)) return undefined;
+  const addsNoEdges = outputs.length === 1 && isTraced && !/;\s*[^\s;]/.test(sql.query);
   const integration = jobType?.integration?.toUpperCase();
   const store =
     integration === 'SPARK'
       ? 'spark'
-      : first.namespace
+      : (first?.namespace ?? '')
           .replace(/^jdbc:/, '')
           .split(':', 1)
           .join();
   return {
     query: sql.query,
+    wantsEdges: !lineage && first !== undefined && !addsNoEdges,
     dialect: sql.dialect ?? store,
     inputs: inputs.map((input) => tableOf(input, integration)),
     outputs: outputs.map((output) => tableOf(output, integration)),

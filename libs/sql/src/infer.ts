@@ -46,11 +46,14 @@ const DIALECTS: Readonly<Record<string, string>> = {
 /** MySQL runs what is in such a comment, and the parser skips it. */
 const RUNNING_COMMENT = /\/\*M?!/;
 
+export function dialectOf(parser: typeof Polyglot, name: string): Polyglot.Dialect {
+  const named = DIALECTS[name.toLowerCase()] ?? name.toLowerCase();
+  return Object.values(parser.Dialect).find((known: string) => known === named) ?? parser.Dialect.Generic;
+}
+
 /** Gives no edge unless all of the SQL is followed, since a part would make the rest look unrelated. */
 export function infer(parser: typeof Polyglot, work: SqlWork): SqlReading {
-  const named = DIALECTS[work.dialect.toLowerCase()] ?? work.dialect.toLowerCase();
-  const dialect =
-    Object.values(parser.Dialect).find((known: string) => known === named) ?? parser.Dialect.Generic;
+  const dialect = dialectOf(parser, work.dialect);
   let reading = UNREAD;
   try {
     const statements = parser.parse(work.query, dialect).ast as Node[] | null | undefined;

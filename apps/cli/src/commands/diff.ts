@@ -42,6 +42,7 @@ const CATEGORIES: Readonly<Record<string, string>> = {
   NODE: 'Datasets and jobs',
   EDGE: 'Edges',
   RULE: 'Rules',
+  CALCULATION: 'Calculations',
   FIELD: 'Fields',
   OWNER: 'Owners',
   TERM: 'Terms',

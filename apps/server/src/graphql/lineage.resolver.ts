@@ -1,8 +1,9 @@
 import { Args, ArgsType, Context, Field, Int, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { IsOptional, Max, Min } from 'class-validator';
-import { type Lineage, lineageOf, requireNode, type Rollup, rollUp } from '#lineage';
+import { calculationsOf, type Lineage, lineageOf, requireNode, type Rollup, rollUp } from '#lineage';
 import { mustGet } from '#model';
 import { Allow, READERS } from './allow.js';
+import { CalculationType, toCalculationType } from './calculation.types.js';
 import { NodeArgs } from './common.inputs.js';
 import type { RequestContext } from './context.js';
 import { DirectionEnum } from './enums.js';
@@ -65,6 +66,15 @@ export class LineageResolver {
   gaps({ gaps, nodes }: Lineage): Gap[] {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     return gaps.map((gap) => ({ ...gap, place: mustGet(byId, gap.node) }));
+  }
+
+  @ResolveField(() => [CalculationType], {
+    description:
+      'How each of its fields and datasets was computed at that moment, in the order of the nodes.',
+    complexity: ({ childComplexity }) => 20 + childComplexity,
+  })
+  async calculations(lineage: Lineage): Promise<CalculationType[]> {
+    return (await calculationsOf(lineage)).map(toCalculationType);
   }
 
   @ResolveField(() => RollupType)

@@ -83,6 +83,12 @@ class CoarseInput extends Dated {
   @Field(() => FieldRefInput) to!: FieldRefInput;
 }
 
+@InputType('CalculationEdit', { description: 'How a job computes a field, or with no field, picks rows.' })
+class CalculationInput extends Dated {
+  @Field(() => FieldRefInput) to!: FieldRefInput;
+  @Field() expression!: string;
+}
+
 @InputType()
 class SuppressionInput extends Dated {
   @Field(() => NameInput, optional) from?: Name | null;
@@ -113,6 +119,7 @@ class JobInput extends NodeEntry {
   @Field(() => [MappingInput], optional) mappings?: MappingInput[] | null;
   @Field(() => String, { ...optional, description: 'accumulate or replace.' }) runs?: string | null;
   @Field(() => [CoarseInput], optional) coarse?: CoarseInput[] | null;
+  @Field(() => [CalculationInput], optional) calculations?: CalculationInput[] | null;
   @Field(() => Boolean, optional) provisional?: boolean | null;
   @Field(() => String, optional) schedule?: string | null;
   @Field(() => String, optional) grace?: string | null;
@@ -150,8 +157,9 @@ export function asModelData({ datasets, jobs, ...edit }: ModelEditInput): object
       sameAs: sameAs && sameAs.map(nested),
       renamedFrom: renamedFrom && renamedFrom.map(nested),
     })),
-    jobs: jobs?.map(({ inputs, outputs, mappings, coarse, ...job }) => ({
+    jobs: jobs?.map(({ inputs, outputs, mappings, coarse, calculations, ...job }) => ({
       ...job,
+      calculations: calculations && calculations.map(({ to, ...rest }) => ({ ...rest, to: nested(to) })),
       coarse: coarse && coarse.map(({ to, ...rest }) => ({ ...rest, to: nested(to) })),
       inputs: inputs && inputs.map(nested),
       outputs: outputs && outputs.map(nested),

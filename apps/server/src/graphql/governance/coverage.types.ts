@@ -10,6 +10,7 @@ export const CategoryEnum = enumOf('DifferenceCategory', 'What a difference is a
   NODE: "A dataset's or job's presence, type, system, aliases or retirement.",
   EDGE: 'An edge between datasets or jobs.',
   RULE: 'A field edge, and how it transforms.',
+  CALCULATION: 'How a job computes a field, or picks the rows of a dataset.',
   FIELD: null,
   OWNER: null,
   TERM: 'A term, its definition, or being critical.',

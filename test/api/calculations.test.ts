@@ -1,0 +1,160 @@
+import { randomUUID } from 'node:crypto';
+import { signIn } from '../support/access.js';
+import { freshEstate } from '../support/estate.js';
+import { schema } from '../support/events.js';
+import { sharedServer } from '../support/server.js';
+
+const varve = sharedServer();
+
+const npe = (days: number, day = '2026-01-01', batch = 1) =>
+  `INSERT INTO rep (npe, batch_id) SELECT CASE WHEN dpd > ${days} THEN gross ELSE 0 END, ${batch} FROM loans WHERE day = '${day}'`;
+const formula = (days: number) => `CASE WHEN dpd > ${days} THEN gross ELSE 0 END`;
+
+async function reportEstate() {
+  const estate = freshEstate(varve);
+  const { id, parties, dataset, ref } = estate;
+  await estate.apply('report', {
+    parties: parties('Risk'),
+    datasets: [dataset('rep', { type: 'report', owners: [id('Risk')] }), dataset('loans', { origin: true })],
+  });
+  const owner = await signIn(varve, id('ann'), { roles: ['VIEWER'], parties: [id('Risk')] });
+  const of = ref('rep');
+  const columnLineage = {
+    fields: { npe: { inputFields: [{ namespace: of.namespace, name: 'loans', field: 'gross' }] } },
+  };
+  return {
+    ...estate,
+    owner,
+    of,
+    /** Its column lineage is stated, so that its edges are the same with and without SQL. */
+    ran: (at: string, query?: string, more: object = {}) =>
+      estate.run({
+        job: 'npe',
+        at,
+        inputs: ['loans'],
+        outputs: [{ name: 'rep', facets: { ...schema('npe', 'batch_id'), columnLineage } }],
+        jobFacets: query ? { sql: { query } } : {},
+        ...more,
+      }),
+    attest: (asOf: string) =>
+      owner.graphql(
+        'mutation ($of: NodeRef!, $at: At) { attest(of: $of, at: $at, reviewBy: "2036-01-01") { current } }',
+        { of, at: { asOf } },
+      ),
+    standing: async () =>
+      (await varve.node(of, 'attestation { current changes { category before after } }')).attestation,
+    diff: async (from: string, to: string) =>
+      (
+        await varve.graphql(
+          'query ($of: NodeRef, $from: At!, $to: At) { diff(of: $of, from: $from, to: $to, lookback: 0) { items { category change before after } } }',
+          { of, from: { asOf: from }, to: { asOf: to } },
+        )
+      ).diff.items,
+    trace: async (asOf: string, field = 'npe') =>
+      (
+        await varve.graphql(
+          'query ($of: NodeRef!, $at: At) { lineage(of: $of, direction: UPSTREAM, at: $at) { calculations { kind expression previous origin job { name } } } }',
+          { of: { ...of, field }, at: { asOf } },
+        )
+      ).lineage.calculations,
+  };
+}
+
+const change = (from: number, to: number) => ({
+  category: 'CALCULATION',
+  before: `${formula(from)} via npe`,
+  after: `${formula(to)} via npe`,
+});
+
+test('a trace gives the calculation of its date, and the one before it', async () => {
+  const { ran, trace } = await reportEstate();
+  await varve.send(ran('2026-02-01', npe(90)), ran('2026-05-01', npe(180)));
+  const job = { name: 'npe' };
+  const filter = {
+    kind: 'FILTER',
+    expression: "WHERE day = '<date>'",
+    previous: null,
+    origin: 'OBSERVED',
+    job,
+  };
+  const field = { kind: 'FIELD', origin: 'OBSERVED', job };
+  expect(await trace('2026-03-01')).toEqual([{ ...field, expression: formula(90), previous: null }, filter]);
+  expect(await trace('2026-06-01')).toEqual([
+    { ...field, expression: formula(180), previous: formula(90) },
+    filter,
+  ]);
+});
+
+test('learning a calculation is no change, and hides no later one', async () => {
+  const { ran, attest, standing, diff } = await reportEstate();
+  await varve.send(ran('2026-01-10'));
+  await attest('2026-01-20');
+  await varve.send(ran('2026-02-01', npe(90)));
+  expect(await standing()).toEqual({ current: true, changes: [] });
+  expect(await diff('2026-03-01', '2026-01-20')).toEqual([]);
+  await varve.send(ran('2026-05-01', npe(180)));
+  expect(await standing()).toEqual({ current: false, changes: [change(90, 180)] });
+});
+
+test('a late run with other logic restates a filing, and one with the same logic does not', async () => {
+  const { ran, owner, of } = await reportEstate();
+  await varve.send(ran('2025-06-01'), ran('2026-02-01', npe(90)), ran('2026-04-01', npe(90)));
+  const { recordFiling } = await owner.graphql(
+    'mutation ($of: NodeRef!) { recordFiling(of: $of, periodFrom: "2026-01-01", periodTo: "2026-03-31", producedAt: "2026-04-08") { id } }',
+    { of },
+  );
+  const state = async () =>
+    (await varve.graphql('query ($id: ID!) { filing(id: $id) { state } }', recordFiling)).filing.state;
+  await varve.send(ran('2026-01-15', npe(90, '2026-01-15', 7)), ran('2026-05-01', npe(180)));
+  expect(await state()).toBe('AS_FILED');
+  await varve.send(ran('2026-03-01', npe(60)));
+  expect(await state()).toBe('RESTATED');
+});
+
+test('a change in SQL that cannot be split by field shows where it differs', async () => {
+  const { ran, diff } = await reportEstate();
+  const call = (days: number) => `CALL load_npe(${'first, '.repeat(200)} ${days}, ${'last, '.repeat(200)} 0)`;
+  await varve.send(ran('2026-02-01', call(90)), ran('2026-05-01', call(180)));
+  const [{ before, after }, ...others] = await diff('2026-03-01', '2026-06-01');
+  expect([before, after, others]).toEqual([
+    expect.stringMatching(/^….{100,150} 90, .{100,150} …$/),
+    expect.stringContaining('first, 180, last'),
+    [],
+  ]);
+});
+
+test('a year of hourly runs leaves two versions, and the change dates from the first run that used it', async () => {
+  const { ran, diff, of } = await reportEstate();
+  const runs = Array.from({ length: 8760 }, (_, hour) => {
+    const at = new Date(Date.UTC(2026, 0, 1, hour)).toISOString();
+    return ran(at, npe(at < '2026-06-10T05' ? 90 : 180, at, 1000 + hour), { runId: randomUUID() });
+  });
+  await varve.sendBatch(runs);
+  expect(await varve.history(of, ['calculation'])).toHaveLength(2);
+  expect(await diff('2026-01-02', '2026-06-10T04:59:59Z')).toEqual([]);
+  expect(await diff('2026-06-10T04:59:59Z', '2026-06-10T05:00:00Z')).toEqual([
+    { ...change(90, 180), change: 'CHANGED' },
+  ]);
+}, 120_000);
+
+test("a model's changed calculation reaches the report in its impact", async () => {
+  const { id, apply, dataset, job } = await reportEstate();
+  const model = (expression: string) => ({
+    datasets: [dataset('stage', { id: 'stage' })],
+    jobs: [
+      job('stage', ['loans.gross > stage.net', 'loans.id > stage.id'], {
+        calculations: [{ to: 'stage.net', expression }],
+      }),
+      job('sum', ['stage.net > rep.total', 'stage.id > rep.count']),
+    ],
+  });
+  await apply('flow', model('gross * 0.9'));
+  const source = JSON.stringify({ model: id('flow'), validFrom: '2026-06-01', ...model('gross * 0.8') });
+  const { whatIf } = await varve.graphql(
+    'query ($source: String!) { whatIf(change: { model: $source }) { reports { severity fields { node { field } } } } }',
+    { source },
+  );
+  expect(whatIf.reports).toEqual([
+    { severity: 'CHANGES', fields: [{ node: { field: 'total' } }] },
+  ]);
+});
