@@ -25,10 +25,11 @@ interface Options {
   open?: boolean;
   personas?: Persona[];
   clock?: () => number;
+  maxEdges?: number;
 }
 
 /** A real server in this process, on a new store unless one is given. */
-export async function startTestServer({ store, env, open, personas, clock }: Options = {}) {
+export async function startTestServer({ store, env, open, personas, clock, maxEdges }: Options = {}) {
   const location = store ?? (await newStore());
   const server = await startServer({
     dataDir: location.dataDir,
@@ -36,6 +37,7 @@ export async function startTestServer({ store, env, open, personas, clock }: Opt
     ports: [0],
     access: open ? { mode: 'open' } : { mode: 'keys', personas },
     clock,
+    maxEdges,
     settings: readSettings({ DATABASE_URL: location.databaseUrl, VARVE_LOG_LEVEL: 'warn', ...env }),
   });
   return new TestServer(server, location, new DataFolder(location.dataDir).adminKey() ?? '');

@@ -10,7 +10,7 @@ import {
 import { describeMoment, describePeriod, type Line, type Moment, styled, table } from './output.js';
 
 export const FILING =
-  'id report { namespace name } periodFrom periodTo producedAt filedAt lookback reconstructed reference state';
+  'id report { namespace name } periodFrom periodTo producedAt filedAt lookback reconstructed reference state cannotTell';
 export interface Filing {
   readonly id: string;
   readonly report: { readonly name: string };
@@ -22,6 +22,7 @@ export interface Filing {
   readonly reconstructed: boolean;
   readonly reference: string | null;
   readonly state: string;
+  readonly cannotTell: string | null;
 }
 
 export const WHOLE_FILING = `${FILING} pinned { asOf knownAt commit proposal } party { id name } ${RECORDED_BY}
@@ -44,7 +45,7 @@ const periodOf = ({ periodFrom, periodTo }: Filing, calendar: Calendar): string 
 
 function stateOf({ state, reconstructed }: Filing): string {
   const words = state.toLowerCase().replace('_', ' ');
-  return `${state === 'RESTATED' ? state : words}${reconstructed ? ', reconstructed' : ''}`;
+  return `${state === 'RESTATED' || state === 'CANNOT_TELL' ? words.toUpperCase() : words}${reconstructed ? ', reconstructed' : ''}`;
 }
 
 export function filingRow(filing: Filing, calendar: Calendar): string[] {
@@ -74,6 +75,7 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
   return [
     styled('bold', `Filing ${id}: ${report.name}, ${periodOf(filing, calendar)}`),
     ...table(facts),
+    ...(filing.cannotTell === null ? [] : [styled('yellow', filing.cannotTell)]),
     ...(filing.reconstructed
       ? [
           styled(

@@ -97,7 +97,7 @@ export function describeDifference({ change, node, before, after }: Difference, 
   return change === 'CHANGED' ? [head, styled('dim', `      was ${before ?? ''}`)] : [head];
 }
 
-export const ATTESTATION = `at { asOf knownAt commit } party { id name } reviewBy overdue current ${RECORDED_BY}
+export const ATTESTATION = `at { asOf knownAt commit } party { id name } reviewBy overdue current cannotTell ${RECORDED_BY}
   changes { ${DIFFERENCE} }`;
 export interface Attestation extends Recorded {
   readonly at: Moment;
@@ -105,14 +105,16 @@ export interface Attestation extends Recorded {
   readonly reviewBy: string;
   readonly overdue: boolean;
   readonly current: boolean;
+  readonly cannotTell: string | null;
   readonly changes: readonly Difference[];
 }
 
 export function describeAttestation(
-  { at, party, reviewBy, recordedBy }: Attestation,
+  { at, party, reviewBy, recordedBy, cannotTell }: Attestation,
   calendar: Calendar,
 ): string {
   const by = `${recordedBy?.actor ?? ''} for ${party?.name ?? 'a party that has left'} on ${calendar.day(parseInstant(recordedBy?.at ?? at.knownAt))}`;
   const moment = `as of ${calendar.day(parseInstant(at.asOf))}, as known at commit ${at.commit}`;
-  return `Attested ${moment}, by ${by}. Review by ${calendar.day(parseInstant(reviewBy) - 1)}.`;
+  const caveat = cannotTell === null ? '' : ` Cannot tell whether all is still as attested. ${cannotTell}`;
+  return `Attested ${moment}, by ${by}. Review by ${calendar.day(parseInstant(reviewBy) - 1)}.${caveat}`;
 }

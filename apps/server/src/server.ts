@@ -56,6 +56,8 @@ export interface ServerOptions {
   readonly allowsOtherTimeZone?: boolean;
   /** In place of the database's. Only an empty store, or one that began so, accepts it. */
   readonly clock?: () => Instant;
+  /** Lowers the limit of a walk, so that a small estate shows how answers behave at it. */
+  readonly maxEdges?: number;
   /** Runs once the store is open, before anything is served. */
   readonly prepare?: (ledger: Ledger, intake: Intake) => Promise<void>;
 }
@@ -105,6 +107,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     if (isServing) await signer.checkAtStart((message) => log.warn(message));
     // A command's folder need not be that of a PostgreSQL store's servers, so a key in it is not taken for theirs.
     else if (settings.databaseUrl === undefined) await signer.settle();
+    ledger.maxEdges = options.maxEdges ?? null;
     if (options.clock) await ledger.keepTimeBy(options.clock);
     const upgrade = new RulesUpgrade(ledger);
     const isUpgradeDue = await upgrade.isDue();

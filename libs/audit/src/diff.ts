@@ -1,6 +1,6 @@
-import { type Difference, differencesBetween, type Feature, type Picture } from '#governance';
+import { type Difference, differencesBetween, type Feature, pastTheLimit, type Picture } from '#governance';
 import type { GraphNode, View } from '#lineage';
-import { getOrCreate, unique } from '#model';
+import { count, getOrCreate, unique } from '#model';
 import type { Instant } from '#time';
 import type { Sources } from './restatements.js';
 import { changedByUpgradeAlone } from './upgrades.js';
@@ -15,6 +15,8 @@ export interface Explained extends Difference {
 export interface Diff {
   readonly differences: readonly Explained[];
   readonly truncated: boolean;
+  /** Why differences may be missing, where that is so. */
+  readonly cannotTell: string | null;
 }
 
 export interface DiffScope {
@@ -69,9 +71,14 @@ export async function diffOf(
     if (upgraded.has(key)) return since.has(key) ? 'UPGRADE_AND_WORLD' : 'UPGRADE';
     return 'WORLD';
   };
+  const truncated = (await Promise.all(pictures.values())).some((picture) => picture.truncated);
+  const reason = of
+    ? pastTheLimit(to)
+    : `More than ${count(to.maxEdges, 'edge')} touch what has changed, so Varve has not seen them all.`;
   return {
     differences: differences.map((difference) => ({ ...difference, cause: causeOf(difference.key) })),
-    truncated: (await Promise.all(pictures.values())).some(({ truncated }) => truncated),
+    truncated,
+    cannotTell: truncated ? reason : null,
   };
 }
 

@@ -2,6 +2,7 @@ export { diffOf } from './diff.js';
 export { type Filed, filingsIn, recordFiling, requireFiling } from './filings.js';
 export { resolveRestatement } from './resolve.js';
 export {
+  cannotTellOf,
   differencesSinceFiled,
   type FilingState,
   findFilings,

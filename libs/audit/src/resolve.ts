@@ -4,7 +4,7 @@ import type { Ledger } from '#ledger';
 import { type Claim, FILINGS_SOURCE, groupBy, type Resolution, unique, VarveError } from '#model';
 import { FOREVER } from '#time';
 import { type Filed, requireFiling } from './filings.js';
-import { differencesAfter, resolutionsOf, type Sources, stateOf } from './restatements.js';
+import { cannotTellAfter, differencesAfter, resolutionsOf, type Sources, stateOf } from './restatements.js';
 
 export interface ResolveRequest {
   readonly caller: Caller;
@@ -34,9 +34,9 @@ export async function resolveRestatement(
   await ownerActedFor(caller, report, 'resolve a restatement', request.party);
   const state = await stateOf(filing, sources);
   // An owner who called it immaterial may yet decide to refile.
-  if (state !== 'RESTATED' && !(state === 'IMMATERIAL' && outcome === 'REFILED'))
+  if (state !== 'RESTATED' && state !== 'CANNOT_TELL' && !(state === 'IMMATERIAL' && outcome === 'REFILED'))
     throw new VarveError('CONFLICT', `Filing ${id} is not restated: ${SETTLED[state]}.`);
-  if (seenAt != null && (await differencesAfter(filing, Math.max(seenAt, filing.commit), sources)).length > 0)
+  if (seenAt != null && (await mayDifferAfter(filing, Math.max(seenAt, filing.commit), sources)))
     throw new VarveError(
       'CONFLICT',
       `More has changed upstream of filing ${id} since commit ${seenAt}. Read it again.`,
@@ -44,6 +44,11 @@ export async function resolveRestatement(
   if (refiledAs != null) await checkRefiling(filing, outcome, refiledAs);
   const known = (await resolutionsOf(filing)).length;
   return recordResolutions(ledger, caller, reason, [{ filing, outcome, refiledAs, known }]);
+}
+
+async function mayDifferAfter(filing: Filed, commit: number, sources: Sources): Promise<boolean> {
+  const differences = await differencesAfter(filing, commit, sources);
+  return differences.length > 0 || (await cannotTellAfter(filing, commit, sources)) !== null;
 }
 
 interface Answer {

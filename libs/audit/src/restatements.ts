@@ -5,6 +5,8 @@ import {
   differencesBetween,
   type Picture,
   filedPictureOf,
+  mayNotTell,
+  pastTheLimit,
   type Views,
 } from '#governance';
 import { ChangeReader } from '#ledger';
@@ -14,7 +16,7 @@ import type { Calendar } from '#time';
 import { type Filed, filingsIn } from './filings.js';
 import { wordsWithin } from './wording.js';
 
-export type FilingState = 'AS_FILED' | 'RESTATED' | Resolution['outcome'];
+export type FilingState = 'AS_FILED' | 'RESTATED' | 'CANNOT_TELL' | Resolution['outcome'];
 
 export interface Resolved extends Resolution {
   readonly claim: RecordedClaim<'resolution'>;
@@ -72,6 +74,12 @@ class Pictures {
     return differencesBetween(was, is, wordsWithin(producedAt, lookback, sources.calendar));
   }
 
+  /** Whether a comparison of that commit with the listing view leaves a part of the upstream out. */
+  async isCutSince(commit: number, sources: Sources): Promise<boolean> {
+    const pictures = await Promise.all([this.at(commit, sources), this.at(null, sources)]);
+    return pictures.some(({ truncated }) => truncated);
+  }
+
   private at(commit: number | null, { views }: Sources): Promise<Picture> {
     const { filing } = this;
     const { view } = filing.report;
@@ -100,14 +108,47 @@ export function differencesSinceFiled(filing: Pin, sources: Sources): Promise<Di
   return differencesAfter(filing, filing.commit, sources);
 }
 
+/**
+ * Gives the reason why a change after that commit may have gone unseen, or null if none can have. However large the
+ * upstream, it is the same for as long as no commit reaches back to when the report was produced.
+ */
+export async function cannotTellAfter(filing: Pin, commit: number, sources: Sources): Promise<string | null> {
+  const { view } = filing.report;
+  if (!mayNotTell(view) || !(await picturesOf(filing).isCutSince(commit, sources))) return null;
+  const changes = new ChangeReader(view.snapshot.session.sql);
+  const latest = view.moment.overlay
+    ? 'The proposal'
+    : (await changes.between(commit, view.snapshot.commit, filing.producedAt))
+        .map((one) => `Commit ${one}`)
+        .at(-1);
+  return latest === undefined ? null : `${pastTheLimit(view)} ${latest} may change the rest.`;
+}
+
+/** Why a change that its owner has not answered may have gone unseen. Null where none can have. */
+export async function cannotTellOf(filing: Pin, sources: Sources): Promise<string | null> {
+  const last = (await resolutionsOf(filing)).at(-1);
+  return last?.outcome === 'REFILED' ? null : cannotTellAfter(filing, last?.commit ?? filing.commit, sources);
+}
+
 /** A refiled one stays so, since later changes are for the filing that took its place. */
 export async function stateOf(filing: Pin, sources: Sources): Promise<FilingState> {
   const last = (await resolutionsOf(filing)).at(-1);
   if (last?.outcome === 'REFILED') return 'REFILED';
-  if ((await differencesSinceFiled(filing, sources)).length === 0) return 'AS_FILED';
-  return last && (await differencesAfter(filing, last.commit, sources)).length === 0
-    ? 'IMMATERIAL'
-    : 'RESTATED';
+  const differs = (await differencesSinceFiled(filing, sources)).length > 0;
+  if (!differs && (await cannotTellAfter(filing, filing.commit, sources)) === null) return 'AS_FILED';
+  if (!last) return differs ? 'RESTATED' : 'CANNOT_TELL';
+  if ((await differencesAfter(filing, last.commit, sources)).length > 0) return 'RESTATED';
+  return (await cannotTellAfter(filing, last.commit, sources)) === null ? 'IMMATERIAL' : 'CANNOT_TELL';
+}
+
+/** Whether a filing in this state waits for an answer from its owner. */
+const isWaiting = (state: FilingState): boolean => state === 'RESTATED' || state === 'CANNOT_TELL';
+
+interface FilingFilter {
+  readonly report: GraphNode | null;
+  readonly state?: FilingState | null;
+  readonly waiting?: boolean;
+  readonly owner: Caller | null;
 }
 
 const EACH_COMPARED = 32;
@@ -155,13 +196,14 @@ export async function restatementsOf(filing: Pin, sources: Sources): Promise<Res
 
 export async function findFilings(
   view: View,
-  { report, state, owner }: { report: GraphNode | null; state?: FilingState | null; owner: Caller | null },
+  { report, state, waiting, owner }: FilingFilter,
   sources: Sources,
 ): Promise<Filed[]> {
   const found: Filed[] = [];
   for (const filing of await filingsIn(view)) {
     if ((report && filing.report.id !== report.id) || (owner && !(await answersFor(owner, filing.report))))
       continue;
+    if (waiting && !isWaiting(await stateOf(filing, sources))) continue;
     if (state == null || (await stateOf(filing, sources)) === state) found.push(filing);
   }
   return found;

@@ -6,7 +6,7 @@ import type { View } from '#lineage';
 import { VarveError } from '#model';
 import type { Filed } from './filings.js';
 import { recordResolutions } from './resolve.js';
-import { findFilings, resolutionsOf, restatementsOf, type Sources } from './restatements.js';
+import { cannotTellOf, findFilings, resolutionsOf, restatementsOf, type Sources } from './restatements.js';
 
 /**
  * Gives the keys of what only an upgrade changed between two commits' pictures of one instant. `changes` compares two
@@ -83,7 +83,9 @@ export async function resolveUpgrade(
         'CONFLICT',
         `More has changed upstream of filing ${filing.id} since commit ${seenAt}. Read it again.`,
       );
-    (upgrades.length === open.length ? resolved : left).push(filing);
+    // A correction may lie in a part of the upstream that was not compared.
+    const isAlone = upgrades.length === open.length && (await cannotTellOf(filing, sources)) === null;
+    (isAlone ? resolved : left).push(filing);
   }
   if (dryRun || resolved.length === 0) return { resolved, left, commit: null };
   const answers = await Promise.all(

@@ -53,7 +53,9 @@ export interface FilingRecord {
   readonly party: PartyRecord | null;
   readonly reference: string | null;
   readonly reconstructed: boolean;
-  readonly state: 'AS_FILED' | 'RESTATED' | 'IMMATERIAL' | 'REFILED';
+  readonly state: 'AS_FILED' | 'RESTATED' | 'IMMATERIAL' | 'REFILED' | 'CANNOT_TELL';
+  /** Why a change that its owner has not answered may have gone unseen. */
+  readonly cannotTell?: string;
 }
 
 /** A later commit that changed the past upstream of the report. */
@@ -176,7 +178,9 @@ export interface EdgeRecord {
 }
 
 export interface LineRecord extends Governed {
-  readonly tracing: 'EXACT' | 'COARSE' | 'UNTRACED';
+  readonly tracing: 'EXACT' | 'COARSE' | 'UNTRACED' | 'CANNOT_TELL';
+  /** The reason for `CANNOT_TELL`. */
+  readonly cannotTell?: string;
   /** Indexes into `steps`, nearest first. From a step that starts at a whole dataset or job, `edges` go on. */
   readonly trace: readonly number[];
 }
@@ -237,6 +241,8 @@ export type Measure = 'traced' | 'tracedExactly' | 'owned' | 'defined' | 'attest
 export interface Share {
   readonly count: number;
   readonly total: number;
+  /** Why the true share may be another. */
+  readonly cannotTell?: string;
 }
 
 export interface CommitRecord {

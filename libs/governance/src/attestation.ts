@@ -13,6 +13,7 @@ import { DAY, FOREVER, type Instant } from '#time';
 import { ownerActedFor } from './authority.js';
 import { partiesIn, type Party } from './parties.js';
 import { type Difference, differencesBetween, filedPictureOf } from './picture.js';
+import { mayNotTell, pastTheLimit } from './verdicts.js';
 
 /** Opens the model at another moment. */
 export type Views = (at: At) => Promise<View>;
@@ -54,6 +55,7 @@ export async function attest(ledger: Ledger, report: GraphNode, options: AttestO
     );
   const [present = report] = await nodesNamed(now, [report.id]);
   const party = await ownerActedFor(caller, present, 'attest it', options.party);
+  const { truncated } = await lineageOf(report, { direction: 'UPSTREAM', lookback });
   const value: Attestation = { asOf, commit: snapshot.commit, lookback, party: party.surrogate, reviewBy };
   const recorded = await ledger.write(async (draft) => {
     const fact = { subject: report.id, aspect: 'attestation', key: String(draft.commit), value } as const;
@@ -80,7 +82,8 @@ export async function attest(ledger: Ledger, report: GraphNode, options: AttestO
     lookback,
     overdue: false,
     changes: [],
-    current: true,
+    current: !truncated,
+    cannotTell: truncated ? pastTheLimit(report.view) : null,
   };
 }
 
@@ -96,6 +99,8 @@ export interface Standing {
   /** What is different upstream since. */
   readonly changes: readonly Difference[];
   readonly current: boolean;
+  /** Why not all of the upstream was compared, where that is so. */
+  readonly cannotTell: string | null;
 }
 
 const standingsIn = perView<Map<string, Promise<Standing | null>>>(() => new Map());
@@ -116,7 +121,8 @@ export function attestationOf(report: GraphNode, views: Views): Promise<Standing
     const changes = differencesBetween(before, after);
     const overdue = report.view.asOf >= reviewBy;
     // What a cut-off walk did not see cannot be vouched for.
-    const current = !overdue && changes.length === 0 && !after.truncated;
+    const isCut = mayNotTell(report.view) && (before.truncated || after.truncated);
+    const current = !overdue && changes.length === 0 && !after.truncated && !isCut;
     return {
       claim,
       attested,
@@ -126,6 +132,7 @@ export function attestationOf(report: GraphNode, views: Views): Promise<Standing
       overdue,
       changes,
       current,
+      cannotTell: isCut ? pastTheLimit(report.view) : null,
     };
   });
 }

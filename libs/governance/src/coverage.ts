@@ -5,16 +5,20 @@ import type { Finding, Inspection } from './finding.js';
 import { findingsOf, type Survey, surveyOf } from './findings.js';
 import { isCritical, isDefined } from './glossary.js';
 import { hasOwner } from './ownership.js';
-import type { Tracing } from './report-fields.js';
+import { isTraced, type Tracing } from './report-fields.js';
+import { mayNotTell, pastTheLimit } from './verdicts.js';
 
 export interface Share {
   readonly count: number;
   readonly total: number;
+  /** Why the true share may be another, where that is so. */
+  readonly cannotTell?: string;
 }
 
 export interface FieldCoverage {
   readonly node: GraphNode;
   readonly tracing: Tracing;
+  readonly cannotTell: string | null;
   readonly owned: boolean;
   readonly defined: boolean;
   readonly critical: boolean;
@@ -35,8 +39,8 @@ export interface Coverage extends Record<
   readonly truncated: boolean;
 }
 
-function shareOf<T>(items: readonly T[], counts: (item: T) => boolean): Share {
-  return { count: items.filter(counts).length, total: items.length };
+function shareOf<T>(items: readonly T[], counts: (item: T) => boolean, cannotTell?: string | null): Share {
+  return { count: items.filter(counts).length, total: items.length, ...(cannotTell && { cannotTell }) };
 }
 
 export async function coverageOf(report: GraphNode, inspection: Inspection): Promise<Coverage> {
@@ -51,21 +55,36 @@ export async function coverageOf(report: GraphNode, inspection: Inspection): Pro
         isDefined(node),
         isCritical(node),
       ]);
-      return { node, tracing: traces.tracingOf(node), owned, defined, critical };
+      return {
+        node,
+        tracing: traces.tracingOf(node),
+        cannotTell: traces.reasonOf(node),
+        owned,
+        defined,
+        critical,
+      };
     }),
   );
   const attestation = await attestationOf(report, inspection.views);
+  const ofLines = fields.find(({ cannotTell }) => cannotTell !== null)?.cannotTell;
+  const ofUpstream = upstream.truncated && mayNotTell(report.view) ? pastTheLimit(report.view) : null;
+  const ofAttestation =
+    attestation?.changes.length === 0 && !attestation.overdue ? attestation.cannotTell : null;
   return {
     ...{ view: report.view, survey, report, fields, attestation },
-    traced: shareOf(fields, ({ tracing }) => tracing !== 'UNTRACED'),
-    tracedExactly: shareOf(fields, ({ tracing }) => tracing === 'EXACT'),
+    traced: shareOf(fields, ({ tracing }) => isTraced(tracing), ofLines),
+    tracedExactly: shareOf(fields, ({ tracing }) => tracing === 'EXACT', ofLines),
     owned: shareOf(fields, ({ owned }) => owned),
     defined: shareOf(fields, ({ defined }) => defined),
-    attested: shareOf(fields, () => attestation?.current ?? false),
-    upstreamOwned: shareOf(await Promise.all(upstream.nodes.slice(1).map((node) => hasOwner(node))), Boolean),
+    attested: shareOf(fields, () => attestation?.current ?? false, ofAttestation),
+    upstreamOwned: shareOf(
+      await Promise.all(upstream.nodes.slice(1).map((node) => hasOwner(node))),
+      Boolean,
+      ofUpstream,
+    ),
     origins: ORIGINS.map((origin) => ({
       origin,
-      ...shareOf(upstream.edges, ({ origins }) => origins.includes(origin)),
+      ...shareOf(upstream.edges, ({ origins }) => origins.includes(origin), ofUpstream),
     })),
     findings: await findingsOf(survey, inspection),
     truncated: upstream.truncated || traces.lineage.truncated,

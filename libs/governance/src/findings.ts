@@ -17,7 +17,7 @@ import { subjectsAsNodes } from './glossary.js';
 import { hasOwner } from './ownership.js';
 import { requirePolicy } from './policies.js';
 import { renamesAmong, renamesEverywhere } from './renamed.js';
-import { allFieldsOf, type Traces, tracesOf } from './report-fields.js';
+import { allFieldsOf, guessedIn, type Traces, tracesOf } from './report-fields.js';
 
 /** All that is upstream of a report, as datasets and as its fields' traces. */
 export interface Survey {
@@ -84,6 +84,7 @@ async function findingsUpstream(survey: Survey, inspection: Inspection): Promise
     ]);
   return [
     ...gapsOf(survey),
+    ...(await guessesOf(survey)),
     ...ofNodes.flat(),
     ...(await renamesAmong(upstream.nodes, inspection)),
     ...(await resumptionsIn(upstream, inspection)),
@@ -119,6 +120,21 @@ function gapsOf({ upstream, traces, fields }: Survey): Finding[] {
   }));
 }
 
+async function guessesOf({ upstream, traces }: Survey): Promise<Finding[]> {
+  const ofDatasets = new Set(await guessedIn(upstream));
+  const ofFields = new Set(traces.guessed);
+  // A dataset says it for all its fields.
+  const nodes = [
+    ...upstream.nodes.filter(({ id }) => ofDatasets.has(id)),
+    ...traces.lineage.nodes.filter(({ id, names }) => ofFields.has(id) && !ofDatasets.has(names[0].id)),
+  ];
+  return nodes.map((node) => ({
+    kind: 'GAP',
+    node,
+    message: 'Only provisional edges feed it, so Varve cannot tell where its data comes from.',
+  }));
+}
+
 async function flawsOf(node: GraphNode): Promise<Finding[]> {
   const [owned, disagreements] = await Promise.all([hasOwner(node), disagreementsOf(node)]);
   const findings = disagreements.map(({ aspect, sides }): Finding => {
@@ -150,7 +166,7 @@ async function resumptionsIn({ view, nodes }: Lineage, { calendar }: Inspection)
 async function lapsesOf(node: GraphNode, { views, calendar }: Inspection): Promise<Finding[]> {
   const standing = await attestationOf(node, views);
   if (!standing) return [];
-  const { attested, changes, overdue, reviewBy } = standing;
+  const { attested, changes, overdue, reviewBy, cannotTell } = standing;
   const which = `Its attestation of ${calendar.day(attested.asOf)}`;
   const findings: Finding[] = [];
   if (overdue)
@@ -165,5 +181,7 @@ async function lapsesOf(node: GraphNode, { views, calendar }: Inspection): Promi
       node,
       message: `${which} is stale: ${count(changes.length, 'difference')} upstream since.`,
     });
+  else if (cannotTell !== null)
+    findings.push({ kind: 'INCOMPLETE', node, message: `${which} may be stale. ${cannotTell}` });
   return findings;
 }

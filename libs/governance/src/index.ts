@@ -25,7 +25,8 @@ export {
 } from './ownership.js';
 export { partiesIn, type Party } from './parties.js';
 export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './policies.js';
-export { allFieldsOf, tracesOf } from './report-fields.js';
+export { allFieldsOf, isTraced, tracesOf } from './report-fields.js';
+export { mayNotTell, pastTheLimit } from './verdicts.js';
 export { answersFor, ownerActedFor } from './authority.js';
 export { type Feature } from './features.js';
 export {

@@ -1,5 +1,5 @@
 import { byName, type Edge, type GraphNode, lineageOf, type View } from '#lineage';
-import { byText, CATEGORIES, mustGet, unique } from '#model';
+import { byText, CATEGORIES, mustGet, type NodeId, unique } from '#model';
 import {
   type Calculations,
   calculationsIn,
@@ -15,6 +15,8 @@ export interface Picture {
   readonly calculations: Calculations;
   /** The walk hit its limit, so a difference may go unseen. */
   readonly truncated: boolean;
+  /** Of an upstream that was cut short: the datasets and jobs of which every edge was seen. */
+  readonly seen?: ReadonlySet<NodeId>;
   /** The `QUERY_RULES` of its commit. */
   readonly queryRules: number;
 }
@@ -42,12 +44,16 @@ export async function pictureOf(
 }
 
 export async function upstreamPictureOf(node: GraphNode, lookback: number): Promise<Picture> {
-  const { nodes, edges, truncated } = await lineageOf(node, {
+  const { nodes, edges, truncated, frontier } = await lineageOf(node, {
     direction: 'UPSTREAM',
     lookback,
     withFields: true,
   });
-  return { ...(await pictureOf(node.view, nodes, edges, lookback)), truncated };
+  const picture = await pictureOf(node.view, nodes, edges, lookback);
+  if (!truncated) return picture;
+  const cut = new Set(frontier);
+  const seen = new Set(nodes.filter(({ id }) => !cut.has(id)).map(({ names }) => names[0].id));
+  return { ...picture, truncated, seen };
 }
 
 /** Gives the part of an upstream that a filing and an attestation rest on. */
@@ -74,6 +80,11 @@ function comparableFeatures(before: Picture, after: Picture): [Map<string, Featu
   return [joined(before, was), joined(after, is)];
 }
 
+/** What a walk did not reach may well be there, so its absence is no difference. */
+function mayHide({ seen }: Picture, { node }: Feature): boolean {
+  return seen !== undefined && node !== null && !seen.has(node.names[0].id);
+}
+
 /** The fields of a dataset that is on one side only are left out: the dataset says it all. */
 export function differencesBetween(
   before: Picture,
@@ -88,6 +99,7 @@ export function differencesBetween(
     const feature = is ?? was;
     if (!feature || words.before === words.after) return [];
     if ((feature.stated?.since ?? 1) > queryRules) return [];
+    if (queryRules >= 2 && !(was && is) && mayHide(was ? after : before, feature)) return [];
     if (was?.essence !== undefined && was.essence === is?.essence) return [];
     const { category, node } = feature;
     const shown = category === 'CALCULATION' ? excerptsOf(words.before, words.after) : words;

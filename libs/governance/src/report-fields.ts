@@ -1,4 +1,6 @@
 import {
+  type Edge,
+  explainsValue,
   fieldsOf,
   type GraphNode,
   graphNode,
@@ -9,13 +11,15 @@ import {
   mappingsOn,
 } from '#lineage';
 import { groupBy, type NodeId, unique } from '#model';
+import { mayNotTell, pastTheLimit } from './verdicts.js';
 
 /** A dataset's fields: those of its schema and models, then those that only a mapping into it names. */
 export async function allFieldsOf(dataset: GraphNode, lookback: number): Promise<GraphNode[]> {
   if (dataset.kind !== 'DATASET') return [];
   const [known, { edges }] = await Promise.all([
     fieldsOf(dataset.view, dataset.ids),
-    lineageOf(dataset, { direction: 'UPSTREAM', depth: 1, lookback, withFields: true }),
+    // A field that the limit left out would go unchecked, and one step has been read whole in any case.
+    lineageOf(dataset, { direction: 'UPSTREAM', depth: 1, lookback, withFields: true, maxEdges: Infinity }),
   ]);
   const mapped = edges
     .flatMap(mappingsOn)
@@ -27,36 +31,70 @@ export async function allFieldsOf(dataset: GraphNode, lookback: number): Promise
 }
 
 /** How far back a field can be followed. */
-export type Tracing = 'EXACT' | 'COARSE' | 'UNTRACED';
+export type Tracing = 'EXACT' | 'COARSE' | 'UNTRACED' | 'CANNOT_TELL';
+
+export const isTraced = (tracing: Tracing): boolean => tracing === 'EXACT' || tracing === 'COARSE';
 
 export interface Traces {
   readonly lineage: Lineage;
   readonly tracingOf: (field: GraphNode) => Tracing;
+  /** Gives the reason for `CANNOT_TELL`, and null for any other tracing. */
+  readonly reasonOf: (field: GraphNode) => string | null;
+  /** The nodes that only provisional edges feed. */
+  readonly guessed: readonly NodeId[];
 }
 
-/** A field is traced when every branch of its trace ends at a declared origin. One walk serves all the fields. */
-export async function tracesOf(
-  dataset: GraphNode,
-  fields: readonly GraphNode[],
-  lookback: number,
-): Promise<Traces> {
-  const lineage = await lineageOfAll(dataset.view, fields, { direction: 'UPSTREAM', lookback });
-  const { nodes, edges, gaps, frontier } = lineage;
+const PROVISIONAL = 'Its trace rests on a provisional edge, which may not exist.';
+
+/** Gives a function that finds all that these edges lead to from some nodes, which are included. */
+function follower(edges: readonly Edge[]): (starts: readonly NodeId[]) => Set<NodeId> {
   const leaving = groupBy(edges, ({ from }) => from);
-  const downstreamOf = (starts: readonly NodeId[]): Set<NodeId> => {
+  return (starts) => {
     const reached = new Set(starts);
     for (const id of reached) for (const { to } of leaving.get(id) ?? []) reached.add(to);
     return reached;
   };
-  const origins = await Promise.all(nodes.map(async (node) => ((await isOrigin(node)) ? [node.id] : [])));
-  const rooted = downstreamOf(origins.flat());
+}
+
+async function originsIn({ nodes }: Lineage): Promise<NodeId[]> {
+  return (await Promise.all(nodes.map(async (node) => ((await isOrigin(node)) ? [node.id] : [])))).flat();
+}
+
+/** The nodes of an upstream that would have no source if its provisional edges turned out not to exist. */
+export async function guessedIn(lineage: Lineage): Promise<NodeId[]> {
+  const { view, edges, gaps, frontier } = lineage;
+  const guesses = edges.filter(({ provisional }) => provisional);
+  if (guesses.length === 0 || !mayNotTell(view)) return [];
+  const ends = [...(await originsIn(lineage)), ...gaps.map(({ node }) => node), ...frontier];
+  const fed = follower(edges.filter((edge) => !edge.provisional && explainsValue(edge)))(ends);
+  return unique(guesses.map(({ to }) => to)).filter((id) => !fed.has(id));
+}
+
+/** A field is traced when every branch of its trace ends at a declared origin. One walk serves all the fields. */
+export async function tracesOf(
+  { view }: GraphNode,
+  fields: readonly GraphNode[],
+  lookback: number,
+): Promise<Traces> {
+  const lineage = await lineageOfAll(view, fields, { direction: 'UPSTREAM', lookback });
+  const { edges, gaps, frontier } = lineage;
+  const downstreamOf = follower(edges);
+  const rooted = downstreamOf([...(await originsIn(lineage)), ...frontier]);
   // A circle that nothing feeds has no gap and no origin, and leaves all that it feeds unexplained.
   const adrift = edges.flatMap(({ from }) => (rooted.has(from) ? [] : [from]));
-  const broken = downstreamOf([...gaps.map(({ node }) => node), ...frontier, ...adrift]);
+  const broken = downstreamOf([...gaps.map(({ node }) => node), ...adrift]);
   const vague = downstreamOf(edges.filter(({ coarse }) => coarse).map(({ to }) => to));
-  return {
-    lineage,
-    tracingOf: ({ id }) =>
-      broken.has(id) || !rooted.has(id) ? 'UNTRACED' : vague.has(id) ? 'COARSE' : 'EXACT',
+  const guessed = await guessedIn(lineage);
+  const cut = downstreamOf(frontier);
+  const unsure = downstreamOf(guessed);
+  const tracingOf = ({ id }: GraphNode): Tracing => {
+    if (broken.has(id) || !rooted.has(id)) return 'UNTRACED';
+    if (cut.has(id) || unsure.has(id)) return mayNotTell(view) ? 'CANNOT_TELL' : 'UNTRACED';
+    return vague.has(id) ? 'COARSE' : 'EXACT';
   };
+  const reasonOf = (field: GraphNode): string | null => {
+    if (tracingOf(field) !== 'CANNOT_TELL') return null;
+    return cut.has(field.id) ? pastTheLimit(view) : PROVISIONAL;
+  };
+  return { lineage, tracingOf, reasonOf, guessed };
 }

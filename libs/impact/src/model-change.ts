@@ -1,4 +1,4 @@
-import { tracesOf } from '#governance';
+import { isTraced, tracesOf } from '#governance';
 import type { Ledger } from '#ledger';
 import { graphNode, nodesOfPlaces, retiredAt, View } from '#lineage';
 import {
@@ -140,6 +140,7 @@ async function compare(
   const { hits, truncated } = await walk(
     downstream,
     found.flatMap(({ starts }) => starts),
+    after.maxEdges,
   );
   return { hits: [...found.flatMap(({ jobs }) => jobs), ...hits], truncated };
 }
@@ -169,7 +170,7 @@ async function withTracing(report: Affected, limits: Set<Limit>): Promise<Affect
       const lines = names.map((name) => graphNode(view, dataset.names, name));
       const { lineage, tracingOf } = await tracesOf(dataset, lines, 0);
       if (lineage.truncated) limits.add('EDGES');
-      return lines.map((line) => tracingOf(line) !== 'UNTRACED');
+      return lines.map((line) => isTraced(tracingOf(line)));
     };
     const [was, is] = await Promise.all([tracedIn(scene.before), tracedIn(scene.after)]);
     for (const [index, name] of names.entries()) if (was[index] && !is[index]) untraced.add(name);

@@ -95,7 +95,7 @@ class Subject {
       node: { view },
       lookback,
     } = this;
-    const { hits, truncated } = await walk(this.downstream, starts);
+    const { hits, truncated } = await walk(this.downstream, starts, view.maxEdges);
     const scene = { hits: [...beside, ...hits], before: view, after: view, governed: view };
     const limits = truncated ? (['EDGES'] as const) : [];
     const affected = await affectedIn([scene], lookback);

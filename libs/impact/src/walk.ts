@@ -3,7 +3,8 @@ import { chunks, getOrCreate, groupBy, isJob, type NodeId } from '#model';
 import { follow, gradeOf, type Hit, onJob } from './hit.js';
 import type { Link } from './links.js';
 
-const MAX_LINKS = 250_000;
+/** A link is a field edge, so a walk takes in more of them than it would of edges between datasets. */
+const LINKS_AN_EDGE = 5;
 const NODES_A_STEP = 2000;
 
 export interface Downstream {
@@ -15,6 +16,7 @@ export interface Downstream {
 export async function walk(
   links: Downstream,
   starts: readonly Hit[],
+  maxEdges: number,
 ): Promise<{ hits: Hit[]; truncated: boolean }> {
   const hits: Hit[] = [];
   const grades = new Map<string, number[]>();
@@ -38,7 +40,7 @@ export async function walk(
         const by = isJob(hit.node) ? hit.link?.edge : undefined;
         for (const link of links.reading(hit.node, hit.field)) {
           if (by && !continues(by, link.edge)) continue;
-          if (followed.add(link).size > MAX_LINKS)
+          if (followed.add(link).size > maxEdges * LINKS_AN_EDGE)
             return { hits: [...hits, ...[...byDepth.values()].flat()], truncated: true };
           const onward = follow(hit, link);
           if (link.edge.via !== null) enter(onJob(onward, link.edge.via), `via ${link.edge.via}`);

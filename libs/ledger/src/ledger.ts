@@ -51,6 +51,8 @@ export class Ledger {
   readonly zones = new TimeZones();
   /** The simulated clock that this process runs on for good, as against for one load. Keys are judged by it. */
   keptClock: (() => Instant) | null = null;
+  /** The most edges that a walk takes in, where that is not the standard limit. */
+  maxEdges: number | null = null;
   private caches = new Caches();
   private simulatedClock: (() => Instant) | null = null;
   private upkeep = Promise.resolve();

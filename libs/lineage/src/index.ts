@@ -1,7 +1,7 @@
 export * from './details.js';
 export type { Connection } from './dataset-graph.js';
 export { type Edge, standingOf } from './edge.js';
-export { perView, View } from './view.js';
+export { MAX_EDGES, perView, View } from './view.js';
 export { ancestorsOf, childrenOf, parentOf } from './hierarchy.js';
 export { asSpelled, findNode, nearNames, requireDataset, requireNode, searchNodes } from './find.js';
 export { edgesOwnedBy } from './estate.js';
@@ -38,7 +38,8 @@ export {
 } from './field-graph.js';
 export { areRelated, areRelatedInAnyCase, type Place, placeOf } from './place.js';
 export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.js';
-export { type Lineage, type LineageQuestion, lineageOf, lineageOfAll, MAX_EDGES } from './lineage.js';
+export { type Lineage, type LineageQuestion, lineageOf, lineageOfAll } from './lineage.js';
+export { explainsValue } from './walk.js';
 export { type Rollup, rollUp } from './systems.js';
 export * from './calculations.js';
 export { calculationsOf, type TracedCalculation } from './traced-calculations.js';

@@ -7,8 +7,6 @@ import { Stepper } from './stepper.js';
 import type { View } from './view.js';
 import { type Findings, type GapReason, type Limit, Walk } from './walk.js';
 
-export const MAX_EDGES = 50_000;
-
 export interface LineageQuestion {
   readonly direction: Heading | 'BOTH';
   /** Counted in edges. */
@@ -18,6 +16,8 @@ export interface LineageQuestion {
   readonly directOnly?: boolean | null;
   /** Loads the field edges behind a walk over datasets, for `mappingsOn`. */
   readonly withFields?: boolean;
+  /** By default the view's limit. */
+  readonly maxEdges?: number;
 }
 
 export interface Lineage {
@@ -52,7 +52,7 @@ export async function lineageOfAll(
   };
   const options = {
     depth: question.depth ?? Infinity,
-    maxEdges: MAX_EDGES,
+    maxEdges: question.maxEdges ?? view.maxEdges,
     directOnly: question.directOnly ?? false,
   };
   const lookback = question.lookback ?? 0;

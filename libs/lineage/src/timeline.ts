@@ -12,8 +12,8 @@ import { BEGINNING, covers, FOREVER, type Instant, merge, type Period, subtract 
 import { type Connection, DatasetGraph, type Heading } from './dataset-graph.js';
 import { edgeKey, isConfirmed } from './edge.js';
 import { mappingsOn } from './field-graph.js';
-import { MAX_EDGES } from './lineage.js';
 import type { GraphNode } from './nodes.js';
+import { MAX_EDGES } from './view.js';
 
 /** How many edges joined a graph at one instant, left it, or stayed with other origins or field mappings. */
 export interface GraphChange {

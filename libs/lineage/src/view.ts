@@ -13,6 +13,7 @@ import type { Instant } from '#time';
 import { MOVED_ASPECTS, MovedGovernance } from './moved-governance.js';
 
 const BATCH = 5000;
+export const MAX_EDGES = 50_000;
 
 /** Gives the claims that hold of any of these subjects, which must be among those that were asked for. */
 export type Held<A extends Aspect> = (subjects: readonly NodeId[]) => RecordedClaim<A>[];
@@ -28,18 +29,22 @@ export class View {
     readonly moment: Moment,
     readonly snapshot: Snapshot,
     readonly rules: Rules,
+    /** The most edges that one walk takes in. */
+    readonly maxEdges: number,
   ) {
     this.asOf = moment.asOf;
   }
 
   static async open(ledger: Ledger, moment: Moment): Promise<View> {
     const snapshot = ledger.snapshot(moment.head, moment.overlay);
-    return new View(moment, snapshot, await snapshot.rules());
+    return new View(moment, snapshot, await snapshot.rules(), ledger.maxEdges ?? MAX_EDGES);
   }
 
   /** What the same commit says of another instant. */
   at(asOf: Instant): View {
-    return asOf === this.asOf ? this : new View({ ...this.moment, asOf }, this.snapshot, this.rules);
+    return asOf === this.asOf
+      ? this
+      : new View({ ...this.moment, asOf }, this.snapshot, this.rules, this.maxEdges);
   }
 
   /** The claims that hold of any of these subjects. */

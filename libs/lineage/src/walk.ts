@@ -143,7 +143,7 @@ export class Walk {
 }
 
 /** A filter or a join key picks rows, and does not say where a field's value comes from. */
-function explainsValue({ field }: Edge): boolean {
+export function explainsValue({ field }: Edge): boolean {
   return (
     field?.how.some(({ direct, subtype }) => direct || subtype === 'CONDITIONAL' || subtype === 'WINDOW') ??
     true

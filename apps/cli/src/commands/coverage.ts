@@ -46,6 +46,7 @@ interface Finding {
 interface Share {
   readonly count: number;
   readonly total: number;
+  readonly cannotTell: string | null;
 }
 
 interface Coverage extends Record<
@@ -58,6 +59,7 @@ interface Coverage extends Record<
   readonly fields: readonly {
     node: Place;
     tracing: string;
+    cannotTell: string | null;
     owned: boolean;
     defined: boolean;
     critical: boolean;
@@ -73,8 +75,8 @@ const SHARES = ['traced', 'tracedExactly', 'owned', 'defined', 'attested', 'upst
 const COVERAGE = `query ($of: NodeRef!, $at: At, $lookback: Int!) {
   coverage(of: $of, at: $at, lookback: $lookback) {
     ${MOMENT_FIELDS} report { ${PLACE} } truncated
-    ${SHARES.map((share) => `${share} { count total }`).join(' ')} origins { origin count total }
-    fields { node { field } tracing owned defined critical } attestation { ${ATTESTATION} } findings { ${FINDING} }
+    ${SHARES.map((share) => `${share} { count total cannotTell }`).join(' ')} origins { origin count total cannotTell }
+    fields { node { field } tracing cannotTell owned defined critical } attestation { ${ATTESTATION} } findings { ${FINDING} }
   }
 }`;
 const FINDINGS = `query ($at: At, $lookback: Int!, $first: Int!, $after: String) {
@@ -173,10 +175,11 @@ export function addCoverageCommands(program: Command): void {
 
 /** Rounded down, so that only the whole is 100%. */
 function shareRow(label: string, share: Share): string[] {
+  const percent = share.total > 0 ? `${Math.floor((100 * share.count) / share.total)}%` : '';
   return [
     `  ${label}`,
     `${share.count} of ${share.total}`,
-    share.total > 0 ? `${Math.floor((100 * share.count) / share.total)}%` : '',
+    share.cannotTell === null ? percent : 'cannot tell',
   ];
 }
 
@@ -193,11 +196,12 @@ function describeCoverage(coverage: Coverage, calendar: Calendar): Line[] {
     ...coverage.origins.map((share) => shareRow(`edges ${share.origin.toLowerCase()}`, share)),
     shareRow('datasets and jobs owned', coverage.upstreamOwned),
   ]);
-  const lacking = fields.flatMap(({ node, tracing, owned, defined, critical }) => {
+  const lacking = fields.flatMap(({ node, tracing, cannotTell, owned, defined, critical }) => {
     const lacks = [
       tracing === 'UNTRACED' ? 'not traced' : tracing === 'COARSE' ? 'traced coarsely' : [],
       owned ? [] : 'no owner',
       defined ? [] : 'no approved term',
+      cannotTell === null ? [] : `cannot tell whether it is traced. ${cannotTell}`,
     ].flat();
     return lacks.length > 0
       ? [[`  ${node.field ?? ''}${critical ? ' (critical)' : ''}`, lacks.join(', ')]]

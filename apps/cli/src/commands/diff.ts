@@ -28,6 +28,7 @@ type Options = NodeOptions &
 interface Diff extends Record<Side, Moment> {
   readonly items: (Difference & { readonly cause: keyof typeof CAUSES })[];
   readonly truncated: boolean;
+  readonly cannotTell: string | null;
   readonly nextCursor: string | null;
 }
 
@@ -53,7 +54,7 @@ const CATEGORIES: Readonly<Record<string, string>> = {
 
 const DIFF = `query ($from: At!, $to: At, $of: NodeRef, $lookback: Int!, $categories: [DifferenceCategory!], $after: String) {
   diff(from: $from, to: $to, of: $of, lookback: $lookback, categories: $categories, first: 1000, after: $after) {
-    from { asOf knownAt commit proposal } to { asOf knownAt commit proposal } truncated nextCursor items { ${DIFFERENCE} cause }
+    from { asOf knownAt commit proposal } to { asOf knownAt commit proposal } truncated cannotTell nextCursor items { ${DIFFERENCE} cause }
   }
 }`;
 
@@ -140,6 +141,7 @@ export function addDiffCommands(program: Command): void {
           `  to   ${describeMoment(result.to, calendar)}`,
           ...describeDiff(result),
         ]);
+        if (result.cannotTell !== null) process.exitCode = 1;
       });
     });
 
@@ -174,7 +176,9 @@ export function addDiffCommands(program: Command): void {
     );
 }
 
-function describeDiff({ items, truncated }: Pick<Diff, 'items' | 'truncated'>): Line[] {
+function describeDiff({ items, cannotTell }: Pick<Diff, 'items' | 'cannotTell'>): Line[] {
+  if (items.length === 0 && cannotTell !== null)
+    return ['', styled('yellow', `Cannot tell whether anything differs. ${cannotTell}`)];
   const corrected = items.filter(({ cause }) => cause === 'CORRECTION' || cause === 'BOTH').length;
   const upgraded = items.filter(({ cause }) => cause === 'UPGRADE' || cause === 'UPGRADE_AND_WORLD').length;
   const byUpgrade = upgraded > 0 ? ` and ${upgraded} by an upgrade of Varve` : '';
@@ -188,8 +192,6 @@ function describeDiff({ items, truncated }: Pick<Diff, 'items' | 'truncated'>): 
     items.length === 0
       ? 'No differences.'
       : `${count(items.length, 'difference')}, of which ${corrected} by a correction of the record${byUpgrade}.`,
-    ...(truncated
-      ? [styled('yellow', 'Truncated: a walk hit its limit, so differences may be missing.')]
-      : []),
+    ...(cannotTell === null ? [] : [styled('yellow', `There may be more. ${cannotTell}`)]),
   ];
 }

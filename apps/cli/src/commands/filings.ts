@@ -21,12 +21,12 @@ import {
   wholeNumber,
   withAt,
 } from '../options.js';
-import { type Line, noteProposal, printResult, table } from '../output.js';
+import { type Line, noteProposal, printResult, styled, table } from '../output.js';
 import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
 import { type Days, period } from '../periods.js';
 
-const FILINGS = `query ($of: NodeRef, $state: FilingState, $at: At, $first: Int!, $after: String) {
-  page: filings(of: $of, state: $state, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FILING} } }
+const FILINGS = `query ($of: NodeRef, $waiting: Boolean!, $at: At, $first: Int!, $after: String) {
+  page: filings(of: $of, waiting: $waiting, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FILING} } }
 }`;
 const SHOW = `query ($id: ID!, $at: At) { filing(id: $id, at: $at) { ${WHOLE_FILING} } }`;
 const RECORD = `mutation ($of: NodeRef!, $first: Instant!, $last: Instant!, $produced: Instant, $filed: Instant, $commit: ID,
@@ -87,16 +87,19 @@ export function addFilingCommands(program: Command): void {
       withApi(options, 'reads', async (api) => {
         const variables = {
           of: name === undefined ? null : refOf(name, options),
-          state: options.restated && 'RESTATED',
+          waiting: options.restated ?? false,
           at: atOf(options),
         };
         const filings = await list<Filing>(api, FILINGS, variables, options.limit);
         const calendar = await api.calendar();
+        const unsure = filings.items.filter(({ cannotTell }) => cannotTell !== null);
         noteProposal(options);
         printResult(options, filings, () => [
           ...table(filings.items.map((filing) => filingRow(filing, calendar))),
           ...listingEnd(filings, options.restated ? 'No filing is restated.' : 'No filings.'),
+          ...unsure.map(({ id, cannotTell }) => styled('yellow', `Filing ${id}: ${cannotTell ?? ''}`)),
         ]);
+        if (options.restated && unsure.length > 0) process.exitCode = 1;
       }),
     );
 

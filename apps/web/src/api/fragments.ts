@@ -44,6 +44,7 @@ graphql(`
     traced {
       count
       total
+      cannotTell
     }
     owned {
       count
@@ -56,6 +57,7 @@ graphql(`
     attested {
       count
       total
+      cannotTell
     }
   }
 `);

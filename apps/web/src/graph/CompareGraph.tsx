@@ -48,7 +48,10 @@ export function CompareGraph({ of, direction, from, to, lookback = 0, within }: 
               </Warning>
             )}
             {graph.truncated && <Warning>{TRUNCATED}</Warning>}
-            {graph.diffs.some(({ truncated, total, items }) => truncated || total > items.length) && (
+            {graph.diffs.some(({ truncated }) => truncated) && (
+              <Warning>The upstream is too large to compare whole, so differences may be missing.</Warning>
+            )}
+            {graph.diffs.some(({ total, items }) => total > items.length) && (
               <Warning>There are too many differences to mark them all.</Warning>
             )}
             <Overlaid graph={graph} direction={direction} from={from} to={to} />

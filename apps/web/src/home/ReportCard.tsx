@@ -31,6 +31,9 @@ const STANDING = graphql(`
     restated: filings(of: $of, at: $at, state: RESTATED, first: 1) {
       total
     }
+    unsure: filings(of: $of, at: $at, state: CANNOT_TELL, first: 1) {
+      total
+    }
   }
 `);
 
@@ -69,6 +72,7 @@ export function ReportCard({
             items: [last],
           },
           restated,
+          unsure,
         }) => (
           <>
             <div className="meters">
@@ -93,6 +97,9 @@ export function ReportCard({
               )}
               <span className="row tight">
                 {restated.total > 0 && <Badge tone="bad">{count(restated.total, 'filing')} restated</Badge>}
+                {unsure.total > 0 && (
+                  <Badge tone="warn">{count(unsure.total, 'filing')} may be restated</Badge>
+                )}
                 <Badge tone={coverage.findings.length > 0 ? 'warn' : 'good'}>
                   {count(coverage.findings.length, 'finding')}
                 </Badge>

@@ -26,16 +26,18 @@ const WAITING = graphql(`
         attestation {
           current
           overdue
+          cannotTell
         }
       }
     }
-    myFilings: filings(mine: true, state: RESTATED, first: 20) {
+    myFilings: filings(mine: true, waiting: true, first: 20) {
       nextCursor
       items {
         id
         periodFrom
         periodTo
         reconstructed
+        state
         report {
           name
         }
@@ -58,10 +60,10 @@ function Tasks({ toReview, myReports, myFilings }: WaitingQuery): ReactNode {
       title: `Review proposal ${id}`,
       why: `${author}: ${reason}`,
     })),
-    ...myFilings.items.map(({ id, report, periodFrom, periodTo, reconstructed }) => ({
+    ...myFilings.items.map(({ id, report, periodFrom, periodTo, reconstructed, state }) => ({
       href: `/filings/${id}`,
       title: `Resolve a restatement of ${report.name}`,
-      why: `A later commit changed what fed the ${reconstructed ? 'reconstructed ' : ''}filing for ${dates.period(periodFrom, periodTo)}.`,
+      why: `A later commit ${state === 'CANNOT_TELL' ? 'may have ' : ''}changed what fed the ${reconstructed ? 'reconstructed ' : ''}filing for ${dates.period(periodFrom, periodTo)}.`,
     })),
     ...myReports.items
       .filter(({ attestation }) => !attestation?.current)
@@ -72,7 +74,7 @@ function Tasks({ toReview, myReports, myFilings }: WaitingQuery): ReactNode {
           ? 'It has never been attested.'
           : attestation.overdue
             ? 'Its review is overdue.'
-            : 'Its upstream has changed since it was attested.',
+            : (attestation.cannotTell ?? 'Its upstream has changed since it was attested.'),
       })),
   ];
   const isCut = [toReview, myReports, myFilings].some(({ nextCursor }) => nextCursor);

@@ -45,7 +45,16 @@ export function AttestationCard({ coverage }: CoverageQuery): ReactNode {
               State: attestation.current ? (
                 <Badge tone="good">Current</Badge>
               ) : (
-                <Badge tone="warn">{attestation.overdue ? 'Review overdue' : 'Stale'}</Badge>
+                <>
+                  <Badge tone="warn">
+                    {attestation.overdue
+                      ? 'Review overdue'
+                      : attestation.changes.length > 0
+                        ? 'Stale'
+                        : 'Cannot tell'}
+                  </Badge>
+                  {attestation.cannotTell && <small className="under">{attestation.cannotTell}</small>}
+                </>
               ),
               Attested: `As of ${dates.day(attestation.at.asOf)}, for ${attestation.party?.name ?? 'a party that has left'}`,
               'Review by': dates.lastDay(attestation.reviewBy),

@@ -14,6 +14,7 @@ const TRACINGS: Record<Tracing, readonly [Tone, string]> = {
   EXACT: ['good', 'Field by field'],
   COARSE: ['info', 'Through whole datasets'],
   UNTRACED: ['warn', 'Not to an origin'],
+  CANNOT_TELL: ['warn', 'Cannot tell'],
 };
 const TRUNCATED = 'The upstream is larger than one answer holds, so these figures cover a part of it.';
 
@@ -26,7 +27,7 @@ const ownersOf = ({ node }: Line): string =>
 const cellsOf = (line: Line): Cells => ({
   ...nodeCells(line.node),
   Critical: line.critical,
-  Traced: TRACINGS[line.tracing][1],
+  Traced: [TRACINGS[line.tracing][1], line.cannotTell ?? []].flat().join('. '),
   Terms: line.node.terms.map(({ name, status }) => `${name} (${status})`).join('; '),
   Owner: ownersOf(line),
 });
@@ -46,8 +47,12 @@ export function CoverageCard({ coverage }: CoverageQuery): ReactNode {
     },
     {
       title: 'Traced',
-      cell: ({ tracing }) => <Badge tone={TRACINGS[tracing][0]}>{TRACINGS[tracing][1]}</Badge>,
-      nowrap: true,
+      cell: ({ tracing, cannotTell }) => (
+        <>
+          <Badge tone={TRACINGS[tracing][0]}>{TRACINGS[tracing][1]}</Badge>
+          {cannotTell && <small className="under">{cannotTell}</small>}
+        </>
+      ),
     },
     {
       title: 'Term',

@@ -27,6 +27,7 @@ const FILING = graphql(`
       lookback
       reference
       state
+      cannotTell
       reconstructed
       report {
         ...Place

@@ -35,6 +35,7 @@ const COVERAGE = graphql(`
       upstreamOwned {
         count
         total
+        cannotTell
       }
       origins {
         origin
@@ -43,6 +44,7 @@ const COVERAGE = graphql(`
       }
       fields {
         tracing
+        cannotTell
         critical
         node {
           ...Place
@@ -69,6 +71,7 @@ const COVERAGE = graphql(`
         reviewBy
         overdue
         current
+        cannotTell
         recordedBy {
           ...Record
         }

@@ -47,10 +47,10 @@ const LATER = graphql(`
 `);
 
 export function Restatements({ filing }: FilingQuery): ReactNode {
-  const { restatements, resolutions, state, report } = filing;
+  const { restatements, resolutions, state, cannotTell, report } = filing;
   const dates = useDates();
-  const mayResolve =
-    report.mine && report.at.proposal == null && (state === 'RESTATED' || state === 'IMMATERIAL');
+  const waits = state === 'RESTATED' || state === 'CANNOT_TELL';
+  const mayResolve = report.mine && report.at.proposal == null && (waits || state === 'IMMATERIAL');
   return (
     <Card
       title="Corrections since"
@@ -60,11 +60,14 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
             {(close) => <ResolveDialog filing={filing} close={close} />}
           </DialogButton>
         ) : (
-          state === 'RESTATED' && <small>Its owner resolves this.</small>
+          waits && <small>Its owner resolves this.</small>
         )
       }
     >
-      {restatements.length === 0 && <Empty>No later commit has changed what fed it.</Empty>}
+      {cannotTell && <p className="notice warn">Varve cannot tell all that has changed. {cannotTell}</p>}
+      {restatements.length + resolutions.length === 0 && !cannotTell && (
+        <Empty>No later commit has changed what fed it.</Empty>
+      )}
       <ul className="list">
         {restatements.map(({ cause, commit, resolution, differences }) => (
           <li key={commit?.number ?? 'proposed'} className="stack">
@@ -147,7 +150,7 @@ function ResolveDialog({ filing, close }: FilingQuery & { readonly close: () => 
       <label className="field">
         Outcome
         <select value={outcome} onChange={({ target }) => setOutcome(target.value as RestatementOutcome)}>
-          {filing.state === 'RESTATED' && <option value="IMMATERIAL">Immaterial: the filing stands</option>}
+          {filing.state !== 'IMMATERIAL' && <option value="IMMATERIAL">Immaterial: the filing stands</option>}
           <option value="REFILED">Refiled</option>
         </select>
       </label>

@@ -11,12 +11,13 @@ import { Differences } from '../ui/records.js';
 
 const RESTATED = graphql(`
   query RestatedByProposal($at: At!, $after: String) {
-    page: filings(at: $at, state: RESTATED, first: 10, after: $after) {
+    page: filings(at: $at, waiting: true, first: 10, after: $after) {
       nextCursor
       items {
         id
         periodFrom
         periodTo
+        cannotTell
         report {
           name
         }
@@ -42,7 +43,7 @@ export function Restated({ at, digest }: { readonly at: At; readonly digest: str
     queryFn: async ({ signal }) =>
       (await allPages(RESTATED, { at }, signal)).flatMap(({ restatements, ...filing }) => {
         const own = restatements.find(({ commit }) => (isMerged ? commit?.number === at.commit : !commit));
-        return own ? { ...filing, differences: own.differences } : [];
+        return own || filing.cannotTell ? { ...filing, differences: own?.differences ?? [] } : [];
       }),
   });
   return (
@@ -53,12 +54,15 @@ export function Restated({ at, digest }: { readonly at: At; readonly digest: str
             <Empty>None. What fed each filed report {isMerged ? 'stayed' : 'stays'} as it was.</Empty>
           ) : (
             <ul className="list">
-              {filings.map(({ id, report, periodFrom, periodTo, differences }) => (
+              {filings.map(({ id, report, periodFrom, periodTo, differences, cannotTell }) => (
                 <li key={id} className="stack">
                   <Link href={`/filings/${id}`}>
                     {report.name}, {dates.period(periodFrom, periodTo)}
                   </Link>
-                  <Differences differences={differences} />
+                  {cannotTell && (
+                    <p className="notice warn">Varve cannot tell all that changes. {cannotTell}</p>
+                  )}
+                  {differences.length > 0 && <Differences differences={differences} />}
                 </li>
               ))}
             </ul>

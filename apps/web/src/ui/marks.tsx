@@ -15,13 +15,16 @@ export function Badge({
 
 interface MeterProps {
   readonly label: string;
-  readonly share: { readonly count: number; readonly total: number };
+  readonly share: { readonly count: number; readonly total: number; readonly cannotTell?: string | null };
 }
 
-export function Meter({ label, share: { count, total } }: MeterProps): ReactNode {
+export function Meter({ label, share: { count, total, cannotTell } }: MeterProps): ReactNode {
   return (
-    <div className={total > 0 && count === total ? 'meter whole' : 'meter'}>
-      <span>{label}</span>
+    <div className={total > 0 && count === total && !cannotTell ? 'meter whole' : 'meter'}>
+      <span title={cannotTell ?? undefined}>
+        {label}
+        {cannotTell && ': cannot tell'}
+      </span>
       <strong>
         {count} of {total}
       </strong>

@@ -30,6 +30,7 @@ export function RecordedBy({ commit }: { readonly commit: RecordFragment | null 
 const STATES: Record<FilingState, Tone> = {
   AS_FILED: 'good',
   RESTATED: 'bad',
+  CANNOT_TELL: 'warn',
   IMMATERIAL: 'info',
   REFILED: 'plain',
 };

@@ -35,11 +35,10 @@ export async function accountOf(report: GraphNode, inspection: Inspection): Prom
     truncated: coverage.truncated,
     nodes,
     edges: await edgeRecords(survey.upstream, nodes),
-    lines: governed.map((line, index) => ({
-      ...line,
-      tracing: coverage.fields[index]?.tracing ?? 'UNTRACED',
-      trace: traces[index] ?? [],
-    })),
+    lines: governed.map((line, index) => {
+      const { tracing = 'UNTRACED', cannotTell } = coverage.fields[index] ?? {};
+      return { ...line, tracing, ...(cannotTell && { cannotTell }), trace: traces[index] ?? [] };
+    }),
     steps,
     terms: governance.terms(),
     policies: governance.policies(),

@@ -1,4 +1,5 @@
 import {
+  cannotTellOf,
   type Filed,
   reportOf,
   requireFiling,
@@ -157,6 +158,7 @@ function correctionRecord({ commit, differences, resolution }: Restatement): Cor
 async function filingRecord(filing: Filed, sources: Sources): Promise<FilingRecord> {
   const { id, period, producedAt, filedAt, reference = null, reconstructed } = filing;
   const party = (await partiesIn(await sources.views({ commit: id }))).withSurrogate(filing.party);
+  const cannotTell = await cannotTellOf(filing, sources);
   return {
     id,
     periodFrom: formatInstant(period.from),
@@ -165,6 +167,7 @@ async function filingRecord(filing: Filed, sources: Sources): Promise<FilingReco
     filedAt: formatInstant(filedAt),
     party: party && partyRecord(party),
     ...{ reference, reconstructed, state: await stateOf(filing, sources) },
+    ...(cannotTell !== null && { cannotTell }),
   };
 }
 

@@ -12,7 +12,7 @@ import {
   stepNotes,
   termTexts,
   titleOf,
-  TRACINGS,
+  tracingText,
   type Words,
 } from '../render/words.js';
 import { type Cell, type Columns, faint, type Row, strong, type Text } from './table.js';
@@ -168,7 +168,7 @@ export function sectionsOf(account: Account, words: Words): Section[] {
       columns: columnsOf({ Line: 20, Tracing: 14, Owners: 18, Definition: 28, Policies: 20 }),
       rows: lines.map((line) => [
         [strong(line.name), faint(line.type)],
-        line.tracing === 'UNTRACED' ? strong(TRACINGS.UNTRACED) : TRACINGS[line.tracing],
+        line.tracing === 'UNTRACED' || line.cannotTell ? strong(tracingText(line)) : tracingText(line),
         ...governance(line),
       ]),
       empty: 'No line of this report is recorded.',

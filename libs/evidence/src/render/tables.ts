@@ -14,7 +14,7 @@ import {
   standingTexts,
   stepNotes,
   termTexts,
-  TRACINGS,
+  tracingText,
   Words,
 } from './words.js';
 
@@ -108,7 +108,7 @@ export function tablesOf(dossier: Dossier): Table[] {
       account.lines.map((line) => [
         line.name,
         line.type,
-        TRACINGS[line.tracing],
+        tracingText(line),
         lines(ownerTexts(line)),
         line.description,
         lines(termTexts(line, account)),
@@ -165,7 +165,11 @@ export function tablesOf(dossier: Dossier): Table[] {
       ]),
     ),
     inViews('Coverage', 'Measure+|Count|Total', ({ coverage }) =>
-      MEASURES.map(([key, label]) => [label, coverage[key].count, coverage[key].total]),
+      MEASURES.map(([key, label]) => [
+        [label, coverage[key].cannotTell ?? []].flat().join(': cannot tell. '),
+        coverage[key].count,
+        coverage[key].total,
+      ]),
     ),
     inViews(
       'Attestation',

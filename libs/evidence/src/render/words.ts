@@ -26,11 +26,15 @@ export const GAPS: Record<Gap, string> = {
   UNKNOWN_INPUTS: 'Gap: written from no known source',
 };
 
-export const TRACINGS: Record<LineRecord['tracing'], string> = {
+const TRACINGS: Record<LineRecord['tracing'], string> = {
   EXACT: 'Traced field by field',
   COARSE: 'Traced, partly by whole datasets',
   UNTRACED: 'Not traced to an origin',
+  CANNOT_TELL: 'Cannot tell',
 };
+
+export const tracingText = ({ tracing, cannotTell }: LineRecord): string =>
+  cannotTell === undefined ? TRACINGS[tracing] : `${TRACINGS[tracing]}. ${cannotTell}`;
 
 export const MEASURES: readonly (readonly [Measure, string])[] = [
   ['traced', 'Lines traced to declared origins'],
@@ -46,6 +50,7 @@ const STATES: Record<FilingRecord['state'], string> = {
   RESTATED: 'The filing is restated, and its owner has yet to resolve that.',
   IMMATERIAL: 'Its owner has resolved the restatement as immaterial.',
   REFILED: 'Its owner has refiled.',
+  CANNOT_TELL: 'Varve cannot tell whether there are more.',
 };
 
 /** `CHECK_VIOLATED` as "Check violated". */
@@ -56,8 +61,10 @@ export const noticeText = ({ kind, message }: Notice): string => `${sentence(kin
 
 export const titleOf = ({ name, field }: Place): string => (field === null ? name : `${name} › ${field}`);
 
-export const shareText = ({ count: part, total }: Share): string =>
-  total === 0 ? 'none to count' : `${part} of ${total}`;
+export const shareText = ({ count: part, total, cannotTell }: Share): string =>
+  total === 0
+    ? 'none to count'
+    : `${cannotTell ? 'Cannot tell: ' : ''}${part} of ${total}${cannotTell ? ' known' : ''}`;
 
 export function reviewText({ review, approver }: CommitRecord): string {
   if (review === null) return 'Not subject to review';
@@ -212,7 +219,7 @@ export class Words {
   resolution({ resolution }: Correction): string {
     const state = this.dossier.filing?.state;
     if (!resolution)
-      return state === 'RESTATED'
+      return state === 'RESTATED' || state === 'CANNOT_TELL'
         ? 'Not yet resolved.'
         : state === 'REFILED'
           ? 'Made after the refiling.'
@@ -232,12 +239,13 @@ export class Words {
       overdue ? 'overdue for review' : [],
       changes.length > 0 ? `${count(changes.length, 'difference')} since` : [],
     ].flat();
-    return current ? 'Current' : `Not current: ${flaws.join(', ') || 'the walk hit its limit'}`;
+    if (current) return 'Current';
+    return flaws.length > 0 ? `Not current: ${flaws.join(', ')}` : 'Cannot tell: the walk hit its limit';
   }
 
   /** The one thing that a reader should learn first. */
   verdict(): string {
-    const { corrections, filing, question } = this.dossier;
+    const { corrections, filing, question, asKnownThen, asKnownNow } = this.dossier;
     const since = filing
       ? filing.reconstructed
         ? 'since it was reconstructed'
@@ -245,6 +253,9 @@ export class Words {
       : `since commit ${question.commit}`;
     if (!filing && question.commit === question.nowCommit)
       return 'This is the latest record, so both views are the same.';
+    const isCut = filing ? filing.state === 'CANNOT_TELL' : asKnownThen.truncated || asKnownNow.truncated;
+    if (corrections.length === 0 && isCut)
+      return `Varve cannot tell whether the record upstream of this report has been corrected ${since}. ${filing?.cannotTell ?? 'The walk hit its limit.'}`;
     if (corrections.length === 0) return `No correction has been found upstream of this report ${since}.`;
     const made = `The record upstream of this report has had ${count(corrections.length, 'correction')} ${since}.`;
     return filing ? `${made} ${STATES[filing.state]}` : made;

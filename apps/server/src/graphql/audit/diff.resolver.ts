@@ -80,7 +80,12 @@ export class DiffResolver {
     const { view: from, after } = await openPage(context, { first, at: args.from, after: fromCursor });
     const { view: to } = await openPage(context, { first, at: args.to, after: after && toCursor });
     const node = of ? ((await findNode(from, of)) ?? (await requireNode(to, of))) : null;
-    const { differences, truncated } = await diffOf(from, to, { of: node, lookback }, context.sourcesOf(to));
+    const { differences, truncated, cannotTell } = await diffOf(
+      from,
+      to,
+      { of: node, lookback },
+      context.sourcesOf(to),
+    );
     const wanted = differences.filter(({ category }) => categories?.includes(category) ?? true);
     const end = (after?.[1] ?? 0) + first;
     const nextCursor =
@@ -91,6 +96,7 @@ export class DiffResolver {
       items: wanted.slice(end - first, end),
       total: wanted.length,
       truncated,
+      cannotTell,
       nextCursor,
     };
   }

@@ -26,6 +26,12 @@ export class FilingsArgs extends MinePageArgs {
   of?: NodeRefInput | null;
 
   @Field(() => FilingStateEnum, optional) state?: FilingState | null;
+
+  @Field({
+    defaultValue: false,
+    description: 'Only those that wait for their owner: RESTATED or CANNOT_TELL.',
+  })
+  waiting!: boolean;
 }
 
 @ArgsType()

@@ -36,7 +36,7 @@ export class FilingResolver {
       const report = args.of ? await requireDataset(view, args.of) : null;
       return audit.findFilings(
         view,
-        { report, state: args.state, owner: args.mine ? context.principal : null },
+        { report, state: args.state, waiting: args.waiting, owner: args.mine ? context.principal : null },
         context.sourcesOf(view),
       );
     });
@@ -150,6 +150,16 @@ export class FilingResolver {
   @ResolveField(() => types.FilingStateEnum, costly(40))
   state(filing: Filed, _args: unknown, context: RequestContext): Promise<audit.FilingState> {
     return audit.stateOf(filing, context.sourcesOf(filing.report.view));
+  }
+
+  @ResolveField(() => String, {
+    nullable: true,
+    description:
+      'Why a change that its owner has not answered may have gone unseen. It is null if none can have.',
+    ...costly(40),
+  })
+  cannotTell(filing: Filed, _args: unknown, context: RequestContext): Promise<string | null> {
+    return audit.cannotTellOf(filing, context.sourcesOf(filing.report.view));
   }
 
   @ResolveField(() => [DifferenceType], {

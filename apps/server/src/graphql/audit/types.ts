@@ -13,6 +13,7 @@ export const FilingStateEnum = enumOf('FilingState', 'How a filing stands agains
   RESTATED: 'A later commit changed its upstream, and its owner has not answered that.',
   IMMATERIAL: 'Its owner has called all the changes immaterial.',
   REFILED: 'Its owner has filed again.',
+  CANNOT_TELL: 'A later commit may have changed a part of its upstream that Varve could not compare.',
 });
 
 export const OutcomeEnum = enumOf('RestatementOutcome', "An owner's answer to a restatement.", {
@@ -89,6 +90,11 @@ export class DiffType {
   @Field(() => [ExplainedDifferenceType]) items!: readonly object[];
   @Field(() => Int, { description: 'In the whole list.' }) total!: number;
   @Field({ description: 'A walk hit its limit, so differences may be missing.' }) truncated!: boolean;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Why differences may be missing. It is null if none can be.',
+  })
+  cannotTell!: string | null;
   @Field(() => String, {
     nullable: true,
     description: 'Give it as `after` for the next page. Null on the last.',

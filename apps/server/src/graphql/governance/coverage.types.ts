@@ -48,6 +48,11 @@ export class AttestationType {
   @Field(() => Int) lookback!: number;
   @Field() overdue!: boolean;
   @Field({ description: 'It is not overdue, and nothing upstream has changed.' }) current!: boolean;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Why not all of the upstream was compared. With this, it is never current.',
+  })
+  cannotTell!: string | null;
   @Field(() => [DifferenceType], { description: 'What is different upstream since.' })
   changes!: DifferenceType[];
 }
@@ -80,6 +85,8 @@ export const FindingPageType = sliceType('FindingPage', FindingType);
 class ShareType {
   @Field(() => Int) count!: number;
   @Field(() => Int) total!: number;
+  @Field(() => String, { nullable: true, description: 'Why the true share may be another.' })
+  cannotTell?: string;
 }
 
 @ObjectType('OriginShare')
@@ -91,12 +98,16 @@ const TracingEnum = enumOf('Tracing', 'How far back a field can be followed.', {
   EXACT: 'Every branch ends at a declared origin, field by field.',
   COARSE: 'Every branch ends at a declared origin, but some only through whole datasets.',
   UNTRACED: 'Some branch ends elsewhere.',
+  CANNOT_TELL:
+    'No branch is known to end elsewhere, but one rests on a provisional edge or passes the limit of a walk.',
 });
 
 @ObjectType('FieldCoverage')
 class FieldCoverageType {
   @Field(() => NodeType) node!: NodeType;
   @Field(() => TracingEnum) tracing!: string;
+  @Field(() => String, { nullable: true, description: 'The reason for the tracing CANNOT_TELL.' })
+  cannotTell!: string | null;
   @Field() owned!: boolean;
   @Field() defined!: boolean;
   @Field() critical!: boolean;

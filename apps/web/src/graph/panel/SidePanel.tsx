@@ -91,12 +91,15 @@ function DiffPanel({
 }): ReactNode {
   const lead = `Of this node and its upstream${view.direction === 'UPSTREAM' ? '' : '. Downstream, only nodes and edges are compared, in the graph'}`;
   return (
-    <Panel title={count(total, 'difference')} lead={lead}>
-      {truncated && <Warning>The upstream is too large to compare whole, so there may be more.</Warning>}
+    <Panel title={truncated && total === 0 ? 'Cannot tell' : count(total, 'difference')} lead={lead}>
+      {truncated && (
+        <Warning>The upstream is too large to compare whole, so differences may be missing.</Warning>
+      )}
       {total > items.length && (
         <Warning>Only the first {count(items.length, 'difference')} are listed and marked.</Warning>
       )}
-      {total === 0 ? <Empty>It is the same at both moments.</Empty> : <Differences differences={items} />}
+      {total === 0 && !truncated && <Empty>It is the same at both moments.</Empty>}
+      {total > 0 && <Differences differences={items} />}
     </Panel>
   );
 }
