@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { dossierOf } from '#evidence';
 import { signIn } from '../support/access.js';
 import { varve } from '../support/cli.js';
 import type { Client } from '../support/client.js';
 import { freshEstate } from '../support/estate.js';
+import { packOf, pagesOf } from '../support/evidence.js';
 import { sharedServer, withServer } from '../support/server.js';
 import { scratchFolder } from '../support/store.js';
 
@@ -106,7 +106,9 @@ test('past the limit, attestation, coverage, check, diff and the pack all say th
     1,
     expect.stringContaining('Cannot tell whether anything differs.'),
   ]);
-  const dossier = await dossierOfFiling(filing.id);
+  const { dossier, files } = await packOf(server, { filing: Number(filing.id) });
+  const pdf = Object.keys(files).find((name) => name.endsWith('.pdf'))!;
+  expect((await pagesOf(files[pdf]))[0]).toContain('Varve cannot tell whether the record upstream');
   expect(dossier.filing).toMatchObject({ state: 'CANNOT_TELL', cannotTell: expect.stringContaining(LIMIT) });
   expect(dossier.asKnownNow.lines).toMatchObject([{ tracing: 'CANNOT_TELL', cannotTell: LIMIT }]);
 });
