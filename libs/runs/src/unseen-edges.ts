@@ -3,7 +3,17 @@
 import { flowOfStatements } from '#consolidation';
 import { batched, type Sighting, sightingsOf } from '#ledger';
 import { type Edge, type GraphNode, isMadeByRename, lineageOf, perView, type View } from '#lineage';
-import { getOrCreate, greatest, isJob, linksOutOf, type NodeId, sourcesIn, unique } from '#model';
+import {
+  type Flow,
+  getOrCreate,
+  greatest,
+  isJob,
+  linksOutOf,
+  memoize,
+  type NodeId,
+  sourcesIn,
+  unique,
+} from '#model';
 import { DAY, type Instant } from '#time';
 
 /** This is longer than a quarter, so that a quarter-end branch is never taken for a dead one. */
@@ -13,10 +23,15 @@ const LATEST_EVENTS = 6;
 
 type Seen = Omit<Sighting, 'statement'>;
 
-/** When a job last named each node on each side of an edge. */
+/** When a job last sent one statement, with the edges in it. */
+interface SeenFlow extends Seen {
+  readonly flow: Flow;
+}
+
+/** What a job has sent, by the nodes on each side of its edges. */
 interface Activity {
-  readonly read: ReadonlyMap<NodeId, Seen>;
-  readonly written: ReadonlyMap<NodeId, Seen>;
+  readonly read: ReadonlyMap<NodeId, readonly SeenFlow[]>;
+  readonly written: ReadonlyMap<NodeId, readonly SeenFlow[]>;
   /** The time of its last event with an edge. */
   readonly lastAt: Instant;
 }
@@ -52,41 +67,58 @@ const latestActivityIn = perView((view) => activityReader(view, LATEST_EVENTS));
 const wholeActivityIn = perView((view) => activityReader(view, null));
 
 function activityFrom({ rules }: View, sightings: readonly Sighting[]): Activity {
-  const read = new Map<NodeId, Seen>();
-  const written = new Map<NodeId, Seen>();
-  const note = (side: Map<NodeId, Seen>, node: NodeId, { lastAt, longestPause }: Seen): void => {
-    const known = side.get(node);
-    side.set(node, {
-      lastAt: Math.max(lastAt, known?.lastAt ?? lastAt),
-      longestPause: Math.max(longestPause, known?.longestPause ?? 0),
-    });
-  };
-  for (const sighting of sightings) {
-    const flow = flowOfStatements([rules.respell(sighting.statement)]);
-    for (const node of linksOutOf(flow).keys()) note(read, node, sighting);
-    for (const node of sourcesIn(flow).keys()) note(written, node, sighting);
+  const read = new Map<NodeId, SeenFlow[]>();
+  const written = new Map<NodeId, SeenFlow[]>();
+  let lastAt = -Infinity;
+  for (const { statement, ...times } of sightings) {
+    const seen = { ...times, flow: flowOfStatements([rules.respell(statement)]) };
+    for (const node of linksOutOf(seen.flow).keys()) getOrCreate(read, node, () => []).push(seen);
+    for (const node of sourcesIn(seen.flow).keys()) getOrCreate(written, node, () => []).push(seen);
+    if (sourcesIn(seen.flow).size > 0) lastAt = Math.max(lastAt, seen.lastAt);
   }
-  return { read, written, lastAt: greatest([...written.values()].map(({ lastAt }) => lastAt)) };
+  return { read, written, lastAt };
 }
 
-/** A run may name its inputs in one event and its outputs in another, so an edge was last seen when either end was. */
+const together = memoize((sightings: readonly Seen[]): Seen => ({
+  lastAt: greatest(sightings.map(({ lastAt }) => lastAt)),
+  longestPause: greatest(sightings.map(({ longestPause }) => longestPause)),
+}));
+
+const earlierOf = (a: Seen, b: Seen): Seen => (a.lastAt <= b.lastAt ? a : b);
+
+const NONE: readonly SeenFlow[] = [];
+
+/**
+ * A run may name its inputs in one event and its outputs in another, so an event that only reads or only writes counts
+ * together with any that names the edge's other end. An event with both sides shows only its own edges.
+ */
 function sightingOf(edge: Edge, job: NodeId, { read, written }: Activity): Seen | undefined {
   const seen = edge.supports.flatMap(({ source, target }) => {
-    const ends = [
-      source === job ? [] : [read.get(source)],
-      target === job ? [] : [written.get(target)],
-    ].flat();
-    return ends.includes(undefined)
-      ? []
-      : ends
-          .filter((end) => end !== undefined)
-          .sort(earliestFirst)
-          .slice(0, 1);
+    const reads = read.get(source) ?? NONE;
+    const writes = written.get(target) ?? NONE;
+    if (source === job) return [together(writes)];
+    if (target === job) return [together(reads)];
+    return [
+      together(showing(source, target, reads, writes)),
+      earlierOf(together(showing(source, job, reads, written.get(job) ?? NONE)), together(writes)),
+      earlierOf(together(reads), together(showing(job, target, read.get(job) ?? NONE, writes))),
+    ];
   });
-  return seen.sort(earliestFirst).at(-1);
+  return seen
+    .filter(({ lastAt }) => lastAt > -Infinity)
+    .sort((a, b) => a.lastAt - b.lastAt)
+    .at(-1);
 }
 
-const earliestFirst = (a: Seen, b: Seen): number => a.lastAt - b.lastAt;
+function showing(
+  source: NodeId,
+  target: NodeId,
+  reads: readonly SeenFlow[],
+  writes: readonly SeenFlow[],
+): SeenFlow[] {
+  const fewer = reads.length < writes.length ? reads : writes;
+  return fewer.filter(({ flow }) => sourcesIn(flow).get(target)?.includes(source));
+}
 
 /** Gives null unless only runs show the edge, and their job has gone on for over 100 days without showing it. */
 export async function absenceOf(view: View, edge: Edge): Promise<Absence | null> {

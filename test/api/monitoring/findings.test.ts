@@ -371,6 +371,35 @@ describe('flows', () => {
     expect(await bank.kindsOf(ref('shared'))).toEqual([]);
   });
 
+  test('an edge is unseen though its job still uses both ends, unless a run names them in separate events', async () => {
+    const { run, ref } = await bank.estate();
+    const start = bank.now;
+    const weeksAgo = (weeks: number) => formatInstant(start - weeks * 168 * HOUR);
+    await bank.varve.sendBatch([
+      ...['marts', 'split'].map((job) =>
+        run({ job, at: weeksAgo(30), inputs: ['sales'], outputs: [`${job}-out`] }),
+      ),
+      ...range(20).flatMap((weeks) => {
+        const at = weeksAgo(weeks + 1);
+        const runId = randomUUID();
+        return [
+          run({ job: 'marts', at, inputs: ['sales'], outputs: ['other'] }),
+          run({ job: 'marts', at, inputs: ['marts-out'], outputs: ['marts-out'] }),
+          run({ job: 'split', at, runId, type: 'START', inputs: ['sales'] }),
+          run({ job: 'split', at, runId, outputs: ['split-out'] }),
+        ];
+      }),
+    ]);
+    const lastSeen = async (name: string) => {
+      const query =
+        'query ($of: NodeRef!) { lineage(of: $of, direction: UPSTREAM) { edges { lastSeenAt } } }';
+      const { lineage } = await bank.varve.graphql(query, { of: ref(name) });
+      return lineage.edges.flatMap(({ lastSeenAt }) => lastSeenAt ?? []);
+    };
+    expect(await lastSeen('marts-out')).toEqual([weeksAgo(30)]);
+    expect(await lastSeen('split-out')).toEqual([]);
+  });
+
   test('an edge that its job has long stopped showing says when it was last seen, and is retired in one step', async () => {
     const { run, ref } = await bank.estate();
     const start = bank.now;
