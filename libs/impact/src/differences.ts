@@ -88,6 +88,8 @@ export async function differencesOf(
       found.starts.push(startAt(id, field, retyping(name(id, field), words.from, words.to), reason));
     }
   }
+  for (const field of await movedFields(before.node, after.node))
+    found.starts.push(note('CHANGES', field, 'moves within its record'));
 
   const sourcesOf = (links: readonly Link[]): string =>
     listOf(
@@ -153,6 +155,14 @@ async function fieldDifferences(
       differences.set(name, { from, to });
   }
   return differences;
+}
+
+async function movedFields(before: GraphNode, after: GraphNode): Promise<string[]> {
+  const [old, now] = await Promise.all([fieldsOf(before.view, before.ids), fieldsOf(after.view, after.ids)]);
+  const offsets = new Map(now.map(({ name, offset }) => [name, offset]));
+  return old.flatMap(({ name, offset }) =>
+    offset === undefined || (offsets.get(name) ?? offset) === offset ? [] : name,
+  );
 }
 
 /** For a walk over the changed model: the links that the change ends must not come back through the lookback. */

@@ -4,9 +4,15 @@ import { groupBy, isJob, type NodeId, sourcesIn, unique, VarveError } from '#mod
 import { affectedIn } from './affected.js';
 import { answerOf, type Impact } from './answer.js';
 import { type Cause, follow, type Hit, onJob, startAt } from './hit.js';
+import { type Shift, shiftBy } from './layout.js';
 import { feeds, isIndirect, type Link, Links, mayWrite, readerOf, writerOf } from './links.js';
 import { walk } from './walk.js';
 import { isSameType, listOf, type Namer, namerOf } from './words.js';
+
+interface Displaced {
+  readonly starts: Hit[];
+  readonly readers: Hit[];
+}
 
 /** A dataset, field or job, with the links that leave it and all that enters where they lead. */
 class Subject {
@@ -82,6 +88,35 @@ class Subject {
         link: null,
         reason: `It ${link.coarse ? 'may write' : 'writes'} ${words}`,
       }));
+  }
+
+  /** What reads the fields that move within the record, and the jobs that do the reading. */
+  async displaced(shift: Shift | null, event: string): Promise<Displaced> {
+    const { id } = this.node.names[0];
+    const found: Displaced = { starts: [], readers: [] };
+    if (!shift) return found;
+    const name = await namerOf(this.node.view, [
+      id,
+      ...this.downstream.at(id).flatMap((link) => readerOf(link) ?? []),
+    ]);
+    const followed = new Set<Link>();
+    for (const field of shift.fields) {
+      const what = `${name(id, field)}, which ${shift.words} in its record once ${event}`;
+      for (const link of this.downstream.reading(id, field)) {
+        if (followed.has(link)) continue;
+        followed.add(link);
+        const job = readerOf(link);
+        const mend = `${job === null ? 'its reader' : name(job)} is changed or compiled for the new layout`;
+        const cause: Cause = {
+          severity: 'BREAKS',
+          explain: () => `It rests on ${what}. It breaks unless ${mend}.`,
+        };
+        const hit = follow({ ...startAt(id, field, cause), uncertain: shift.uncertain }, link);
+        found.starts.push(hit);
+        if (job !== null) found.readers.push({ ...onJob(hit, job), reason: `It ${reads(link)} ${what}.` });
+      }
+    }
+    return found;
   }
 
   /** The walk goes on from `starts`, and not from the hits `beside` them. */
@@ -193,11 +228,17 @@ export async function ifDropped(node: GraphNode, lookback: number): Promise<Impa
   const [subject, title] = [await Subject.open(node, lookback), titleOf(node)];
   const event = `${title} is dropped`;
   const start = subject.start(breaksOnce(event), `${event}.`);
-  return subject.answer(`If ${event}`, losses(subject, start, event), [
-    start,
-    ...subject.readers(start, (link) => `It ${reads(link)} ${title}, which is dropped.`),
-    ...subject.writers(start, `${title}, which is dropped.`),
-  ]);
+  const displaced = await subject.displaced(await shiftBy(node, null), event);
+  return subject.answer(
+    `If ${event}`,
+    [...losses(subject, start, event), ...displaced.starts],
+    [
+      start,
+      ...subject.readers(start, (link) => `It ${reads(link)} ${title}, which is dropped.`),
+      ...subject.writers(start, `${title}, which is dropped.`),
+      ...displaced.readers,
+    ],
+  );
 }
 
 export async function ifRenamed(node: GraphNode, to: string, lookback: number): Promise<Impact> {
@@ -259,9 +300,14 @@ export async function ifRetyped(node: GraphNode, to: string, lookback: number): 
       };
     }),
   );
+  const shift = await shiftBy(node, to);
+  const displaced = await subject.displaced(shift, `${title} becomes ${to}`);
   return subject.answer(
     heading,
-    [start],
-    [...copies.flat(), ...subject.writers(start, `${title}, which must become ${to}.`)],
+    [start, ...displaced.starts],
+    [...copies.flat(), ...subject.writers(start, `${title}, which must become ${to}.`), ...displaced.readers],
+    shift?.uncertain
+      ? [`Varve cannot tell whether ${to} takes as many bytes, so the fields after it may move.`]
+      : [],
   );
 }

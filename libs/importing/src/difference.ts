@@ -49,12 +49,15 @@ export async function removalBy(
   model: string,
   { close, open }: ClaimChange,
   from: Instant,
+  counts: (claim: Claim) => boolean = () => true,
 ): Promise<Removal> {
-  const recorded = await snapshot.claims.ofModel(model);
+  const recorded = (await snapshot.claims.ofModel(model)).filter(counts);
   const closed = new Set(close.map(({ id }) => id));
   const before = factsIn(recorded, from);
   const after =
-    close.length === 0 ? before : factsIn([...recorded.filter(({ id }) => !closed.has(id)), ...open], from);
+    close.length === 0
+      ? before
+      : factsIn([...recorded.filter(({ id }) => !closed.has(id)), ...open.filter(counts)], from);
   let [removed, of] = [0, 0];
   for (const [key, parts] of before) {
     const [had, has] = [spelledOut(parts), spelledOut(after.get(key))];

@@ -1,4 +1,5 @@
 export { type CobolSources, type Prepared, preparer } from './cobol/ahead.js';
+export { lengthOfType } from './cobol/data/picture.js';
 export { documentOf } from './document.js';
 export type { Citation } from './members/cards.js';
 export type { SourceFile } from './members/library.js';

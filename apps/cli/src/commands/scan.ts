@@ -30,10 +30,11 @@ interface ScanOptions extends StoreOptions, WriteOptions, EncodingOptions {
   readonly jobs?: RegExp;
   readonly format?: 'openlineage' | 'report';
   readonly all?: boolean;
+  readonly confirmRemoval?: boolean;
 }
 
-const APPLY = `mutation ($scan: String!, $dryRun: Boolean!, $correct: Boolean!, $bypassReview: Boolean!) {
-  applyScan(scan: $scan, dryRun: $dryRun, correct: $correct, bypassReview: $bypassReview) { ${modelResultFields('details')} }
+const APPLY = `mutation ($scan: String!, $dryRun: Boolean!, $correct: Boolean!, $bypassReview: Boolean!, $confirmRemoval: Boolean!) {
+  applyScan(scan: $scan, dryRun: $dryRun, correct: $correct, bypassReview: $bypassReview, confirmRemoval: $confirmRemoval) { ${modelResultFields('details')} }
 }`;
 
 export function addScan(program: Command): void {
@@ -56,11 +57,12 @@ export function addScan(program: Command): void {
     .option('--set <symbol=value>', 'the value of a symbol that the source does not set; repeatable', symbol)
     .option('--jobs <patterns>', 'only the jobs with these names, such as GL*,PAY01', patterns)
     .addOption(encodingOption('members that are not EBCDIC and come'))
+    .option('--confirm-removal', 'allow ending more than half of the last scan of this name')
     .option('--all', 'list every member, finding and change, and not only the first of each kind')
     .addOption(
       format
         .choices(['openlineage', 'report'])
-        .conflicts(['dryRun', 'correct', 'bypassReview', 'reason', 'name']),
+        .conflicts(['dryRun', 'correct', 'bypassReview', 'confirmRemoval', 'reason', 'name']),
     );
   withWriteOptions(command).action(async (folder: string, options: ScanOptions) => {
     const scan = await scanned(folder, options);
@@ -151,6 +153,7 @@ async function submit(scan: Scan, options: ScanOptions): Promise<void> {
   await withApi(options, 'writes', async (api) => {
     const { applyScan: result } = await api.graphql<{ applyScan: ModelResult }>(APPLY, {
       scan: text,
+      confirmRemoval: options.confirmRemoval ?? false,
       ...writeFlagsOf(options),
     });
     note(...result.warnings.map((warning) => formatProblem(model, warning, 'warning: ')));

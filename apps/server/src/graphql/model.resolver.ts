@@ -1,5 +1,6 @@
 import { Args, ArgsType, Context, Field, Mutation, Query, Resolver } from '@nestjs/graphql';
 import { IsOptional, Length } from 'class-validator';
+import { submitScan } from '#importing';
 import { exportModel, listModels, type ModelSummary, parseModel, parseScan } from '#modeling';
 import { type ModelResult, Review } from '#review';
 import { Allow, READERS } from './allow.js';
@@ -41,6 +42,9 @@ class ApplyArgs extends WriteArgs {
 class ScanArgs extends WriteArgs {
   @Field({ description: 'What `varve scan` makes of the source, as JSON: a model and its citations.' })
   scan!: string;
+
+  @Field({ defaultValue: false, description: 'Allows ending more than half of the last scan of that name.' })
+  confirmRemoval!: boolean;
 }
 
 @ArgsType()
@@ -96,7 +100,7 @@ export class ModelResolver {
     @Args() { scan, ...options }: ScanArgs,
     @Context() context: RequestContext,
   ): Promise<ModelResult> {
-    return this.review.apply(context.principal, parseScan(scan), { ...options, route: 'SCAN' });
+    return submitScan(this.review, context.principal, parseScan(scan), options);
   }
 
   @Allow(...READERS)

@@ -91,3 +91,15 @@ function symbolsOf(picture: string): Map<string, number> | undefined {
   }
   return counts.size > 0 ? counts : undefined;
 }
+
+const TYPE =
+  /^(?:PIC(?:TURE)? (?:IS )?)?((?:[AXNG9SVPZB0/,.+*$-](?:\(\d+\))?)+)(?: (?:USAGE (?:IS )?)?(COMP(?:-[3-6XN])?|BINARY|PACKED-DECIMAL|DISPLAY|NATIONAL))?( SIGN (?:LEADING |TRAILING )?SEPARATE)?$/;
+
+/** Gives the bytes that a type such as `PIC S9(9)V99 COMP-3` or `X(12)` takes, or null if it is no such type. */
+export function lengthOfType(type: string): number | null {
+  const plain = type.toUpperCase().replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  const [, picture, usage, sign] = TYPE.exec(plain) ?? [];
+  const shape =
+    picture === undefined ? shapeOf(undefined, plain) : shapeOf(picture, usage, sign !== undefined);
+  return shape?.size ?? null;
+}
