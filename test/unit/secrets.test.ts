@@ -44,6 +44,8 @@ test.each([
   ['message', 'Cookie: session=a; b=c\nHost: h', 'Cookie: ***\nHost: h'],
   ['query', 'CREATE USER etl IDENTIFIED BY x;', 'CREATE USER etl IDENTIFIED BY "***";'],
   ['query', 'SET fs.s3a.secret.key=a/b+c; SELECT 1', "SET fs.s3a.secret.key='***'; SELECT 1"],
+  ['json', '{"passwords":["a","b"],"tokens":["BTC"]}', '{"passwords":["***","***"],"tokens":["BTC"]}'],
+  ['json', '{"auth":["etl","tiger"]}', '{"auth":["etl","***"]}'],
   ['json', '{"password":123456}', '{"password":"***"}'],
 ] as const)('masks the %s %j', (place, text, masked) => {
   expect(maskBody(inPlace(place, text))).toBe(inPlace(place, masked));

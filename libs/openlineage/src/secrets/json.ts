@@ -15,6 +15,7 @@ const KINDS: ReadonlyMap<string, TextKind> = new Map([
   ),
 ]);
 const HOLDS_VARIABLES = /^(?:env(?:ironment.*|_?vars)?|executionParameters)$/i;
+const LOGIN_PAIR = /^(?:(?:basic|http)_)?auth$/i;
 const COOKIES = /(?:^|\.)(?:set[-_])?cookie$/i;
 /** JSON can write any character as an escape, which would hide it from a search of the text. */
 const ESCAPED_ASCII = /\\u00[2-7]/;
@@ -108,13 +109,18 @@ function kindOfSource(language: unknown): TextKind {
 function maskList(list: unknown[], inVariables: boolean, under: string): boolean {
   const kind = HOLDS_VARIABLES.test(under) ? 'variables' : kindUnder(under);
   let changed = maskCommand(list);
+  const name = secrecyOf(under.replace(/s$/i, ''), false) === 'certain' ? under.replace(/s$/i, '') : under;
+  // Python's HTTP and database clients take a user and a password as a pair.
+  const isLogin = LOGIN_PAIR.test(under) && list.length === 2;
   for (const [index, item] of list.entries()) {
     if (typeof item !== 'string') {
       if (maskPair(item)) changed = true;
       if (mask(item, inVariables, Array.isArray(item) ? '' : under)) changed = true;
       continue;
     }
-    const isSecret = namesSecret(under, item, inVariables) || followsSecretFlag(list[index - 1], item);
+    const isSecret =
+      namesSecret(isLogin && index === 1 ? 'password' : name, item, inVariables) ||
+      followsSecretFlag(list[index - 1], item);
     list[index] = isSecret ? MASK : maskText(item, kind);
     if (list[index] !== item) changed = true;
   }

@@ -21,6 +21,7 @@ export const SECRET_WORDS: readonly string[] = [
   'credential',
   'authorization',
   'cookie',
+  String.raw`auth"\s{0,8}:\s{0,8}\[`,
   `key(?<=${KEY})`,
   // The columns of a warehouse's schemas and column lineage often end so.
   String.raw`key(?<=[_.-]key)(?![a-z]|" ?: ?\{|", ?"(?:type|transformations)")`,
