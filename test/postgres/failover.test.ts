@@ -80,7 +80,8 @@ function produce(varve: TestServer) {
   return { acknowledged, statuses, stop };
 }
 
-const onOwnClusters = POSTGRES_PROGRAMS ? test.concurrent : test.skip;
+// One at a time, since starting other clusters would slow the failover that is being timed.
+const onOwnClusters = POSTGRES_PROGRAMS ? test : test.skip;
 
 onOwnClusters.each([
   ['crashes', 'two hosts'],

@@ -232,10 +232,11 @@ test.each([
   '<pwd ',
   'echo kinit ',
 ])('a megabyte of %j takes no great time', (piece) => {
-  const started = performance.now();
+  // Processor time, since other tests share the machine. Quadratic work on a megabyte would take minutes.
+  const started = process.cpuUsage();
   const text = `pwd@${piece.repeat(2 ** 20 / piece.length)}`;
   for (const body of [text, inPlace('query', text)]) maskBody(body);
-  expect(performance.now() - started).toBeLessThan(10_000);
+  expect(process.cpuUsage(started).user / 1000).toBeLessThan(10_000);
 });
 
 test('masks a setting that an error quotes, and leaves a comparison in SQL', () => {
