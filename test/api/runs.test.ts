@@ -18,9 +18,9 @@ const RUNS = `query ($of: NodeRef!, $at: At, $states: [RunState!], $from: NodeRe
   runs(of: $of, at: $at, states: $states, from: $from, to: $to, first: $first, after: $after) { nextCursor items { ${RUN} } }
 }`;
 
-const FALLOUT = `query ($of: NodeRef!, $runId: String, $dataVersion: String, $heldAt: Instant, $cautious: Boolean! = false, $at: At) {
-  fallout(of: $of, runId: $runId, dataVersion: $dataVersion, heldAt: $heldAt, cautious: $cautious, at: $at) {
-    run { runId } truncated limits assumptions
+const FALLOUT = `query ($of: NodeRef!, $runId: String, $dataVersion: String, $heldAt: Instant, $failedBy: Instant, $cautious: Boolean, $at: At) {
+  fallout(of: $of, runId: $runId, dataVersion: $dataVersion, heldAt: $heldAt, failedBy: $failedBy, cautious: $cautious, at: $at) {
+    run { runId } truncated limits assumptions verdict doubts failures { runId }
     spells { dataset { name } to ending certainty }
     steps { job { name } run { runId } certainty readings { basis } outputs { name } }
     filings { filing { reference } basis certainty afterwards }
@@ -362,7 +362,7 @@ describe('the runs that read bad data', () => {
     ]);
   });
 
-  test('a write that does not say what it does is taken to replace, and the answer says so', async () => {
+  test('a write that does not say what it does is taken to replace only on request, and the answer says so', async () => {
     const { ran, send, fallout } = scenario();
     await send(
       ran('model', 0, [], ['t']),
@@ -370,12 +370,12 @@ describe('the runs that read bad data', () => {
       ran('model', 100, [], ['t']),
       ...[10, 30, 110].map((start) => ran('use', start, ['t'], [])),
     );
-    const answer = await fallout('model@0');
+    const answer = await fallout('model@0', { cautious: false });
     expect(answer.read).toEqual(['use@10 TIME LIKELY', 'use@30 MAY_REMAIN POSSIBLE']);
     expect(answer.assumptions).toEqual([
       expect.stringMatching(/write t do not say whether they replace or append/),
     ]);
-    expect(await fallout('model@0', { cautious: true })).toMatchObject({
+    expect(await fallout('model@0')).toMatchObject({
       read: [...answer.read, 'use@110 MAY_REMAIN POSSIBLE'],
       assumptions: [],
     });
@@ -489,7 +489,7 @@ describe('the runs that read bad data', () => {
         ran('peek', start + 20, ['feed'], []),
       ]),
     );
-    expect(await fallout('feed')).toMatchObject({
+    expect(await fallout('feed', { cautious: false })).toMatchObject({
       read: [
         'peek@20 UNDATED POSSIBLE',
         'check@100 CHECK CERTAIN',
@@ -499,7 +499,7 @@ describe('the runs that read bad data', () => {
       assumptions: [expect.stringMatching(/No run writes feed/)],
       order: [],
     });
-    expect(await fallout('feed', { dataVersion: 'd100' })).toMatchObject({
+    expect(await fallout('feed', { dataVersion: 'd100', cautious: false })).toMatchObject({
       read: [
         'peek@20 UNDATED POSSIBLE',
         'check@100 VERSION CERTAIN',
@@ -549,7 +549,7 @@ describe('the runs that read bad data', () => {
       ['report', 320],
     ] as const)
       await owner.graphql(file, { of: ref(name), at: minute(produced), reference: `${name}@${produced}` });
-    const { read, order, filings, assumptions } = await fallout('load@100');
+    const { read, order, filings, assumptions } = await fallout('load@100', { cautious: false });
     expect(read).toEqual([
       'publish@110 TIME LIKELY',
       'scan@150 UNDATED POSSIBLE',
@@ -608,6 +608,135 @@ describe('the runs that read bad data', () => {
     await expect(fallout(name, rest)).rejects.toMatchObject({
       code,
       message: expect.stringMatching(message),
+    });
+  });
+});
+
+describe('fallout errs toward at risk', () => {
+  /** `publish` makes the report from `t`, and `file` records a filing of it. */
+  async function reporting() {
+    const estate = scenario();
+    const { apply, dataset, parties, id, ref } = estate;
+    await apply('report', {
+      parties: parties('Risk'),
+      datasets: [dataset('report', { type: 'report', owners: [id('Risk')] })],
+    });
+    const owner = await signIn(varve, id('ann'), { roles: ['VIEWER'], parties: [id('Risk')] });
+    const file = async (reference: string, producedAt: string | null, filedAt = '2026-03-20') =>
+      (
+        await owner.graphql(
+          `mutation ($of: NodeRef!, $producedAt: Instant, $filedAt: Instant, $reference: String) {
+            recordFiling(of: $of, periodFrom: "2026-02-01", periodTo: "2026-02-28", producedAt: $producedAt,
+              filedAt: $filedAt, reference: $reference) { producedFrom }
+          }`,
+          { of: ref('report'), producedAt, filedAt, reference },
+        )
+      ).recordFiling;
+    /** A load at this minute, its check 10 minutes on, and the report 20 minutes on. */
+    const cycle = (start: number, passes: boolean | null) => [
+      ...estate.ran('load', start, [], [overwritten('t')]),
+      ...(passes === null ? [] : estate.ran('test', start + 10, [checked('t', passes)], [])),
+      ...estate.ran('publish', start + 20, ['t'], [overwritten('report')]),
+    ];
+    const atRisk = async (name: string, rest?: object) =>
+      (await estate.fallout(name, rest)).filings.map(
+        ({ filing, certainty }) => `${filing.reference} ${certainty}`,
+      );
+    return { ...estate, file, cycle, atRisk };
+  }
+
+  test('every failure in a row is followed, past a run that skipped the check and back to one that passed', async () => {
+    const { send, ran, cycle, file, fallout, atRisk } = await reporting();
+    const assertions = [{ assertion: 'not_null', column: 'id', success: false, status: 'skip' }];
+    await send(
+      ...[false, true, false, null, false, false, true].map((passes, index) => cycle(100 * index, passes)),
+      ran('test', 310, [{ name: 't', inputFacets: { dataQualityAssertions: { assertions } } }], []),
+    );
+    for (const produced of [50, 150, 250, 650]) await file(`at ${produced}`, minute(produced));
+    for (const name of ['t', 'test']) {
+      expect(await atRisk(name)).toEqual(['at 250 LIKELY']);
+      const { failures, read } = await fallout(name);
+      expect(failures.map(({ runId }) => runId)).toEqual(['test@510', 'test@410', 'test@210']);
+      expect(read.filter((one) => one.includes('CHECK'))).toHaveLength(3);
+    }
+    expect(await atRisk('t', { failedBy: minute(120) })).toEqual(['at 50 LIKELY']);
+    expect(await fallout('test@510')).toMatchObject({ verdict: 'NONE_AT_RISK', doubts: [] });
+  });
+
+  test("another job's check that is still failing is followed too", async () => {
+    const { send, ran, cycle, file, atRisk } = await reporting();
+    await send(
+      cycle(0, null),
+      ran('audit', 10, [checked('t', false)], []),
+      cycle(100, true),
+      cycle(200, false),
+    );
+    await file('first', minute(50));
+    expect(await atRisk('t')).toEqual(['first LIKELY']);
+  });
+
+  test('a filing counts though it was filed after the moment, and one produced after it is a doubt', async () => {
+    const { send, cycle, file, fallout, atRisk } = await reporting();
+    await send(cycle(0, false), cycle(100, true));
+    await file('late', minute(50));
+    expect(await atRisk('t', { at: { asOf: minute(116) } })).toEqual(['late LIKELY']);
+    expect(await fallout('t', { at: { asOf: minute(16) } })).toMatchObject({
+      verdict: 'CANNOT_TELL',
+      doubts: [expect.stringMatching(/filings produced since are left out/)],
+    });
+  });
+
+  test('a filing with no time of day may have been produced at any time of it', async () => {
+    const { send, cycle, file, atRisk } = await reporting();
+    await send(cycle(0, true), cycle(100, false), cycle(200, true));
+    expect(await file('that day', '2026-03-01')).toEqual({ producedFrom: '2026-03-01T00:00:00.000000Z' });
+    await file('that night', '2026-03-01T23:59');
+    await file('next day', '2026-03-02');
+    await file('no day', null);
+    expect(await atRisk('t')).toEqual(['that day POSSIBLE', 'no day POSSIBLE']);
+  });
+
+  const changed = (lifecycleStateChange: string, rest: object = {}) => ({
+    name: 't',
+    facets: { lifecycleStateChange: { lifecycleStateChange } },
+    ...rest,
+  });
+  const inDatabase = { namespace: 'postgres://fallout:5432', name: 'db.spark.t' };
+  const bySpark = { jobType: { processingType: 'BATCH', integration: 'SPARK' } };
+  test.each([
+    ['an append by JDBC', changed('CREATE', { ...inDatabase, name: 'db.spark.u' }), {}, true],
+    ['an append to files', changed('CREATE'), {}, true],
+    ['an overwrite of unknown extent', changed('OVERWRITE'), {}, true],
+    ['an INSERT OVERWRITE', { name: 't' }, { sql: { query: 'insert overwrite t select 1' } }, true],
+    ['an overwrite by JDBC', changed('OVERWRITE', inDatabase), {}, false],
+    ['a new table', changed('OVERWRITE'), { sql: { query: 'create or replace table t as select 1' } }, false],
+    [
+      'an overwrite of that partition',
+      changed('OVERWRITE', { outputFacets: { subset: { outputCondition: partition('1') } } }),
+      {},
+      false,
+    ],
+  ])("whether bad data may outlast %s of Spark's", async (_, output: Dataset, facets, stays) => {
+    const { ran, send, fallout } = scenario();
+    const jobFacets = { ...bySpark, ...facets };
+    await send(...[0, 100].map((start) => ran('load', start, [], [output], { jobFacets })));
+    expect((await fallout('load@0')).spells).toMatchObject([{ ending: stays ? null : 'REPLACED' }]);
+  });
+
+  test('a dated file that a run wrote is told from those written since', async () => {
+    const { ran, send, fallout, apply, namespace } = scenario();
+    await apply('names', { naming: [{ namespace, strip: ['dates'] }] });
+    await send(
+      ran('drop', 0, [], ['in_20260227.csv']),
+      ran('load', 10, ['in_20260227.csv'], []),
+      ran('drop', 100, [], ['in_20260228.csv']),
+      ran('load', 110, ['in_20260228.csv'], []),
+      ran('load', 300, ['in_20260227.csv'], []),
+    );
+    expect(await fallout('in_20260227.csv', { heldAt: minute(200) })).toMatchObject({
+      read: ['load@10 FILE CERTAIN', 'load@300 FILE CERTAIN'],
+      rebuild: [{ runs: [{ runId: 'drop@0' }] }],
+      doubts: [],
     });
   });
 });

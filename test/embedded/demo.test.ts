@@ -167,11 +167,14 @@ test('the correction of July marks exactly the filings that it touches', async (
 });
 
 test('a failed check on the vendor feed leads to the runs that read it, and to the filing at risk', async () => {
-  const { fallout, diagnosis } = await demo.client().graphql(`{
+  const { fallout, cleared, diagnosis } = await demo.client().graphql(`{
     diagnosis(of: { name: "liquidity-coverage" }, at: { asOf: "2026-04-09T10:00:00Z" }) {
       troubles { kind node { name } assertions { column actual } }
     }
-    fallout(of: { name: "vendor/prices" }, at: { asOf: "2026-04-30" }) {
+    cleared: fallout(of: { name: "vendor/prices" }, failedBy: "2026-04-10T02:00:00Z") {
+      filings { filing { reference } }
+    }
+    fallout(of: { name: "vendor/prices" }, cautious: false, at: { asOf: "2026-04-30" }) {
       truncated
       steps { job { name } run { beganAt } readings { basis } certainty }
       filings { filing { reference } certainty }
@@ -206,6 +209,7 @@ test('a failed check on the vendor feed leads to the runs that read it, and to t
   expect(fallout.rebuild.map(({ job }) => job.name)).toEqual(
     fallout.steps.slice(1).map(({ job }) => job.name),
   );
+  expect(cleared.filings).toContainEqual({ filing: { reference: 'liquidity-coverage/2026-03-31' } });
   expect(fallout.truncated).toBe(false);
   expect(await ask('fallout vendor/prices --as-of 2026-04-30')).toMatch(
     /FAILED expect_column_values_to_not_be_null[^]*certain +spark.load_prices[^]*Filings at risk\n +possible +filing \d+ of liquidity-coverage for 2026-01-01 to 2026-03-31/,

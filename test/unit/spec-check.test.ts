@@ -25,6 +25,16 @@ test('every departure is named by its path', () => {
   ]);
 });
 
+test("the parent job facet and an assertion's status are checked", () => {
+  const sent = readFileSync('test/fixtures/cases/assurance/new-facets/events.ndjson', 'utf8');
+  expect(departuresFromSpec(JSON.parse(sent))).toEqual([]);
+  const spoiled = sent.replace('"name": "dag"', '"name": 1').replace('"skip"', '0');
+  expect(departuresFromSpec(JSON.parse(spoiled)).sort()).toEqual([
+    'inputs[0].inputFacets.dataQualityAssertions.assertions[0].status must be text',
+    'job.facets.parent.job.name must be text',
+  ]);
+});
+
 describeWithPublicFiles("the check agrees with the spec's own schemas", () => {
   const textsOf = (folder: string, ending: string) =>
     readdirSync(join(PUBLIC, folder), { recursive: true })
@@ -63,7 +73,8 @@ describeWithPublicFiles("the check agrees with the spec's own schemas", () => {
       .flatMap((facets) => [facets, ...spoiled(facets)])
       .flatMap((facets) => [
         { ...sound, run: { ...sound.run, facets } },
-        { ...sound, job: { ...sound.job, facets } },
+        // These schemas are older than the job facet `parent`, which has a test of its own.
+        { ...sound, job: { ...sound.job, facets: { ...facets, parent: undefined } } },
         { ...sound, inputs: [{ ...dataset, facets }] },
         { ...sound, inputs: [{ ...dataset, inputFacets: facets }] },
         { ...sound, outputs: [{ ...dataset, outputFacets: facets }] },

@@ -8,7 +8,7 @@ export interface Assertion {
   readonly dataset: { readonly name: string } | null;
   readonly column: string | null;
   readonly name: string;
-  readonly outcome: 'PASSED' | 'FAILED' | 'SKIPPED';
+  readonly outcome: 'PASSED' | 'FAILED' | 'SKIPPED' | 'ERROR';
   readonly severity: string | null;
   readonly expected: string | null;
   readonly actual: string | null;
@@ -75,6 +75,8 @@ function detailsOf({ schemaVersion, dataVersion, rowCount }: Used): string {
 export function runTable(runs: readonly Run[], calendar: Calendar): string[] {
   const rows = runs.map(({ beganAt, state, seconds, runId, codeVersion, outputs, assertions, error }) => {
     const failed = assertions.filter(({ outcome }) => outcome === 'FAILED').length;
+    const broken = assertions.filter(({ outcome }) => outcome === 'ERROR').length;
+    const skipped = assertions.filter(({ outcome }) => outcome === 'SKIPPED').length;
     return [
       calendar.minute(parseInstant(beganAt)),
       state.toLowerCase(),
@@ -82,7 +84,15 @@ export function runTable(runs: readonly Run[], calendar: Calendar): string[] {
       runId,
       codeVersion === null ? '' : `code ${codeVersion}`,
       joined(outputs.map((one) => joined([one.name, detailsOf(one) && `(${detailsOf(one)})`], ' '))),
-      joined([failed > 0 && `${count(failed, 'check')} FAILED`, error?.message.split('\n', 1)[0]], '; '),
+      joined(
+        [
+          failed > 0 && `${count(failed, 'check')} FAILED`,
+          broken > 0 && `${count(broken, 'check')} could not run (error)`,
+          skipped > 0 && `${count(skipped, 'check')} skipped`,
+          error?.message.split('\n', 1)[0],
+        ],
+        '; ',
+      ),
     ];
   });
   const filled = (rows[0] ?? []).map((_, column) => rows.some((row) => row[column] !== ''));

@@ -43,6 +43,8 @@ export interface FilingRequest {
   readonly period: Period;
   /** By default when it was filed. */
   readonly producedAt?: Instant | null;
+  /** The start of the day, where `producedAt` stands for a bare date. */
+  readonly producedFrom?: Instant | null;
   /** By default now. */
   readonly filedAt?: Instant | null;
   /** By default the last before it was filed or, where that knew nothing of the report's sources, the latest. */
@@ -112,7 +114,7 @@ function isRepeat(a: Filing, b: Filing): boolean {
   );
 }
 
-type Times = Pick<Filing, 'producedAt' | 'filedAt' | 'lookback'>;
+type Times = Pick<Filing, 'producedAt' | 'producedFrom' | 'filedAt' | 'lookback'>;
 
 function timesOf({ period, ...request }: FilingRequest, now: Instant): Times {
   const filedAt = request.filedAt ?? now;
@@ -125,7 +127,9 @@ function timesOf({ period, ...request }: FilingRequest, now: Instant): Times {
   const lookback = request.lookback ?? covering;
   if (lookback < covering)
     throw refuse(`A lookback of ${lookback} days does not cover the period, which takes ${covering}.`);
-  return { producedAt, filedAt, lookback };
+  // With no time given, all that is known is that it was produced between the period's last day and its filing.
+  const producedFrom = request.producedAt == null ? period.to - DAY : (request.producedFrom ?? producedAt);
+  return { producedAt, filedAt, lookback, ...(producedFrom < producedAt && { producedFrom }) };
 }
 
 async function pinOf(

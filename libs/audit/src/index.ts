@@ -16,3 +16,4 @@ export {
 } from './restatements.js';
 export { sameNodeIn } from './upstream.js';
 export { resolveUpgrade, type UpgradeResolution } from './upgrades.js';
+export { producedFromOf } from './produced.js';

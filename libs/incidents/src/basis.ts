@@ -18,6 +18,7 @@ export function surestOf(items: readonly { readonly certainty: Certainty }[]): C
 export const BASES = {
   CHECK: { certainty: 'CERTAIN', reason: 'its check failed on that data' },
   VERSION: { certainty: 'CERTAIN', reason: 'it names that data version' },
+  FILE: { certainty: 'CERTAIN', reason: 'it names that dated file' },
   TIME: { certainty: 'LIKELY', reason: 'it came after that data was written, and before the next write' },
   APPENDED: { certainty: 'LIKELY', reason: 'the writes since then only added to that data' },
   OVERLAP: { certainty: 'POSSIBLE', reason: 'it ran while that data was being written or replaced' },
@@ -39,7 +40,9 @@ export function basisOf(stay: Stay, read: Read): Basis | null {
   if (isSameRun(read.run, arrival.write?.run)) return null;
   const lie = arrival.whole ? 'COVERS' : compareSubsets(read.subset, arrival.subset);
   if (lie === 'APART') return null;
-  const byTime = basisInTime(stay, read);
+  const inTime = basisInTime(stay, read);
+  const namesFile = arrival.isFile === true && read.subset !== null && lie === 'COVERS';
+  const byTime = namesFile && isUndisturbed(stay, read, inTime) ? 'FILE' : inTime;
   const [first = byTime, ...others] = read.versions.map((version) => {
     const known = stay.versions.get(version);
     if (known !== undefined) return known;
@@ -48,6 +51,12 @@ export function basisOf(stay: Stay, read: Read): Basis | null {
   // Some producers name the version that is current at each event, whichever they read.
   const basis = others.every((other) => other === first) ? first : 'OVERLAP';
   return basis && lie === 'UNKNOWN' ? 'SUBSET' : basis;
+}
+
+/** No run wrote the file, and nothing is taken to have replaced it, between the read and when it was seen to be bad. */
+function isUndisturbed({ arrival, end, doubtedAt }: Stay, { to }: Read, basis: Basis | null): boolean {
+  if (basis === 'TIME' || basis === 'APPENDED') return true;
+  return basis === 'UNDATED' && arrival.write === null && to <= Math.min(doubtedAt, end?.from ?? Infinity);
 }
 
 function basisInTime({ arrival, appendedAt, doubtedAt, end }: Stay, { from, to, run }: Read): Basis | null {

@@ -1,8 +1,16 @@
 import { byName, type Edge, type GraphNode, lineageOf, retiredAt, type View } from '#lineage';
 import { chunks, count, groupBy, isJob, type NodeId, outputsOf, VarveError } from '#model';
-import { type Assertion, hasFailed, jobsNaming, latestRuns, type RunRecord } from '#runs';
+import {
+  type Assertion,
+  type Checking,
+  checksBy,
+  hasFailed,
+  isDecided,
+  jobsNaming,
+  latestRuns,
+  type RunRecord,
+} from '#runs';
 import type { Calendar } from '#time';
-import { type Checking, checksBy } from './checks.js';
 import { latenessOf } from './lateness.js';
 import { MAX_DIAGNOSED } from './limits.js';
 import type { Trouble } from './trouble.js';
@@ -118,6 +126,7 @@ async function failedChecksOf(dataset: GraphNode): Promise<Trouble[]> {
     if (retiredAt(job) !== null) continue;
     const failing: Checking[] = [];
     for await (const checking of checksBy(job, dataset, RUNS_READ)) {
+      if (!checking.assertions.some(isDecided)) continue;
       if (!checking.assertions.some(hasFailed)) break;
       failing.push(checking);
     }

@@ -1,9 +1,9 @@
-import { filingsIn } from '#audit';
+import { filingsIn, producedFromOf } from '#audit';
 import { byName, type GraphNode, type View } from '#lineage';
-import type { RunRecord } from '#runs';
-import { FOREVER, type Instant } from '#time';
+import { readsWarily, type RunRecord } from '#runs';
+import { type Calendar, FOREVER, type Instant } from '#time';
 import { type Certainty, surestOf } from './basis.js';
-import { type FilingAtRisk, filingsAtRisk } from './filings.js';
+import { type FilingAtRisk, filingsAtRisk, type Produced } from './filings.js';
 import type { FalloutLimit } from './limits.js';
 import { type Rebuild, rebuildOrder } from './rebuild.js';
 import { sourceOf, type Suspect } from './source.js';
@@ -35,6 +35,11 @@ export interface FalloutStep extends Pick<Step, 'job' | 'run'> {
 export interface Fallout {
   readonly view: View;
   readonly run: RunRecord | null;
+  readonly cautious: boolean;
+  /** `run` and the failures in a row before it. */
+  readonly failures: readonly RunRecord[];
+  /** Filings were produced after the view's moment, at which bad data was still there. */
+  readonly leavesOutLater: boolean;
   readonly spells: readonly BadSpell[];
   readonly steps: readonly FalloutStep[];
   readonly filings: readonly FilingAtRisk[];
@@ -43,21 +48,43 @@ export interface Fallout {
 }
 
 /** What a bad run or data version reached, by the view's moment. */
-export async function falloutOf(node: GraphNode, suspect: Suspect, cautious: boolean): Promise<Fallout> {
+export async function falloutOf(
+  node: GraphNode,
+  suspect: Suspect,
+  asked: boolean | null,
+  calendar: Calendar,
+): Promise<Fallout> {
   const { view } = node;
-  const source = await sourceOf(node, suspect);
+  const cautious = asked ?? readsWarily(view);
+  const source = await sourceOf(node, suspect, cautious);
   const spread = new Spread(view, source, cautious);
   await spread.run();
   const { holdings } = spread;
+  const known = await filingsKnown(view, calendar);
+  const filings = known.filter(({ producedFrom }) => producedFrom <= view.asOf);
+  const remains = holdings.some(({ stay }) => stay.end === null);
   return {
     view,
-    run: source.run,
+    run: source.runs[0] ?? null,
+    cautious,
+    failures: source.runs,
+    leavesOutLater: remains && known.length > filings.length,
     spells: holdings.filter(({ stay }) => stay.arrival.node.kind === 'DATASET').map(spellOf),
     steps: [...spread.steps.values()].toSorted(inOrderOfTime).map(stepOf),
-    filings: filingsAtRisk(await filingsIn(view), holdings),
+    filings: filingsAtRisk(filings, holdings),
     rebuild: rebuildOrder(holdings),
     limits: [...spread.limits].sort(),
   };
+}
+
+/** A report that was produced from bad data is at risk, however much later it was filed. */
+async function filingsKnown(view: View, calendar: Calendar): Promise<Produced[]> {
+  const wary = readsWarily(view);
+  const filings = await filingsIn(wary ? view.at(Math.max(view.asOf, view.moment.head.at)) : view);
+  return filings.map((one) => ({
+    ...one,
+    producedFrom: wary ? producedFromOf(one, calendar) : one.producedAt,
+  }));
 }
 
 function spellOf({ stay: { arrival, end, isVersioned }, certainty, by, unbounded }: Holding): BadSpell {

@@ -3,4 +3,4 @@ export { diagnose, type Diagnosis } from './diagnosis.js';
 export { type Fallout, falloutOf } from './fallout.js';
 export type { FilingAtRisk } from './filings.js';
 export type { Reading } from './spread.js';
-export { assumptionsOf, reasonFor } from './words.js';
+export { assumptionsOf, doubtsOf, reasonFor, verdictOf } from './words.js';

@@ -1,38 +1,45 @@
-import { type GraphNode, nodesNamed, nodesOfPlaces } from '#lineage';
-import { count, least, outputsOf, VarveError } from '#model';
-import { hasFailed, jobsNaming, latestRuns, requireRun, type RunRecord, type Span } from '#runs';
-import { DAY, type Instant } from '#time';
-import type { Certainty } from './basis.js';
-import { checksBy } from './checks.js';
-import { MAX_RUNS_SEARCHED } from './limits.js';
-import { type Arrival, arrivalBy } from './stay.js';
-import { isSameRun, passes, readOf, type Use, type Write, writeOf } from './use.js';
+import { type GraphNode, nodesNamed } from '#lineage';
+import { count, groupBy, type Name, namedNode, outputsOf, uniqueBy, VarveError } from '#model';
+import {
+  datedSubset,
+  hasFailed,
+  jobsNaming,
+  latestRuns,
+  readsWarily,
+  requireRun,
+  type RunRecord,
+  type Span,
+  type Subset,
+} from '#runs';
+import type { Instant } from '#time';
+import { badRunsOf, failedChecksOf } from './failures.js';
+import { MAX_RUNS_OF_A_JOB, MAX_RUNS_SEARCHED } from './limits.js';
+import { type BadData, ofSighting } from './sighting.js';
+import { arrivalBy } from './stay.js';
+import { keyOfRun, readOf, type Use, type Write, writeOf } from './use.js';
 
-/** Names what is bad. With none of these, it is a job's latest bad run, or what a dataset's latest failed check saw. */
+/** Names what is bad. With none of the first four, it is a job's latest bad runs, or what a dataset's latest failed checks saw. */
 export interface Suspect {
   readonly runId?: string | null;
   readonly beganAt?: Instant | null;
   readonly dataVersion?: string | null;
   readonly heldAt?: Instant | null;
-}
-
-export interface BadData {
-  readonly arrival: Arrival;
-  readonly certainty: Certainty;
-  /** Nothing tells when it came, so `earliest` is assumed. */
-  readonly unbounded?: boolean;
+  /** The latest failures are sought up to this time. */
+  readonly failedBy?: Instant | null;
+  /** The name that was asked for, before naming rules. It may be that of one dated file. */
+  readonly askedAs: Name;
 }
 
 /** Where the bad data starts. */
 export interface Source {
-  readonly run: RunRecord | null;
-  /** The run made the bad data, rather than finding it. */
-  readonly isCulprit: boolean;
+  /** The runs that made the bad data or found it, the latest first. */
+  readonly runs: readonly RunRecord[];
+  /** Those of them that made it. */
+  readonly culprits: readonly RunRecord[];
   readonly data: readonly BadData[];
+  /** There were more failures in a row than an answer follows. */
+  readonly isCut: boolean;
 }
-
-/** How many of each job's runs before a sighting are read to date the data's arrival. */
-const RUNS_BEFORE = 84;
 
 const refuse = (message: string): VarveError => new VarveError('BAD_USER_INPUT', message);
 const missing = (message: string): VarveError => new VarveError('NOT_FOUND', message);
@@ -43,49 +50,80 @@ export const spanOfRun = ({ beganAt, endedAt, job }: RunRecord): Span => ({
   to: endedAt ?? job.view.asOf,
 });
 
-const isBad = ({ state, assertions }: RunRecord): boolean =>
-  state === 'FAIL' || state === 'ABORT' || assertions.some(hasFailed);
+const ofData = (data: BadData): Source => ({ runs: [], culprits: [], data: [data], isCut: false });
 
-export async function sourceOf(node: GraphNode, suspect: Suspect): Promise<Source> {
-  const { runId = null, beganAt = null, dataVersion = null, heldAt = null } = suspect;
+export async function sourceOf(node: GraphNode, suspect: Suspect, cautious: boolean): Promise<Source> {
+  const { runId = null, beganAt = null, dataVersion = null, heldAt = null, failedBy = null } = suspect;
   if (node.kind === 'FIELD') throw refuse('Runs read whole datasets. Name the dataset, without a field.');
   if (beganAt !== null && runId === null) throw refuse('`beganAt` picks among the runs of one `runId`.');
+  if (failedBy !== null && (runId ?? dataVersion ?? heldAt) !== null)
+    throw refuse(
+      '`failedBy` picks among failures, so it goes with no run id, data version or time of holding.',
+    );
   if (node.kind === 'JOB') {
     if (dataVersion !== null || heldAt !== null)
       throw refuse(`${node.name} is a job. A data version or a time of holding goes with a dataset.`);
-    return ofRun(runId === null ? await latestBadRun(node) : await requireRun(node, runId, beganAt));
+    const runs = runId === null ? await badRunsOf(node, failedBy) : [await requireRun(node, runId, beganAt)];
+    if (runs.length > 0) return ofRuns(runs, cautious);
+    throw missing(`None of ${SEARCHED} of ${node.name} failed or had a failed check. Name a run by its id.`);
   }
   if (runId !== null) throw refuse(`${node.name} is a dataset. A run id goes with a job.`);
   if (dataVersion !== null && heldAt !== null)
     throw refuse('Give a data version or a time of holding, not both.');
-  if (dataVersion !== null)
-    return { run: null, isCulprit: false, data: [await ofVersion(node, dataVersion)] };
-  if (heldAt === null) return ofLatestFailedCheck(node);
+  if (dataVersion !== null) return ofData(await ofVersion(node, dataVersion, cautious));
+  const subset = fileNamed(node, suspect.askedAs);
+  if (heldAt === null) return ofFailedChecks(node, await failedChecksOf(node, subset, failedBy), cautious);
   if (heldAt > node.view.asOf) throw refuse('The time of holding is after the moment that is asked about.');
-  const sighting = { from: heldAt, to: heldAt, versions: [], subset: null, assertions: [] };
-  return { run: null, isCulprit: false, data: [await ofSighting(node, sighting)] };
+  return ofData(
+    await ofSighting(node, { from: heldAt, to: heldAt, versions: [], subset, assertions: [] }, cautious),
+  );
 }
 
-async function latestBadRun(job: GraphNode): Promise<RunRecord> {
-  for await (const run of latestRuns(job, MAX_RUNS_SEARCHED)) if (isBad(run)) return run;
-  throw missing(`None of ${SEARCHED} of ${job.name} failed or had a failed check. Name a run by its id.`);
+function fileNamed({ view }: GraphNode, askedAs: Name): Subset | null {
+  const folded = view.rules.spell(namedNode('DATASET', askedAs));
+  return readsWarily(view) ? datedSubset([askedAs.name], folded.name) : null;
 }
 
 /** A failed check blames the data that it looked at, and anything else the run's own outputs. */
-async function ofRun(run: RunRecord): Promise<Source> {
-  const { view } = run.job;
-  const faulty = run.inputs.filter(({ assertions }) => assertions.some(hasFailed)).map(({ id }) => id);
-  const checked = await nodesNamed(view, faulty);
-  const found = await Promise.all(checked.flatMap((node) => ofCheck(node, run) ?? []));
-  const isCulprit = checked.length === 0 || run.outputs.some(({ assertions }) => assertions.some(hasFailed));
-  const outputs = isCulprit && run.flow ? await nodesNamed(view, [...outputsOf(run.flow)]) : [];
-  const written = outputs.flatMap((node) => ofWrite(node, writeOf(run, spanOfRun(run), node)) ?? []);
-  return { run, isCulprit, data: [...found, ...written] };
+async function ofRuns(all: readonly RunRecord[], cautious: boolean): Promise<Source> {
+  const runs = all.slice(0, MAX_RUNS_OF_A_JOB);
+  const culprits: RunRecord[] = [];
+  const data: BadData[] = [];
+  for (const run of runs.toReversed()) {
+    const { view } = run.job;
+    const faulty = run.inputs.filter(({ assertions }) => assertions.some(hasFailed)).map(({ id }) => id);
+    const checked = await nodesNamed(view, faulty);
+    for (const node of checked) {
+      const read = readOf(run, spanOfRun(run), node);
+      if (read) data.push({ ...(await ofSighting(node, read, cautious)), foundBy: [run] });
+    }
+    if (checked.length > 0 && !run.outputs.some(({ assertions }) => assertions.some(hasFailed))) continue;
+    culprits.push(run);
+    const outputs = run.flow ? await nodesNamed(view, [...outputsOf(run.flow)]) : [];
+    data.push(...outputs.flatMap((node) => ofWrite(node, writeOf(run, spanOfRun(run), node)) ?? []));
+  }
+  return { runs, culprits, data: merged(data), isCut: runs.length < all.length };
 }
 
-function ofCheck(node: GraphNode, run: RunRecord): Promise<BadData> | null {
-  const read = readOf(run, spanOfRun(run), node);
-  return read && ofSighting(node, read);
+/** Checks that fail day after day may all be looking at the same data. */
+function merged(data: readonly BadData[]): BadData[] {
+  const keyOf = ({ arrival: { node, write, earliest, version, subset } }: BadData): string =>
+    JSON.stringify([node.id, write && keyOfRun(write.run), earliest, version, subset]);
+  return [...groupBy(data, keyOf).values()].flatMap((same) => {
+    const [first] = same;
+    if (!first) return [];
+    const failed = uniqueBy(
+      same.flatMap(({ arrival }) => arrival.failed),
+      ({ name, column }) => JSON.stringify([name, column]),
+    );
+    return [
+      {
+        ...first,
+        arrival: { ...first.arrival, failed },
+        foundBy: same.flatMap(({ foundBy }) => foundBy ?? []),
+      },
+    ];
+  });
 }
 
 /** A run that did not succeed may have written nothing. */
@@ -98,28 +136,29 @@ function ofWrite(node: GraphNode, write: Write | null): BadData | null {
   );
 }
 
-async function ofLatestFailedCheck(node: GraphNode): Promise<Source> {
-  let latest: RunRecord | undefined;
-  for (const { job } of await jobsNaming(node)) {
-    for await (const { run, assertions } of checksBy(job, node, MAX_RUNS_SEARCHED)) {
-      if (latest && run.lastEventAt <= latest.lastEventAt) break;
-      if (assertions.some(hasFailed)) latest = run;
-    }
-  }
-  if (!latest)
+async function ofFailedChecks(
+  node: GraphNode,
+  runs: readonly RunRecord[],
+  cautious: boolean,
+): Promise<Source> {
+  if (runs.length === 0)
     throw missing(
       `No check of ${node.name} failed in ${SEARCHED} of any job. Name a data version, or a time at which it held bad data.`,
     );
-  const source = await ofRun(latest);
+  const source = await ofRuns(runs, cautious);
   return { ...source, data: source.data.filter(({ arrival }) => arrival.node.id === node.id) };
 }
 
-async function ofVersion(node: GraphNode, version: string): Promise<BadData> {
+async function ofVersion(node: GraphNode, version: string, cautious: boolean): Promise<BadData> {
   const { made, firstRead } = await searchForVersion(node, version);
   const data =
     ofWrite(node, made) ??
     (firstRead &&
-      (await ofSighting(node, { ...firstRead, versions: [version], subset: null, assertions: [] })));
+      (await ofSighting(
+        node,
+        { ...firstRead, versions: [version], subset: null, assertions: [] },
+        cautious,
+      )));
   if (data) return data;
   throw missing(`None of ${SEARCHED} of any job names version ${version} of ${node.name}.`);
 }
@@ -138,75 +177,4 @@ async function searchForVersion(
     }
   }
   return { made: null, firstRead };
-}
-
-type Sighting = Omit<Use, 'run'> & Partial<Pick<Use, 'run'>>;
-
-/** Dates data that was seen to be bad, from the writes and the passed checks before that. */
-async function ofSighting(node: GraphNode, sighting: Sighting): Promise<BadData> {
-  const { writes, reads } = await usesBefore(node, sighting);
-  const failed = sighting.assertions.filter(hasFailed);
-  const version = sighting.versions[0] ?? null;
-  const lastPass = [...reads, ...writes].filter((use) => passes(use, failed)).sort((a, b) => b.to - a.to)[0];
-  const named = writes.findIndex(({ versions }) => version !== null && versions.includes(version));
-  const suspects = suspectsAmong(writes.slice(Math.max(named, 0)), lastPass);
-  const [last, first] = [suspects[0], suspects.at(-1)];
-  if (last && first) {
-    const arrival = { ...arrivalBy(node, last), failed, earliest: first.from, vague: first !== last };
-    const parts = arrival.vague && { subset: sighting.subset, whole: false };
-    return {
-      arrival: { ...arrival, ...parts, version: version ?? arrival.version },
-      certainty: named >= 0 ? 'CERTAIN' : last.run.state === 'COMPLETE' ? 'LIKELY' : 'POSSIBLE',
-      unbounded: !lastPass && !startsAfresh(first),
-    };
-  }
-  const sameVersion = reads.filter(({ versions }) => version !== null && versions.includes(version));
-  const before =
-    lastPass ??
-    reads.find(({ versions }) => version !== null && versions.length > 0 && !versions.includes(version));
-  const earliest = least([before?.to ?? sighting.from - DAY, ...sameVersion.map(({ from }) => from)]);
-  const { from: surely, subset } = sighting;
-  return {
-    arrival: {
-      node,
-      earliest,
-      surely,
-      write: null,
-      vague: true,
-      version,
-      subset,
-      whole: subset === null,
-      failed,
-    },
-    certainty: 'CERTAIN',
-    unbounded: !before,
-  };
-}
-
-const startsAfresh = ({ run, mode, subset }: Write): boolean =>
-  run.state === 'COMPLETE' && subset === null && (mode === 'REPLACE' || mode === 'UNSTATED');
-
-/** Where writes add to a table, any of them since it was last sound may have brought the bad rows. Latest first. */
-function suspectsAmong(writes: readonly Write[], lastPass: Use | undefined): Write[] {
-  const since = writes.filter(({ to }, index) => index === 0 || to > (lastPass?.to ?? -Infinity));
-  const fresh = since.findIndex(startsAfresh);
-  return fresh < 0 ? since : since.slice(0, fresh + 1);
-}
-
-/** Each list has the latest first. */
-async function usesBefore(node: GraphNode, sighting: Sighting): Promise<{ writes: Write[]; reads: Use[] }> {
-  const namers = await jobsNaming(node);
-  const places = namers.map(({ job }) => ({ node: job.id, field: null }));
-  const [writes, reads]: [Write[], Use[]] = [[], []];
-  for (const job of await nodesOfPlaces(node.view.at(sighting.from), places)) {
-    for await (const run of latestRuns(job, RUNS_BEFORE)) {
-      if (isSameRun(run, sighting.run)) continue;
-      const span = { from: run.beganAt, to: run.endedAt ?? run.lastEventAt };
-      const [write, read] = [writeOf(run, span, node), readOf(run, span, node)];
-      if (write) writes.push(write);
-      if (read) reads.push(read);
-    }
-  }
-  const latestFirst = (a: Use, b: Use): number => b.to - a.to || b.from - a.from;
-  return { writes: writes.sort(latestFirst), reads: reads.sort(latestFirst) };
 }

@@ -17,6 +17,7 @@ export interface Holding {
   /** The step that wrote it. Null where the bad data starts. */
   readonly by: Step | null;
   readonly unbounded?: boolean;
+  readonly foundBy?: readonly RunRecord[];
 }
 
 export interface Reading {
@@ -54,7 +55,7 @@ export class Spread {
   ) {
     const since = least([
       view.asOf,
-      source.run?.beganAt ?? FOREVER,
+      ...source.runs.map(({ beganAt }) => beganAt),
       ...source.data.map(({ arrival }) => arrival.earliest),
     ]);
     const lookback = Math.ceil((view.asOf - since) / DAY) + 1;
@@ -63,10 +64,11 @@ export class Spread {
   }
 
   async run(): Promise<void> {
-    const { run, data, isCulprit } = this.source;
-    for (const { arrival, certainty, unbounded } of data)
-      this.hold({ stay: await this.logs.stayOf(arrival, this.cautious), certainty, by: null, unbounded });
-    if (run && isCulprit) await this.leaveCulprit(run);
+    const { culprits, data, isCut } = this.source;
+    if (isCut) this.limits.add('RUNS_OF_A_JOB');
+    for (const { arrival, ...known } of data)
+      this.hold({ stay: await this.logs.stayOf(arrival, this.cautious), by: null, ...known });
+    for (const run of culprits) await this.leaveCulprit(run);
     // A set is walked in the order of insertion, also of what joins it meanwhile: nearest first.
     for (const holding of this.waiting) {
       this.waiting.delete(holding);
@@ -83,7 +85,13 @@ export class Spread {
   private async leaveCulprit(run: RunRecord): Promise<void> {
     const { job } = run;
     const { from, to } = spanOfRun(run);
-    const named = new Set(this.source.data.map(({ arrival }) => arrival.node.id));
+    const named = new Set(
+      this.source.data
+        .filter(({ arrival, foundBy }) =>
+          [arrival.write?.run, ...(foundBy ?? [])].some((one) => isSameRun(one, run)),
+        )
+        .map(({ arrival }) => arrival.node.id),
+    );
     for (const node of await outputsByLineage(job, from, run.flow === null)) {
       if (named.has(node.id)) continue;
       const write = { run, from, to, versions: [], subset: null, assertions: [], mode: 'UNSTATED' } as const;
@@ -111,8 +119,8 @@ export class Spread {
     } while ((log.knownTo < horizon || wantsOneMore) && (await this.logs.extend(log)));
   }
 
-  private isFinder({ by, stay }: Holding, run: RunRecord): boolean {
-    return by === null && stay.arrival.failed.length > 0 && isSameRun(run, this.source.run ?? undefined);
+  private isFinder({ foundBy = [] }: Holding, run: RunRecord): boolean {
+    return foundBy.some((one) => isSameRun(run, one));
   }
 
   /** False if a limit leaves the run out. */

@@ -17,6 +17,8 @@ export interface Arrival {
   readonly subset: Subset | null;
   /** Any part of the dataset is bad. */
   readonly whole: boolean;
+  /** It is one dated file, which its name tells from the dataset's others. */
+  readonly isFile?: boolean;
   /** The checks that found it. */
   readonly failed: readonly Assertion[];
 }
@@ -120,7 +122,7 @@ function areKin(a: RunRecord, b: RunRecord): boolean {
 
 /** Only where no run writes the dataset: elsewhere a check may have looked at the newest rows alone. */
 function endSeenByReaders(
-  { failed, surely, version }: Arrival,
+  { failed, surely, version, subset, isFile }: Arrival,
   { writes, reads }: Uses,
   olderVersions: ReadonlyMap<string, unknown>,
 ): End | null {
@@ -128,7 +130,9 @@ function endSeenByReaders(
   const isNew = (other: string): boolean =>
     version !== null && other !== version && !olderVersions.has(other);
   const showsItGone = (read: Use): boolean =>
-    read.from > surely && (kind === 'CHECK_PASSED' ? passes(read, failed) : read.versions.some(isNew));
+    read.from > surely &&
+    !(isFile && compareSubsets(read.subset, subset) === 'APART') &&
+    (kind === 'CHECK_PASSED' ? passes(read, failed) : read.versions.some(isNew));
   const sign = writes.length === 0 && reads.find(showsItGone);
   return sign ? { kind, from: surely, to: sign.from, run: sign.run } : null;
 }

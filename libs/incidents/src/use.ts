@@ -60,7 +60,7 @@ export const keyOfRun = ({ job, runId, beganAt }: RunRecord): string => `${job.i
 export const isSameRun = (a: RunRecord | undefined, b: RunRecord | undefined): boolean =>
   a !== undefined && b !== undefined && keyOfRun(a) === keyOfRun(b);
 
-export function passes({ assertions }: Use, failed: readonly Assertion[]): boolean {
+export function passes({ assertions }: Pick<Use, 'assertions'>, failed: readonly Assertion[]): boolean {
   const outcomesOf = ({ name, column }: Assertion): string[] =>
     assertions.filter((one) => one.name === name && one.column === column).map(({ outcome }) => outcome);
   return (

@@ -7,10 +7,38 @@ import type { Reading } from './spread.js';
 const NAMED = 5;
 
 export function reasonFor(reading: Reading | FilingAtRisk): string {
+  if (
+    'filing' in reading &&
+    reading.basis === 'OVERLAP' &&
+    reading.filing.producedFrom < reading.filing.producedAt
+  )
+    return 'the time at which it was produced is not on record, and may be one at which that data was there';
   if (!('filing' in reading) || reading.basis !== 'UNDATED') return BASES[reading.basis].reason;
   return reading.afterwards
     ? 'it is the next to be produced, and a job with no runs may have kept that data for it'
     : 'it was produced while that data was upstream, and no run tells what was taken';
+}
+
+/** Why there may be more filings at risk than the answer lists. */
+export function doubtsOf(fallout: Fallout): string[] {
+  const { limits, leavesOutLater, spells } = fallout;
+  return [
+    ...(limits.length > 0 ? ['A limit left runs out, and so perhaps filings.'] : []),
+    ...(leavesOutLater
+      ? [
+          'Bad data was still there at the moment that is asked about, and filings produced since are left out. Ask about a later moment.',
+        ]
+      : []),
+    ...(spells.length === 0 && fallout.run?.flow === null
+      ? ['The run names no datasets, and no lineage tells what its job writes.']
+      : []),
+    ...assumptionsOf(fallout),
+  ];
+}
+
+export function verdictOf(fallout: Fallout): 'AT_RISK' | 'NONE_AT_RISK' | 'CANNOT_TELL' {
+  if (fallout.filings.length > 0) return 'AT_RISK';
+  return doubtsOf(fallout).length > 0 ? 'CANNOT_TELL' : 'NONE_AT_RISK';
 }
 
 /** Each place where the answer would be longer if it took less for granted. */

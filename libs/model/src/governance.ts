@@ -79,6 +79,8 @@ export interface Attestation {
 export interface Filing {
   readonly period: Period;
   readonly producedAt: Instant;
+  /** Where no exact time was given, it was produced between this and `producedAt`. */
+  readonly producedFrom?: Instant;
   readonly filedAt: Instant;
   readonly commit: number;
   readonly lookback: number;

@@ -70,6 +70,7 @@ export function respell(
     dropped: ids(statement.dropped),
     rebuilt: ids(statement.rebuilt),
     ...(statement.created && { created: ids(statement.created) }),
+    ...(statement.unfilled && { unfilled: ids(statement.unfilled) }),
     renames: links(statement.renames),
     columns: fieldLinks(statement.columns),
     facts: settle(statement.facts.flatMap(fact)),

@@ -45,6 +45,8 @@ export interface Statement {
   readonly rebuilt: readonly NodeId[];
   /** Outputs with a symlink that the event says it creates, which ends the aliases of what was there before. */
   readonly created?: readonly NodeId[];
+  /** Outputs that it only empties or alters, which brings them no new data. */
+  readonly unfilled?: readonly NodeId[];
   readonly renames: readonly Link[];
   readonly columns: readonly FieldLink[];
   /** Field edges worked out from the event's SQL, for outputs that it gives none for. */

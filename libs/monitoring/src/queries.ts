@@ -1,9 +1,11 @@
 import type { GraphNode, View } from '#lineage';
 import { groupBy } from '#model';
+import { readsWarily } from '#runs';
 import type { Calendar } from '#time';
 import { type FindingFilter, FindingTable } from './finding-table.js';
 import { type HealthFinding, present } from './present.js';
-import { healthOfNodes, type NodeHealth, statusBy } from './reading/health.js';
+import { healthOfNodes, MAX_IN_FULL, type NodeHealth, statusBy } from './reading/health.js';
+import { latestChecksOf } from './reading/latest-checks.js';
 
 /** Newest first. */
 export async function findingsPage(
@@ -33,6 +35,9 @@ export async function healthWithFindings(
     view.asOf,
   );
   const findings = groupBy(await present(view, stored, calendar), ({ node }) => node?.id);
+  const checks = new Map<GraphNode, Pick<NodeHealth, 'problems' | 'doubts'>>();
+  if (readsWarily(view) && nodes.length <= MAX_IN_FULL)
+    for (const node of nodes) checks.set(node, await latestChecksOf(node, calendar));
   return (await healthOfNodes(view, nodes, calendar)).map((health) => {
     if (health.status === 'RETIRED') return health;
     const judged = [
@@ -41,10 +46,14 @@ export async function healthWithFindings(
       'DEADLINE_MISSED',
       ...(health.status === 'DORMANT' ? [] : ['JOB_OVERDUE']),
     ];
-    const problems = [
-      ...health.problems,
-      ...(findings.get(health.node.id) ?? []).filter(({ kind }) => !judged.includes(kind)),
-    ];
-    return { ...health, problems, status: statusBy(problems) ?? health.status };
+    const found = (findings.get(health.node.id) ?? []).filter(({ kind }) => !judged.includes(kind));
+    const checked = checks.get(health.node) ?? { problems: [], doubts: [] };
+    // The last checks of a job that stopped long ago are history, like its last failure.
+    const leavesChecksOut =
+      health.status === 'DORMANT' || found.some(({ kind }) => kind === 'QUALITY_FAILED');
+    const problems = [...health.problems, ...found, ...(leavesChecksOut ? [] : checked.problems)];
+    const doubts = [...health.doubts, ...checked.doubts];
+    const quiet = health.status === 'OK' && doubts.length > 0 ? 'UNKNOWN' : health.status;
+    return { ...health, problems, doubts, status: statusBy(problems) ?? quiet };
   });
 }

@@ -67,6 +67,7 @@ export const RUN_FACETS = {
 };
 
 export const JOB_FACETS = {
+  parent: z.object({ job: z.object(named) }),
   jobType: z.object({ processingType: text, integration: maybeText, jobType: maybeText }),
   lineage: z.object({ entries: lineageEntries }),
   /** What `varve scan` has to say that the `lineage` facet cannot. */

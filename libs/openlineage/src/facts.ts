@@ -16,7 +16,7 @@ import type { Names } from './names.js';
 type Said = Fact | Withdrawal;
 
 export function jobFacts(job: NodeId, facets: JobFacets, run: StatedRunFacets | null, names: Names): Said[] {
-  const parent = (run?.parent ?? run?.parentRun)?.job;
+  const parent = (run?.parent ?? run?.parentRun)?.job ?? facets.parent?.job;
   const parentId = parent && names.job(parent);
   const parents: Fact[] =
     parentId && parentId !== job

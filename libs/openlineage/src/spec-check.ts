@@ -80,7 +80,10 @@ const testDetails = {
   params: anyObject,
 };
 const dataQualityAssertions = object({
-  assertions: list({ assertion: text, success: z.boolean() }, { ...texts('column name'), ...testDetails }),
+  assertions: list(
+    { assertion: text, success: z.boolean() },
+    { ...texts('column name status'), ...testDetails },
+  ),
 });
 const documentation = object({ description: text }, { contentType: text });
 const ownership = object({}, { owners: list({ name: text }, { type: text }) });
@@ -114,6 +117,7 @@ const RUN: Shape = {
   test: object({ tests: list(texts('name status'), { type: text, ...testDetails }) }),
 };
 const JOB: Shape = {
+  parent: object({ job: ancestor.job }, { root: object({ job: ancestor.job }) }),
   jobType: object(texts('processingType integration'), {
     jobType: text,
     emissionPattern: object(texts('eventTrigger eventContentMode'), { windowDuration: int.min(1) }),

@@ -2,7 +2,7 @@ import { mergeFieldLinks, type Name, type NodeId, settle, sortedUnique, type Sta
 import { columnLinks, exactEdges, withCoarse } from './edges.js';
 import type { JobFacets, SentDataset, StatedRunFacets } from './facets.js';
 import { datasetFacts, jobFacts } from './facts.js';
-import { isDropped, lifecycleOf } from './lifecycle.js';
+import { isDropped, lifecycleOf, unfilledOf } from './lifecycle.js';
 import { Names } from './names.js';
 import { ColumnSources } from './sources.js';
 
@@ -29,6 +29,7 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
     inputs: ids(inputs),
     outputs: ids(written),
     ...lifecycleOf(outputs, names),
+    ...unfilledOf(written, inputs, job.facets.sql?.query ?? '', names),
     columns: mergeFieldLinks(written.flatMap((output) => columnLinks(output, names, sources))),
     ...((lineage || withdrawn) && {
       exact: withCoarse(exactEdges(lineage?.entries ?? [], subject, names), scan, false, names),

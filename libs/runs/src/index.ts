@@ -1,13 +1,15 @@
+export { readsWarily } from './caution.js';
+export { type Checking, checksBy } from './checks.js';
 export { havingEdge, runsOfEdge } from './edge-runs.js';
 export { eventsOf, facetsOfEvents, spellingsOf } from './events.js';
 export { type Facet, facetsOf } from './facets.js';
 export { facetKeysOf } from './latest-facets.js';
-export { type Assertion, ASSERTION_FACETS, assertionsIn, hasFailed } from './quality.js';
+export { type Assertion, ASSERTION_FACETS, assertionsIn, hasFailed, isDecided } from './quality.js';
 export type { RunDataset } from './run-datasets.js';
 export { recordsOf, type RunRecord, runsAmong } from './run-record.js';
 export { type Span, RunLog } from './run-log.js';
 export { jobsNaming, type Namer } from './namers.js';
-export { compareSubsets, type Subset, subsetOf } from './subset.js';
+export { compareSubsets, datedSubset, isDated, type Subset, subsetOf } from './subset.js';
 export type { WriteMode } from './write-mode.js';
 export { latestRuns, requireRun, runsOfJob } from './runs.js';
 export { absenceOf, unseenEdgesOf } from './unseen-edges.js';

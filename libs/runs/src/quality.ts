@@ -2,7 +2,7 @@ import { type Name, uniqueBy } from '#model';
 import type { SentEvent, SentFacets } from '#openlineage';
 import { countOf, entriesOf, listOf, numberOf, textOf } from './sent.js';
 
-export type Outcome = 'PASSED' | 'FAILED' | 'SKIPPED';
+export type Outcome = 'PASSED' | 'FAILED' | 'SKIPPED' | 'ERROR';
 
 /** One quality check, and how it came out. */
 export interface Assertion {
@@ -46,38 +46,49 @@ const OUTCOMES = new Map<string, Outcome>([
   ['pass', 'PASSED'],
   ['fail', 'FAILED'],
   ['skip', 'SKIPPED'],
+  ['error', 'ERROR'],
 ]);
 
 export const hasFailed = ({ outcome }: Assertion): boolean => outcome === 'FAILED';
 
+/** A check that was skipped, or could not run, says nothing of the data. */
+export const isDecided = ({ outcome }: Assertion): boolean => outcome === 'PASSED' || outcome === 'FAILED';
+
+const statusOf = ({ status }: SentFacets): Outcome | undefined =>
+  OUTCOMES.get(textOf(status)?.toLowerCase() ?? '');
+
 /** All the checks in one event, under the names that it came with. */
-export function assertionsIn({ run, inputs, outputs }: SentEvent): Assertion[] {
+export function assertionsIn({ run, inputs, outputs }: SentEvent, wary: boolean): Assertion[] {
   const ofDatasets = [...inputs, ...outputs].flatMap(({ namespace, name, facets, runFacets }) =>
-    assertionsOf({ namespace, name }, { ...facets, ...runFacets }),
+    assertionsOf({ namespace, name }, { ...facets, ...runFacets }, wary),
   );
-  return distinct([...ofDatasets, ...testsOf(run)]);
+  return distinct([...ofDatasets, ...testsOf(run, wary)]);
 }
 
 /** `facets` are a dataset's and its input or output facets together: dbt uses either, or both. */
-export function assertionsOf(dataset: Name, facets: SentFacets): Assertion[] {
+export function assertionsOf(dataset: Name, facets: SentFacets, wary: boolean): Assertion[] {
   const sent = ASSERTION_FACETS.flatMap((key) => listOf(entriesOf(facets[key]).assertions));
   return distinct(
     sent.map(entriesOf).flatMap((one) => {
-      if (typeof one.success !== 'boolean') return [];
+      const bySuccess = one.success === true ? 'PASSED' : one.success === false ? 'FAILED' : undefined;
+      // `success` is false also for a check that did not run, and only `status` tells that from a failure.
+      const outcome = (wary ? statusOf(one) : undefined) ?? bySuccess;
+      if (!outcome) return [];
       const column = textOf(one.column) ?? textOf(one.columnId);
-      const outcome = one.success ? 'PASSED' : 'FAILED';
       return [{ dataset, column, outcome, ...describe(one, one.assertion ?? one.expectationType) } as const];
     }),
   );
 }
 
-/** The checks of a run's `test` facet. */
-export function testsOf(run: SentFacets): Assertion[] {
+/** The checks of a run's `test` facet. One whose status is not known is not known to have run. */
+export function testsOf(run: SentFacets, wary: boolean): Assertion[] {
   return listOf(entriesOf(run.test).tests)
     .map(entriesOf)
     .flatMap((one) => {
-      const outcome = OUTCOMES.get(textOf(one.status)?.toLowerCase() ?? '');
-      return outcome ? [{ dataset: null, column: null, outcome, ...describe(one, one.type) }] : [];
+      const outcome = statusOf(one) ?? 'ERROR';
+      return wary || outcome !== 'ERROR'
+        ? [{ dataset: null, column: null, outcome, ...describe(one, one.type) }]
+        : [];
     });
 }
 

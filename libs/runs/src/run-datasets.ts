@@ -102,9 +102,14 @@ export function datasetsOf(
       rowCount: countOf(statistics.rowCount),
       bytes: countOf(statistics.size),
       fileCount: countOf(statistics.fileCount),
-      writeMode: side === 'inputs' ? null : writeModeOf(facets, { ...run, outputs: names.length }),
+      writeMode:
+        side === 'inputs'
+          ? null
+          : writeModeOf({ namespace, name }, facets, { ...run, outputs: names.length }),
       metrics: metricsOf(facets),
-      assertions: distinct(checked.flatMap((one) => assertionsOf({ namespace, name }, allFacetsOf(one)))),
+      assertions: distinct(
+        checked.flatMap((one) => assertionsOf({ namespace, name }, allFacetsOf(one), run.wary)),
+      ),
       facets: merged(own.map(({ runFacets }) => runFacets)),
     };
   });

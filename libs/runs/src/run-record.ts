@@ -4,6 +4,7 @@ import type { GraphNode } from '#lineage';
 import { greatest, groupBy, type Name, namedNode } from '#model';
 import type { SentEvent, SentFacets } from '#openlineage';
 import { type Instant, parseInstant, type Period, TimeError } from '#time';
+import { readsWarily } from './caution.js';
 import { facetsOfEvents } from './events.js';
 import { type Assertion, testsOf } from './quality.js';
 import { datasetsOf, merged, type RunDataset } from './run-datasets.js';
@@ -93,8 +94,9 @@ function recordOf(
   const told = events.map((event) => ({ event, sent: bodies.get(event.id) }));
   const facets = merged(told.map(({ sent }) => sent?.run ?? {}));
   const jobFacets = merged(told.map(({ sent }) => sent?.job?.facets ?? {}));
-  const inputs = datasetsOf('inputs', told, rules, { job: jobFacets, continuous });
-  const outputs = datasetsOf('outputs', told, rules, { job: jobFacets, continuous });
+  const writer = { job: jobFacets, run: facets, continuous, wary: readsWarily(job.view) };
+  const inputs = datasetsOf('inputs', told, rules, writer);
+  const outputs = datasetsOf('outputs', told, rules, writer);
   const parent = parentIn(facets);
   return {
     job,
@@ -116,7 +118,10 @@ function recordOf(
     parent: parent && { ...parent, job: rules.spell(namedNode('JOB', parent.job)) },
     nominal: nominalIn(facets),
     codeVersion: textOf(entriesOf(jobFacets.sourceCodeLocation).version),
-    assertions: [...[...inputs, ...outputs].flatMap(({ assertions }) => assertions), ...testsOf(facets)],
+    assertions: [
+      ...[...inputs, ...outputs].flatMap(({ assertions }) => assertions),
+      ...testsOf(facets, writer.wary),
+    ],
     erased: told.some(({ sent }) => !sent),
   };
 }

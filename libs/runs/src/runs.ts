@@ -35,9 +35,13 @@ export async function runsOfJob(job: GraphNode, question: RunQuestion): Promise<
   return { runs: await recordsOf(job, page), more: next !== null, next };
 }
 
-/** Up to `most` of a job's runs, the latest first, read only as far as the caller goes. */
-export async function* latestRuns(job: GraphNode, most: number): AsyncGenerator<RunRecord> {
-  let after: Position | null = null;
+/** Up to `most` of a job's runs that had sent their last event `by` then, the latest first, read only as needed. */
+export async function* latestRuns(
+  job: GraphNode,
+  most: number,
+  by: Instant | null = null,
+): AsyncGenerator<RunRecord> {
+  let after: Position | null = by === null ? null : [by + 1, 0];
   for (let size = 4, left = most; left > 0; left -= size, size *= 4) {
     const page: RunPage = await runsOfJob(job, { runId: null, after, size: Math.min(size, left) });
     yield* page.runs;

@@ -12,17 +12,27 @@ export interface Subset {
 export type Lie = 'COVERS' | 'OVERLAPS' | 'APART' | 'UNKNOWN';
 
 const LOCATIONS = 'locations';
+const DATED = 'name ';
 const OPAQUE = 'condition';
 
 /** Null for the whole dataset. */
-export function subsetOf({ facets, name, sentAs }: RunDataset): Subset | null {
+export function subsetOf({
+  facets,
+  name,
+  sentAs,
+}: Pick<RunDataset, 'facets' | 'name' | 'sentAs'>): Subset | null {
   const { inputCondition, outputCondition } = entriesOf(facets.subset);
   const condition = entriesOf(inputCondition ?? outputCondition);
-  if (Object.keys(condition).length > 0) return subsetIn(condition, name);
-  // A naming rule makes one dataset of many dated files, and writing one of them leaves the others alone.
-  const dated = sentAs.filter((given) => digitsOf(given) !== digitsOf(name)).map((one) => one.toLowerCase());
-  return dated.length > 0 ? { form: `name ${dated[0]?.replace(/\d+/g, '0') ?? ''}`, parts: dated } : null;
+  return Object.keys(condition).length > 0 ? subsetIn(condition, name) : datedSubset(sentAs, name);
 }
+
+/** A naming rule makes one dataset of many dated files, and writing one of them leaves the others alone. */
+export function datedSubset(sentAs: readonly string[], name: string): Subset | null {
+  const dated = sentAs.filter((given) => digitsOf(given) !== digitsOf(name)).map((one) => one.toLowerCase());
+  return dated.length > 0 ? { form: `${DATED}${dated[0]?.replace(/\d+/g, '0') ?? ''}`, parts: dated } : null;
+}
+
+export const isDated = (subset: Subset | null): boolean => subset?.form.startsWith(DATED) ?? false;
 
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 

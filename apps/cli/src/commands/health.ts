@@ -41,6 +41,7 @@ interface Finding {
 interface Standing extends Record<'lastRunAt' | 'lastWriteAt' | 'dueAt' | 'expectation', string | null> {
   readonly status: string;
   readonly problems: readonly { message: string }[];
+  readonly doubts: readonly string[];
 }
 
 const SUMMARY = `{ health {
@@ -53,7 +54,7 @@ const FINDINGS = `query ($state: HealthFindingState, $kinds: [HealthKind!], $of:
   } }
 }`;
 const STANDING = `query ($id: ID!, $asOf: Instant) { nodeHealth(ids: [$id], at: { asOf: $asOf }) {
-  status problems { kind since message } lastRunAt lastWriteAt failures dueAt expectation
+  status problems { kind since message } doubts lastRunAt lastWriteAt failures dueAt expectation
 } }`;
 
 export function addHealth(program: Command): void {
@@ -96,7 +97,9 @@ async function show(api: Api, name: string | undefined, options: Options): Promi
     ...(more ? ['', styled('yellow', 'There are more; raise --limit.')] : []),
   ]);
   const isWrong =
-    listed.some(({ muted }) => !muted) || more || (standing ? standing.problems.length > 0 : !health.current);
+    listed.some(({ muted }) => !muted) ||
+    more ||
+    (standing ? standing.problems.length + standing.doubts.length > 0 : !health.current);
   if (isWrong && !options.cleared) process.exitCode = 1;
 }
 
@@ -159,7 +162,9 @@ function describeStanding(
     [
       styled('bold', name),
       ' ',
-      styled(standing.problems.length > 0 ? 'red' : 'green', wordOf(standing.status)),
+      standing.status === 'UNKNOWN'
+        ? styled('yellow', standing.doubts.length > 0 ? 'cannot tell' : 'unknown')
+        : styled(standing.problems.length > 0 ? 'red' : 'green', wordOf(standing.status)),
     ],
     ...table([
       ...Object.entries(times).flatMap(([label, at]) =>
@@ -170,6 +175,7 @@ function describeStanding(
     ...standing.problems
       .map(({ message }) => message)
       .filter((message) => !findings.some((one) => one.message.startsWith(message))),
+    ...standing.doubts,
   ];
 }
 

@@ -16,8 +16,8 @@ import {
 import { describeMoment, type Line, type Moment, MOMENT_FIELDS, printResult, styled } from '../output.js';
 import { ASSERTION, type Assertion, describeAssertion } from '../run-answer.js';
 
-const FALLOUT_QUERY = `query ($of: NodeRef!, $runId: String, $beganAt: Instant, $dataVersion: String, $heldAt: Instant, $cautious: Boolean! = false, $at: At) {
-  fallout(of: $of, runId: $runId, beganAt: $beganAt, dataVersion: $dataVersion, heldAt: $heldAt, cautious: $cautious, at: $at) { ${FALLOUT} }
+const FALLOUT_QUERY = `query ($of: NodeRef!, $runId: String, $beganAt: Instant, $dataVersion: String, $heldAt: Instant, $failedBy: Instant, $cautious: Boolean, $at: At) {
+  fallout(of: $of, runId: $runId, beganAt: $beganAt, dataVersion: $dataVersion, heldAt: $heldAt, failedBy: $failedBy, cautious: $cautious, at: $at) { ${FALLOUT} }
 }`;
 
 const DIAGNOSIS = `query ($of: NodeRef!, $lookback: Int! = 0, $at: At) {
@@ -47,6 +47,7 @@ interface FalloutOptions extends NodeOptions {
   readonly beganAt?: string;
   readonly dataVersion?: string;
   readonly heldAt?: string;
+  readonly failedBy?: string;
   readonly cautious?: boolean;
 }
 
@@ -55,14 +56,20 @@ export function addIncidentCommands(program: Command): void {
     new Option(flags, description).helpGroup('What is bad:');
   const description = 'show the runs that read bad data, the filings at risk, and what to rebuild';
   withAt(withNameFilters(storeCommand(program, 'fallout <name>', description)))
-    .option('--cautious', 'take bad data to stay until a run says that it replaced it')
+    .option('--cautious', 'take bad data to stay until a run shows that it replaced it (the default)')
+    .option('--no-cautious', 'also take it to go when its job runs again or its checks pass')
     .addOption(source('--run-id <id>', 'this run of the job').conflicts(['dataVersion', 'heldAt']))
     .addOption(source('--began-at <time>', 'one of several runs with that id').argParser(time))
     .addOption(source('--data-version <version>', 'this version of the dataset').conflicts('heldAt'))
     .addOption(source('--held-at <time>', 'what the dataset held then').argParser(time))
+    .addOption(
+      source('--failed-by <time>', 'the latest failures up to then')
+        .argParser(time)
+        .conflicts(['runId', 'dataVersion', 'heldAt']),
+    )
     .addHelpText(
       'after',
-      "\nWith a name alone, it starts from the job's latest bad run or the dataset's latest failed check.",
+      "\nWith a name alone, it starts from the job's latest bad runs in a row, or the dataset's latest failed checks.",
     )
     .action(showFallout);
   withAt(
@@ -78,7 +85,7 @@ export function addIncidentCommands(program: Command): void {
 }
 
 function showFallout(name: string, options: FalloutOptions): Promise<void> {
-  const { runId, beganAt, dataVersion, heldAt, cautious } = options;
+  const { runId, beganAt, dataVersion, heldAt, failedBy, cautious } = options;
   const variables = {
     of: refOf(name, options),
     at: atOf(options),
@@ -86,6 +93,7 @@ function showFallout(name: string, options: FalloutOptions): Promise<void> {
     beganAt,
     dataVersion,
     heldAt,
+    failedBy,
     cautious,
   };
   return withApi(options, 'reads', async (api) => {

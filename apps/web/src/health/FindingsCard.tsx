@@ -127,8 +127,8 @@ export function FindingsCard(): ReactNode {
 function Subject({ kind, node, subject, message, clearedAt }: Finding): ReactNode {
   const href = useHref();
   const mayModel = useRole('MODELER');
-  // Once it has cleared, the latest failure up to then is the one that it was about.
-  const fallout = node && href('/fallout', { ...nodeParams(node), asOf: clearedAt });
+  // Once it has cleared, it was about the latest failures up to then, and what they reached may be filed later.
+  const fallout = node && href('/fallout', { ...nodeParams(node), failedBy: clearedAt });
   return (
     <>
       {node?.kind === 'JOB' ? (

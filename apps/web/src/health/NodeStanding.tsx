@@ -13,6 +13,7 @@ const STANDING = graphql(`
       problems {
         message
       }
+      doubts
       dueAt
       expectation
     }
@@ -24,13 +25,18 @@ export function NodeStanding({ id, at }: { readonly id: string; readonly at: At 
   const dates = useDates();
   const { data, error } = useGraphql(STANDING, { id, at });
   const [health] = data?.nodeHealth ?? [];
-  if (!health || health.status === 'UNKNOWN') return <Problem error={error} retry={retryFailed} />;
-  const { status, problems, dueAt, expectation } = health;
+  if (!health || (health.status === 'UNKNOWN' && health.doubts.length === 0))
+    return <Problem error={error} retry={retryFailed} />;
+  const { status, problems, doubts, dueAt, expectation } = health;
   return (
-    <div className={`notice ${problems.length > 0 ? 'bad' : status === 'OK' ? 'good' : ''}`}>
+    <div
+      className={`notice ${problems.length > 0 ? 'bad' : status === 'OK' ? 'good' : doubts.length > 0 ? 'warn' : ''}`}
+    >
       <div>
-        <strong>{status === 'OK' ? 'In order' : words(status)}.</strong>{' '}
-        {problems.map(({ message }) => message).join(' ')}
+        <strong>
+          {status === 'OK' ? 'In order' : status === 'UNKNOWN' ? 'Cannot tell' : words(status)}.
+        </strong>{' '}
+        {[...problems.map(({ message }) => message), ...doubts].join(' ')}
         {status === 'OK' &&
           dueAt &&
           `Late after ${dates.minute(dueAt)}${expectation ? ` (${expectation})` : ''}.`}

@@ -14,6 +14,7 @@ import { FilingBadges, RecordedBy } from '../ui/records.js';
 import { Facts } from '../ui/Table.js';
 import { nodeParams, TODAY, useAt, useHref } from '../url/params.js';
 import { EvidenceButton } from './EvidenceButton.js';
+import { whenProduced } from './produced.js';
 import { Restatements } from './Restatements.js';
 
 const FILING = graphql(`
@@ -22,6 +23,7 @@ const FILING = graphql(`
       id
       periodFrom
       periodTo
+      producedFrom
       producedAt
       filedAt
       lookback
@@ -113,7 +115,7 @@ function Filing({ filing }: FilingQuery): ReactNode {
         <Card title="As filed">
           <Facts
             facts={{
-              Produced: dates.minute(filing.producedAt),
+              Produced: whenProduced(filing, dates),
               Filed: `${dates.minute(filing.filedAt)}, for ${filing.party?.name ?? 'a party that has left'}`,
               Reference: filing.reference,
               'Pinned to': (

@@ -125,7 +125,7 @@ function RecordDialog({ of, close }: { readonly of: NodeRef; readonly close: () 
             of,
             periodFrom: typed.text('first'),
             periodTo: typed.text('last'),
-            producedAt: typed.text('produced'),
+            producedAt: [typed.text('produced'), typed.optional('time')].filter(Boolean).join('T'),
             filedAt: typed.text('filed'),
             reference: typed.optional('reference'),
           },
@@ -139,6 +139,13 @@ function RecordDialog({ of, close }: { readonly of: NodeRef; readonly close: () 
         {day('produced', 'Produced on')}
         {day('filed', 'Filed on', today)}
       </div>
+      <label className="field">
+        Time of production{' '}
+        <small>
+          In the business time zone. Without it, bad data at any time of that day puts the filing at risk.
+        </small>
+        <input type="time" name="time" />
+      </label>
       <label className="field">
         Reference <small>The supervisor’s receipt, or a number of your own.</small>
         <input name="reference" maxLength={200} />

@@ -31,7 +31,12 @@ graphql(`
   }
 `);
 
-const TONES: Record<AssertionOutcome, Tone> = { PASSED: 'good', FAILED: 'bad', SKIPPED: 'plain' };
+const TONES: Record<AssertionOutcome, Tone> = {
+  PASSED: 'good',
+  FAILED: 'bad',
+  SKIPPED: 'plain',
+  ERROR: 'warn',
+};
 const MODES: Record<WriteMode, string> = {
   REPLACE: 'Replaces',
   APPEND: 'Appends to',
@@ -51,15 +56,21 @@ const asDataset = ({ namespace, name }: { namespace: string; name: string }) =>
 
 export function ChecksCard({ checks }: { readonly checks: readonly CheckFragment[] }): ReactNode {
   if (checks.length === 0) return null;
+  const unmade = checks.filter(({ outcome }) => outcome === 'ERROR' || outcome === 'SKIPPED').length;
   return (
-    <Card title="Quality checks" lead={`${checks.filter(hasFailed).length} of ${checks.length} failed`}>
+    <Card
+      title="Quality checks"
+      lead={`${checks.filter(hasFailed).length} of ${checks.length} failed${unmade > 0 ? `, and ${unmade} did not run` : ''}`}
+    >
       <Table
         label="Quality checks"
         rows={checks.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)))}
         columns={[
           {
             title: 'Outcome',
-            cell: ({ outcome }) => <Badge tone={TONES[outcome]}>{words(outcome)}</Badge>,
+            cell: ({ outcome }) => (
+              <Badge tone={TONES[outcome]}>{outcome === 'ERROR' ? 'Could not run' : words(outcome)}</Badge>
+            ),
             nowrap: true,
           },
           {

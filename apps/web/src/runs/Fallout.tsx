@@ -14,7 +14,8 @@ const REACH = graphql(`
     $beganAt: Instant
     $dataVersion: String
     $heldAt: Instant
-    $cautious: Boolean!
+    $failedBy: Instant
+    $cautious: Boolean
     $at: At
   ) {
     fallout(
@@ -23,11 +24,15 @@ const REACH = graphql(`
       beganAt: $beganAt
       dataVersion: $dataVersion
       heldAt: $heldAt
+      failedBy: $failedBy
       cautious: $cautious
       at: $at
     ) {
       limits
       assumptions
+      verdict
+      doubts
+      cautious
       spells {
         dataset {
           ...Place
@@ -61,6 +66,7 @@ const REACH = graphql(`
           id
           periodFrom
           periodTo
+          producedFrom
           producedAt
           report {
             name
@@ -102,18 +108,19 @@ interface Props {
 
 export function Fallout({ source, isKnownBad }: Props): ReactNode {
   const [search, change] = useQueryString();
-  const cautious = search.has('cautious');
-  const query = useGraphql(REACH, { ...source, cautious, at: useAt() });
+  const asked = search.has('cautious') ? search.get('cautious') !== 'no' : null;
+  const query = useGraphql(REACH, { ...source, cautious: asked, at: useAt() });
+  const cautious = asked ?? query.data?.fallout.cautious ?? true;
   return (
     <Card
       title="What it reached"
-      lead={`${isKnownBad ? '' : 'Supposing that this data were bad. '}Certain rests on data versions, likely on the times of runs; possible cannot be ruled out.`}
+      lead={`${isKnownBad ? '' : 'Supposing that this data were bad. '}Certain rests on data versions and dated files, likely on the times of runs; possible cannot be ruled out.`}
       actions={
-        <label className="row tight" title="Bad data stays until a run says that it replaced it">
+        <label className="row tight" title="Bad data stays until a run shows that it replaced it">
           <input
             type="checkbox"
             checked={cautious}
-            onChange={() => change({ cautious: cautious ? null : 'yes' }, { replace: true })}
+            onChange={() => change({ cautious: cautious ? 'no' : 'yes' }, { replace: true })}
           />
           Cautious
         </label>
@@ -125,12 +132,14 @@ export function Fallout({ source, isKnownBad }: Props): ReactNode {
 }
 
 function Answer({
-  fallout: { limits, assumptions, spells, steps, filings, rebuild },
+  fallout: { limits, assumptions, verdict, doubts, spells, steps, filings, rebuild },
 }: ReachQuery): ReactNode {
   const incomplete =
     limits.length > 0 ? `This is not all: ${limits.map((limit) => LIMITS[limit]).join(', and ')}.` : null;
-  const notes = { Incomplete: incomplete, Assumed: assumptions.join('\n') || null };
-  if (spells.length === 0) return <Empty>It is not known to have written any data.</Empty>;
+  const notes = { Incomplete: incomplete, 'Assumed or left out': doubts.join('\n') || null };
+  // The notice on limits and the list of assumptions say the rest.
+  const unsaid = doubts.slice(incomplete ? 1 : 0).filter((one) => !assumptions.includes(one));
+  if (spells.length === 0) return <Empty>It is not known to have written any data. {doubts.join(' ')}</Empty>;
   return (
     <>
       {incomplete && (
@@ -141,9 +150,16 @@ function Answer({
       <h3>Filings at risk</h3>
       {filings.length > 0 ? (
         <FilingsAtRisk rows={filings} notes={notes} />
+      ) : verdict === 'CANNOT_TELL' ? (
+        <div className="notice warn">
+          <div>
+            <strong>Cannot tell.</strong> None was found, but there may be some. {doubts.join(' ')}
+          </div>
+        </div>
       ) : (
-        <p className="muted">None is known to be.</p>
+        <p className="muted">None is at risk.</p>
       )}
+      {filings.length > 0 && unsaid.length > 0 && <p className="notice warn">{unsaid.join(' ')}</p>}
       <h3>Read by</h3>
       {steps.length > 0 ? (
         <Readers rows={steps} notes={notes} />

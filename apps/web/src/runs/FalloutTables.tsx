@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Certainty, PlaceFragment, ReachQuery, SpellEnding } from '../generated/graphql.js';
+import { whenProduced } from '../reports/produced.js';
 import { useDates } from '../time/dates.js';
 import { Badge, count, type Tone, words } from '../ui/marks.js';
 import { NodeLink } from '../ui/nodes.js';
@@ -57,13 +58,14 @@ export function FilingsAtRisk({ rows, notes }: Props<'filings'>): ReactNode {
             </Link>
           ),
         },
-        { title: 'Produced', cell: ({ filing }) => dates.minute(filing.producedAt), nowrap: true },
+        { title: 'Produced', cell: ({ filing }) => whenProduced(filing, dates), nowrap: true },
         { title: 'Because', cell: ({ reason }) => reason },
       ]}
       cells={({ filing, certainty, reason }) => ({
         ...{ 'How sure': words(certainty), Filing: Number(filing.id), Report: filing.report.name },
         ...{
           Period: dates.period(filing.periodFrom, filing.periodTo),
+          'Produced from': dates.isoMinute(filing.producedFrom),
           Produced: dates.isoMinute(filing.producedAt),
           Because: reason,
         },

@@ -164,6 +164,8 @@ function Outputs({ run: { outputs } }: { readonly run: Run }): ReactNode {
 function Remarks({ run: { assertions, error } }: { readonly run: Run }): ReactNode {
   const failed = assertions.filter(hasFailed).length;
   const passed = assertions.filter(({ outcome }) => outcome === 'PASSED').length;
+  const broken = assertions.filter(({ outcome }) => outcome === 'ERROR').length;
+  const skipped = assertions.filter(({ outcome }) => outcome === 'SKIPPED').length;
   return (
     <>
       {failed > 0 ? (
@@ -171,6 +173,8 @@ function Remarks({ run: { assertions, error } }: { readonly run: Run }): ReactNo
       ) : (
         passed > 0 && <small>{count(passed, 'check')} passed</small>
       )}
+      {broken > 0 && <Badge tone="warn">{`${count(broken, 'check')} could not run`}</Badge>}
+      {skipped > 0 && <small className="under">{count(skipped, 'check')} skipped</small>}
       {error && <span className="brief">{error.message}</span>}
     </>
   );

@@ -1,7 +1,7 @@
 import type { View } from '#lineage';
 import { groupBy, mustGet, namedNode, type NodeId, type Rules } from '#model';
 import { facetsSentIn } from '#openlineage';
-import { type Assertion, ASSERTION_FACETS, assertionsIn } from '#runs';
+import { type Assertion, ASSERTION_FACETS, assertionsIn, isDecided, readsWarily } from '#runs';
 
 const SIGNS = [...ASSERTION_FACETS, 'test'].map((key) => `"${key}"`);
 
@@ -16,14 +16,16 @@ export async function checksOfEvents(view: View, ids: readonly number[]): Promis
   );
   const checked = texts.size > 0 ? await events.byIds([...texts.keys()]) : [];
   return new Map(
-    checked.map(({ id, statement }) => [id, assertionsIn(facetsSentIn(mustGet(texts, id), statement))]),
+    checked.map(({ id, statement }) => [
+      id,
+      assertionsIn(facetsSentIn(mustGet(texts, id), statement), readsWarily(view)),
+    ]),
   );
 }
 
 /** The checks that were run, by their dataset, or by the job where they name none. */
 export function bySubject(checks: readonly Assertion[], job: NodeId, rules: Rules): Map<NodeId, Assertion[]> {
-  return groupBy(
-    checks.filter(({ outcome }) => outcome !== 'SKIPPED'),
-    ({ dataset }) => (dataset ? rules.spell(namedNode('DATASET', dataset)).id : job),
+  return groupBy(checks.filter(isDecided), ({ dataset }) =>
+    dataset ? rules.spell(namedNode('DATASET', dataset)).id : job,
   );
 }

@@ -1,5 +1,6 @@
 import { type GraphNode, retiredAt, type View } from '#lineage';
 import { type HealthKind, mustGet } from '#model';
+import { readsWarily } from '#runs';
 import { BusinessDays } from '#schedule';
 import type { Calendar, Instant } from '#time';
 import { describeCondition } from '../rules/wording.js';
@@ -21,6 +22,8 @@ export interface NodeHealth {
   readonly node: GraphNode;
   readonly status: HealthStatus;
   readonly problems: readonly HealthProblem[];
+  /** What keeps Varve from telling whether it is in order. */
+  readonly doubts: readonly string[];
   readonly lastRunAt: Instant | null;
   readonly lastWriteAt: Instant | null;
   readonly failures: number;
@@ -37,7 +40,9 @@ const STATUSES: readonly (readonly [HealthKind, HealthStatus])[] = [
   ['DATASET_STALE', 'STALE'],
 ];
 /** Up to this many nodes have their due times and last writes worked out even where nothing is wrong. */
-const MAX_IN_FULL = 20;
+export const MAX_IN_FULL = 20;
+const NO_RHYTHM =
+  'Varve cannot tell when this job is due: its runs show no rhythm, and no model gives it a schedule.';
 
 export function statusBy(problems: readonly Pick<HealthProblem, 'kind'>[]): HealthStatus | undefined {
   return STATUSES.find(([kind]) => problems.some((problem) => problem.kind === kind))?.[1];
@@ -87,12 +92,16 @@ export async function healthOfNodes(
     const problems = standing.problems
       .filter(({ isOld }) => !(isDormant && isOld))
       .map((one) => ({ kind: one.facts.kind, since: one.since, message: describeCondition(one, glossary) }));
-    const isKnown = lastRunAt !== null || expectation !== null;
+    // A job that has only just run is not asked for its rhythm, and has a time at which it will be.
+    const isUntimed =
+      readsWarily(view) && lastRunAt !== null && expectation === null && standing.checkAt === null;
+    const isKnown = (lastRunAt !== null && !isUntimed) || expectation !== null;
     const quiet = retiredAt(node) !== null ? 'RETIRED' : isDormant ? 'DORMANT' : isKnown ? 'OK' : 'UNKNOWN';
     return {
       node,
       status: statusBy(problems) ?? quiet,
       problems,
+      doubts: isUntimed ? [NO_RHYTHM] : [],
       lastRunAt,
       lastWriteAt,
       failures,

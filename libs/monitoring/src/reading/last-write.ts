@@ -14,9 +14,9 @@ const NAMING = `SELECT at, run_id FROM ${KNOWN('e')} AND ${statementAt('q.commit
 
 // A run may name its outputs at its start alone, and Spark can send both a COMPLETE and a FAIL.
 const BATCH = `SELECT ended.at FROM (${NAMING} LIMIT ${SEARCHED.events}) AS named, LATERAL (
-    SELECT at FROM ${KNOWN('e')} AND e.at BETWEEN named.at - ${MINUTE} AND named.at + ${SEARCHED.run}
+    SELECT at, ${statementAt('q.commit')} AS statement FROM ${KNOWN('e')} AND e.at BETWEEN named.at - ${MINUTE} AND named.at + ${SEARCHED.run}
       AND e.run_id = named.run_id AND e.type IN ('COMPLETE', 'FAIL', 'ABORT') ORDER BY e.at LIMIT 1
-  ) AS ended WHERE NOT EXISTS (
+  ) AS ended WHERE ended.statement <> ALL(q.idle::bigint[]) AND NOT EXISTS (
     SELECT FROM ${KNOWN('f')} AND f.at BETWEEN ended.at AND ended.at + ${MINUTE}
       AND f.run_id = named.run_id AND f.type IN ('FAIL', 'ABORT') OFFSET 0
   ) LIMIT 1`;
@@ -28,25 +28,28 @@ const STREAM = `SELECT CASE WHEN latest.type = 'START' THEN q.at ELSE latest.at 
     ORDER BY e.at DESC, e.type DESC LIMIT 1
   ) AS latest`;
 
-/** When a run that wrote the dataset, under any of its names, last succeeded. */
+/** When a run that wrote the dataset, under any of its names, last succeeded. To empty or alter it is no write. */
 export async function lastWriteOf(dataset: GraphNode): Promise<Instant | null> {
   const { snapshot, asOf } = dataset.view;
   const names = await spellingsOf(dataset);
   const writes = ({ outputs, exact }: Statement): boolean =>
     [...outputs, ...(exact?.links.flatMap(({ to }) => to) ?? [])].some((id) => names.includes(id));
-  const writing = (await snapshot.events.statementsNaming(names)).filter(({ statement }) =>
-    writes(statement),
-  );
+  const isIdle = ({ outputs, unfilled }: Statement): boolean =>
+    unfilled !== undefined && outputs.every((id) => !names.includes(id) || unfilled.includes(id));
+  const naming = (await snapshot.events.statementsNaming(names)).filter(({ statement }) => writes(statement));
+  const writing = naming.filter(({ statement }) => !isIdle(statement));
+  const idle = naming.filter(({ statement }) => isIdle(statement)).map(({ id }) => id);
   const times: Instant[] = [];
   for (const [continuous, stated] of groupBy(writing, ({ statement }) => statement.continuous)) {
     const answers = await askEach<
-      { source: NodeId; statements: string; at: Instant; commit: number },
+      { source: NodeId; statements: string; idle: string; at: Instant; commit: number },
       { at: Instant }
     >(
       snapshot.session.sql,
-      { source: 'uuid', statements: 'text', at: 'bigint', commit: 'bigint' },
+      { source: 'uuid', statements: 'text', idle: 'text', at: 'bigint', commit: 'bigint' },
       [...groupBy(stated, ({ statement }) => statement.subject)].map(([source, own]) => ({
         ...{ source, at: asOf, commit: snapshot.commit },
+        idle: `{${idle.join()}}`,
         statements: `{${own.map(({ id }) => id).join()}}`,
       })),
       continuous ? STREAM : BATCH,

@@ -69,6 +69,7 @@ export class FilingResolver {
         to: readInstant('periodTo', periodTo, (text) => calendar.end(text)),
       },
       producedAt: readInstant('producedAt', args.producedAt, past),
+      producedFrom: readInstant('producedAt', args.producedAt, (text) => calendar.start(text)),
       filedAt: readInstant('filedAt', args.filedAt, past),
       commit: numberOf(args.commit),
     };
@@ -121,6 +122,14 @@ export class FilingResolver {
   @ResolveField(() => InstantScalar, { description: 'Its end, which is not included.' })
   periodTo({ period }: Filed): Instant {
     return period.to;
+  }
+
+  @ResolveField(() => InstantScalar, {
+    description:
+      'The earliest that it may have been produced. It is before producedAt where no time of day was given.',
+  })
+  producedFrom(filing: Filed, _args: unknown, context: RequestContext): Instant {
+    return audit.producedFromOf(filing, context.calendarOf(filing.report.view));
   }
 
   @ResolveField(() => MomentType, {

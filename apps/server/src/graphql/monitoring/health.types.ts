@@ -48,7 +48,8 @@ const HealthStatusEnum = enumOf<HealthStatus>(
     DORMANT: 'It stopped long ago or before Varve heard of it, and no model gives it a schedule.',
     RETIRED: null,
     OK: null,
-    UNKNOWN: 'It has no runs to judge, and no model expects anything of it.',
+    UNKNOWN:
+      'Varve cannot tell: see `doubts`. With none, it has no runs to judge and no model expects anything of it.',
   },
 );
 
@@ -92,6 +93,8 @@ export class NodeHealthType {
   @Field(() => NodeType) node!: NodeType;
   @Field(() => HealthStatusEnum) status!: HealthStatus;
   @Field(() => [HealthProblemType]) problems!: HealthProblemType[];
+  @Field(() => [String], { description: 'In words, what keeps Varve from telling whether it is in order.' })
+  doubts!: string[];
   @Field(() => InstantScalar, { ...optional, description: "A job's last end, or a stream's last heartbeat." })
   lastRunAt!: Instant | null;
   @Field(() => InstantScalar, { ...optional, description: WORKED_OUT }) lastWriteAt!: Instant | null;

@@ -1,11 +1,13 @@
 import { Args, Context, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import {
   assumptionsOf,
+  doubtsOf,
   type Fallout,
   falloutOf,
   type FilingAtRisk,
   type Reading,
   reasonFor,
+  verdictOf,
 } from '#incidents';
 import { type GraphNode, requireNode } from '#lineage';
 import type { RunRecord } from '#runs';
@@ -16,7 +18,7 @@ import { NodeType } from '../node.types.js';
 import { momentOf, MomentType } from '../paging.js';
 import { readInstant } from '../scalars.js';
 import { costly } from '../slices.js';
-import { FalloutType, FilingAtRiskType, ReadingType } from './fallout.types.js';
+import { FalloutType, FalloutVerdictEnum, FilingAtRiskType, ReadingType } from './fallout.types.js';
 import { FalloutArgs } from './run.args.js';
 import { RunType } from './run.types.js';
 
@@ -25,16 +27,25 @@ export class FalloutResolver {
   @Allow(...READERS)
   @Query(() => FalloutType, {
     description:
-      "The later runs that read a bad run's or data version's data, the filings that they reach, and the order in which to rebuild. Given only `of`, it starts from a job's latest bad run, or a dataset's latest failed check.",
+      "The later runs that read a bad run's or data version's data, the filings that they reach, and the order in which to rebuild. Given only `of`, it starts from a job's latest bad runs in a row, or a dataset's latest failed checks in a row.",
     ...costly(500),
   })
   async fallout(@Args() args: FalloutArgs, @Context() context: RequestContext): Promise<Fallout> {
     const view = await context.view(args.at);
-    const instant = (name: 'beganAt' | 'heldAt'): Instant | null =>
+    const instant = (name: 'beganAt' | 'heldAt' | 'failedBy'): Instant | null =>
       readInstant(name, args[name], (text) => context.calendarOf(view).moment(text));
     const { runId, dataVersion, cautious } = args;
-    const suspect = { runId, dataVersion, beganAt: instant('beganAt'), heldAt: instant('heldAt') };
-    return falloutOf(await requireNode(view, args.of), suspect, cautious);
+    const node = await requireNode(view, args.of);
+    const askedAs = { namespace: args.of.namespace ?? node.namespace, name: args.of.name ?? node.name };
+    const suspect = {
+      runId,
+      dataVersion,
+      askedAs,
+      beganAt: instant('beganAt'),
+      heldAt: instant('heldAt'),
+      failedBy: instant('failedBy'),
+    };
+    return falloutOf(node, suspect, cautious ?? null, context.calendarOf(view));
   }
 
   @ResolveField(() => MomentType)
@@ -45,6 +56,18 @@ export class FalloutResolver {
   @ResolveField(() => Boolean, { description: 'A limit left runs out, and so perhaps filings.' })
   truncated({ limits }: Fallout): boolean {
     return limits.length > 0;
+  }
+
+  @ResolveField(() => FalloutVerdictEnum)
+  verdict(fallout: Fallout): string {
+    return verdictOf(fallout);
+  }
+
+  @ResolveField(() => [String], {
+    description: 'In words, why more filings may be at risk. The assumptions are among them.',
+  })
+  doubts(fallout: Fallout): string[] {
+    return doubtsOf(fallout);
   }
 
   @ResolveField(() => [String], { description: 'In words, what the answer takes for granted.' })

@@ -8,7 +8,7 @@ import { InstantScalar } from '../scalars.js';
 import { RunType } from './run.types.js';
 
 const CertaintyEnum = enumOf('Certainty', 'That of the weakest step on the way from the source.', {
-  CERTAIN: 'Data versions, or the failed check itself, show every step.',
+  CERTAIN: 'Data versions, dated files or the failed check itself, show every step.',
   LIKELY: 'A step rests on the times of runs.',
   POSSIBLE: 'A step can be neither shown nor ruled out.',
 });
@@ -40,6 +40,12 @@ const FalloutLimitEnum = enumOf('FalloutLimit', 'What cut a fallout short.', {
   RUNS_OF_A_JOB: 'More than 100 runs of one job read bad data.',
   STEPS: 'There are more than 2,000 steps.',
   EVENTS: 'It would take more than 5,000 events of one job, or 100,000 in all.',
+});
+
+export const FalloutVerdictEnum = enumOf('FalloutVerdict', 'Whether bad data reached a filing.', {
+  AT_RISK: 'At least one filing is at risk.',
+  NONE_AT_RISK: 'None is, and nothing was left out or taken for granted.',
+  CANNOT_TELL: 'None was found, and `doubts` says why there may be one.',
 });
 
 @ObjectType('BadSpell', { description: 'A stretch in which a dataset held, or may have held, bad data.' })
@@ -105,6 +111,10 @@ class RebuildType {
 export class FalloutType {
   @Field(() => RunType, { nullable: true, description: 'The run that made the bad data, or found it.' })
   run!: RunType | null;
+  @Field(() => [RunType], { description: '`run`, then the other failures in a row that are followed too.' })
+  failures!: RunType[];
+  @Field({ description: 'Bad data was taken to stay until a run showed that it replaced it.' })
+  cautious!: boolean;
   @Field(() => [BadSpellType], { description: 'The source first, then the nearest.' })
   spells!: BadSpellType[];
   @Field(() => [StepType], { description: 'Runs by time, then the jobs with none.' }) steps!: StepType[];

@@ -6,6 +6,7 @@ const OutcomeEnum = enumOf('AssertionOutcome', 'How a quality check came out.', 
   PASSED: null,
   FAILED: 'It found a fault, whatever its severity.',
   SKIPPED: null,
+  ERROR: 'It could not run, so it tells nothing of the data.',
 });
 
 @ObjectType('Assertion', { description: 'One quality check that a run made.' })

@@ -61,6 +61,17 @@ export class FalloutArgs extends NodeArgs {
   })
   heldAt?: string | null;
 
-  @Field({ defaultValue: false, description: 'Bad data stays until a run says that it replaced it.' })
-  cautious!: boolean;
+  @Field(() => InstantScalar, {
+    nullable: true,
+    description:
+      'Starts from the latest failures up to this time, and still follows them to the moment of `at`.',
+  })
+  failedBy?: string | null;
+
+  @Field(() => Boolean, {
+    nullable: true,
+    description:
+      'Bad data stays until a run shows that it replaced it. By default true, but at a commit that 0.1.0 made.',
+  })
+  cautious?: boolean | null;
 }
