@@ -88,7 +88,11 @@ test('a what-if on a copybook field names the report lines that it reaches', asy
   expect(answer).toMatch(
     /liquidity-coverage .*› liquid-assets +critical +breaks.*› net-outflows +critical +breaks/s,
   );
-  expect(await ask('impact PROD.GL.MASTER --field GL-BAL-AMT --drop')).toContain('Nothing is affected');
+  // Nothing reads this field any more, but the one that is read lies after it.
+  expect(await ask('impact PROD.GL.MASTER --field GL-BAL-AMT')).toContain('Nothing is affected');
+  expect(await ask('impact PROD.GL.MASTER --field GL-BAL-AMT --drop')).toContain(
+    'GL-BAL-EUR, which moves by 8 bytes',
+  );
 });
 
 test('personal data shows on the report line that it reaches, with its path, and not on the hash', async () => {
