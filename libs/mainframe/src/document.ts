@@ -19,7 +19,7 @@ export interface ScanHeading {
   readonly reason?: string;
 }
 
-/** A model document, and where in the source each part of it was read. It holds no source text. */
+/** A model document, and where in the source each part of it was read. Its only source text is in its calculations. */
 export interface ScanDocument {
   readonly data: object;
   readonly citing: { readonly files: CitedFile[]; readonly lines: Record<string, CitedLine[]> };
@@ -99,7 +99,13 @@ export function documentOf(scan: Scan, heading: ScanHeading): ScanDocument {
       `jobs[${jobs.length}]`,
       same.map(({ at }) => at),
     );
-    jobs.push({ namespace, name, type: 'mainframe-job', description });
+    const calculations = same
+      .flatMap(({ formulas }) => formulas)
+      .map(({ to, field, expression }) => ({
+        to: field === null ? handleOf(to) : `${handleOf(to)}.${field}`,
+        expression,
+      }));
+    jobs.push({ namespace, name, type: 'mainframe-job', calculations, description });
     for (const edge of same.flatMap(({ edges }) => edges)) jobs.push({ namespace, name, ...edgeEntry(edge) });
   }
   return { data: { ...heading, datasets: own.map(datasetEntry), jobs }, citing };

@@ -30,6 +30,13 @@ export interface ScannedEdge extends Detail {
   readonly at: readonly Citation[];
 }
 
+/** How a job computes a field or, with no field, picks and orders the records. */
+interface ScannedFormula {
+  readonly to: Name;
+  readonly field: string | null;
+  readonly expression: string;
+}
+
 export interface ScannedUse {
   readonly name: string;
   readonly generation?: string;
@@ -51,6 +58,7 @@ export interface ScannedJob extends Name {
   readonly member: string;
   readonly steps: readonly ScannedStep[];
   readonly edges: readonly ScannedEdge[];
+  readonly formulas: readonly ScannedFormula[];
   readonly at: Citation;
 }
 

@@ -4,6 +4,7 @@ import { allocate, type AllocatedJob } from './jcl/allocation.js';
 import { jobsIn } from './jcl/expand.js';
 import { inheritLayouts } from './lineage/inherit.js';
 import { edgesOf } from './lineage/job-edges.js';
+import { formulasOf } from './lineage/job-formulas.js';
 import { Layouts } from './lineage/layouts.js';
 import { SharedBytes } from './lineage/shared-bytes.js';
 import type { Citation } from './members/cards.js';
@@ -92,7 +93,10 @@ function finished(expanded: readonly AllocatedJob[], estate: Estate, options: Sc
     const edges = notes
       .guard(at.file, [], () => edgesOf(own, records))
       .map((edge) => ({ ...edge, from: edge.from && nameOf(edge.from), to: edge.to && nameOf(edge.to) }));
-    return { namespace: options.namespace, name, member, steps: own.map(stepOf), edges, at };
+    const formulas = notes
+      .guard(at.file, [], () => formulasOf(own, records))
+      .map(({ store, ...formula }) => ({ ...formula, to: nameOf(store) }));
+    return { namespace: options.namespace, name, member, steps: own.map(stepOf), edges, formulas, at };
   });
   const datasetsOf = (own: readonly Effect[]): ScannedDataset[] => datasetsIn(own, layouts, catalog, nameOf);
   noteFindings({ jobs, datasets: datasetsOf(effects) }, estate);
@@ -116,6 +120,7 @@ function throughAliases(effect: Effect, catalog: Catalog): Effect {
     reads: effect.reads.map(resolved),
     writes: effect.writes.map(resolved),
     views: effect.views.map(resolved),
+    formulas: effect.formulas.map(resolved),
     transfers: effect.transfers.map((one) => ({ ...one, from: resolved(one.from), to: resolved(one.to) })),
   };
 }

@@ -140,7 +140,7 @@ async function printEvents(scan: Scan, options: ScanOptions): Promise<void> {
   }
 }
 
-/** Only names, offsets and line numbers leave this machine. */
+/** Only names, offsets, line numbers and calculations leave this machine. */
 async function submit(scan: Scan, options: ScanOptions): Promise<void> {
   requireJobs(scan, options);
   const { documentOf } = await import('#mainframe');

@@ -15,6 +15,7 @@ import { parseEntries } from './syntax/programs.js';
 import { Preprocessor } from './text/copy.js';
 
 export { displayDdOf } from './code/display.js';
+export { withTextsHidden } from './report/wording.js';
 export { withSchemasUnquoted } from './sql/current-schema.js';
 export { summariseSql } from './sql/script.js';
 export type * from './summary.js';

@@ -10,6 +10,8 @@ export const LIMITS = {
   steps: 150_000,
   /** Units of work for one run: a few seconds. */
   work: 20_000_000,
+  /** Units of work for spelling out one run's formulas. With more, they are a digest of its statements. */
+  formulaWork: 1_000_000,
   /** Values that a switch is known to take. With more, it may hold anything. */
   constants: 32,
   /** Bytes of a switch. A longer item may hold anything. */

@@ -106,6 +106,13 @@ export interface FieldFlow {
   readonly at: Citation;
 }
 
+/** How a run computes a field or, with no field, when it writes a record. */
+export interface ProgramFormula {
+  readonly to: StoreId;
+  readonly toField: string | null;
+  readonly expression: string;
+}
+
 /** A target field whose value came, at least in part, through something that could not be followed. */
 export interface CoarseField {
   readonly to: StoreId;
@@ -152,6 +159,7 @@ export interface ProgramSummary {
   readonly feeds: readonly Feed[];
   readonly flows: readonly FieldFlow[];
   readonly coarse: readonly CoarseField[];
+  readonly formulas: readonly ProgramFormula[];
   /** The programs that it calls, at any depth, whose source was found. */
   readonly calls: readonly string[];
   readonly unresolved: readonly Unresolved[];

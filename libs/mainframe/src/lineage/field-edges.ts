@@ -101,7 +101,7 @@ export function detailOf(
 }
 
 /** The field that a program names, and what other programs call the same bytes. */
-function fieldsOn(layouts: Layouts, store: Store, end: End, readings: readonly Reading[]): Field[] {
+export function fieldsOn(layouts: Layouts, store: Store, end: End, readings: readonly Reading[]): Field[] {
   if (store.kind === 'table')
     return end.field === undefined
       ? []

@@ -1,6 +1,7 @@
 import { parseOperands } from '../jcl/operands.js';
 import type { Card } from '../members/cards.js';
 import { type Command, commandsOf, textOf, valuesOf } from '../steps/commands.js';
+import { withFormula } from '../steps/card-formulas.js';
 import { guessFromDisposition } from '../steps/disposition.js';
 import type { StepRun } from '../steps/step-run.js';
 import { spansIn } from './items.js';
@@ -51,12 +52,16 @@ function perform(run: StepRun, known: SortSymbols | null, { verb, terms, at }: C
     const keys = spansIn(parseOperands(all('ON').join()), symbols);
     return [...shape, ...derived(shape, keys, null, verb === 'SPLICE' ? 'JOIN' : 'FILTER', at)];
   };
-  new SortOperation(run, symbols, {
+  const operation = new SortOperation(run, symbols, {
     statements: cards && controlStatementsOf(cards),
     inputs: all('FROM'),
     outputs: all('TO', 'DISCARD', 'LIST', 'WRITE'),
     then,
     at,
-  }).perform();
+  });
+  const told = terms
+    .filter(({ word }) => !/^(FROM|TO|USING|LIST|TITLE|HEADER)$/.test(word))
+    .map(({ word, list }) => (list.length > 0 ? `${word}(${list.map(textOf).join()})` : word));
+  withFormula(run, [verb, ...told].join(' '), () => operation.perform());
   return cards !== null;
 }

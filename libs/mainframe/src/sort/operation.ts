@@ -25,6 +25,7 @@ import {
   shapersOf,
   without,
 } from './record.js';
+import { sortText, withFormula } from '../steps/card-formulas.js';
 import { Reformatting, withReportLines } from './reformat.js';
 import { type ControlStatement, controlStatementsOf } from './statements.js';
 import type { SortSymbols } from './symbols.js';
@@ -60,6 +61,17 @@ export class SortOperation {
   }
 
   perform(): void {
+    const { run, statements } = this;
+    const joins = statements.some(({ verb }) => verb === 'JOINKEYS');
+    const subtasks = [...run.dds.keys()].filter((dd) => joins && /F[12]CNTL$/.test(dd));
+    const ofSubtasks = subtasks.flatMap((dd) =>
+      controlStatementsOf(run.cards(dd) ?? []).map((one) => ({ ...one, verb: `${dd} ${one.verb}` })),
+    );
+    const text = sortText([...statements, ...ofSubtasks], run.cards('SYMNAMES') ?? []);
+    withFormula(run, text, () => this.follow());
+  }
+
+  private follow(): void {
     const { run, request, statements } = this;
     const joins = statements.filter(({ verb }) => verb === 'JOINKEYS');
     const input = joins.length > 0 ? this.joined(joins) : request.inputs.flatMap((dd) => this.opened(dd));

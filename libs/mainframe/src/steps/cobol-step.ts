@@ -68,8 +68,23 @@ export function runCobol(run: StepRun, { summaries, guessed }: Candidates): void
       at,
     );
   }
+  for (const summary of summaries) noteFormulas(run, summary, writes);
   for (const summary of summaries) cobol.reach(summary);
   noteOtherDds(run, summaries);
+}
+
+function noteFormulas(
+  run: StepRun,
+  { formulas, stores }: ProgramSummary,
+  writes: ReadonlyMap<string, Use[]>,
+): void {
+  const storeOf = groupBy(stores, keyOf);
+  for (const { to: id, toField, expression } of formulas) {
+    const [own] = storeOf.get(keyOf(id)) ?? [];
+    const ends = own && id.kind === 'file' ? endsIn(run.estate.cobol.viewOf(own)) : undefined;
+    const to = toField === null ? null : (ends?.get(toField) ?? columnNamed(toField));
+    for (const { store } of writes.get(keyOf(id)) ?? []) run.effect.formulas.push({ store, to, expression });
+  }
 }
 
 function noteOtherDds(run: StepRun, summaries: readonly ProgramSummary[]): void {

@@ -3,6 +3,7 @@ import { summariseSql, withSchemasUnquoted } from '../cobol/index.js';
 import type { SqlSummary } from '../cobol/summary.js';
 import { tidyName, withSymbolsAs } from '../jcl/symbols.js';
 import type { Card, Citation } from '../members/cards.js';
+import { sqlText, withFormula } from './card-formulas.js';
 import { guessFromDisposition } from './disposition.js';
 import { columnNamed, type Piece, unfollowed, type Use } from './effect.js';
 import type { StepRun } from './step-run.js';
@@ -14,6 +15,10 @@ export function runSqlScript(run: StepRun, parm: string, { unloads }: { unloads:
     guessFromDisposition(run);
     return;
   }
+  withFormula(run, sqlText(given), () => runStatements(run, given, parm, unloads));
+}
+
+function runStatements(run: StepRun, given: readonly Card[], parm: string, unloads: boolean): void {
   // Without the SQL parameter, each line is a table and perhaps a condition.
   const cards =
     unloads && !/\bSQL\b/.test(parm)

@@ -81,9 +81,17 @@ export interface Effect {
   /** In the order that they happen. */
   readonly transfers: Transfer[];
   readonly views: StoreView[];
+  readonly formulas: StepFormula[];
   readonly deletes: string[];
   readonly defines: string[];
   readonly at: Citation;
+}
+
+/** How a step computes a part of a store's records or, with none, what it does to them as a whole. */
+interface StepFormula {
+  readonly store: Store;
+  readonly to: End | null;
+  readonly expression: string;
 }
 
 export interface StoreView {

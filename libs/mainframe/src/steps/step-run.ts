@@ -58,7 +58,7 @@ export class StepRun {
     this.guessed = step.guessed === true;
     this.dds = new Map(step.dds);
     const lists = { programs: [], reads: [], writes: [], transfers: [], views: [], deletes: [], defines: [] };
-    this.effect = { step: step.path.join('.'), ...lists, at: step.at };
+    this.effect = { step: step.path.join('.'), ...lists, formulas: [], at: step.at };
   }
 
   /** For a message. */

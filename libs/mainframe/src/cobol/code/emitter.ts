@@ -4,6 +4,7 @@ import type { Scope } from '../data/scope.js';
 import type { Notes } from '../notes.js';
 import type { Citation, FlowKind } from '../summary.js';
 import type { Expression, Reference } from '../syntax/tree.js';
+import type { Token } from '../text/lexer.js';
 import type {
   Assignment,
   Doubt,
@@ -49,6 +50,7 @@ export class Emitter {
     readonly notes: Notes,
     readonly verb: string,
     readonly at: Citation,
+    private readonly words: readonly Token[] = NONE,
   ) {}
 
   instruction(
@@ -56,7 +58,7 @@ export class Emitter {
     next: Instruction[],
     { inputs = NONE, facts = NONE }: Operands = {},
   ): Instruction {
-    return { effect, inputs, facts, next, verb: this.verb, at: this.at };
+    return { effect, inputs, facts, next, verb: this.verb, words: this.words, at: this.at };
   }
 
   code(effect: Effect, operands?: Operands): Code {

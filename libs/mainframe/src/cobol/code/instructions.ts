@@ -3,6 +3,7 @@ import type { Item, Repeat, Storage } from '../data/items.js';
 import type { DataFile } from '../data/scope.js';
 import type { Citation, FlowKind, ForeignAccess, OpenMode, Operation, StoreId } from '../summary.js';
 import type { Literal, Relation } from '../syntax/tree.js';
+import type { Token } from '../text/lexer.js';
 
 /** Bytes. With `repeats` they are those of some one element of a table, or of every element. */
 export interface Span {
@@ -136,6 +137,8 @@ export interface Instruction<E extends Effect = Effect> {
   readonly facts: readonly Fact[];
   readonly next: Instruction[];
   readonly verb: string;
+  /** Its statement or condition, as it is written. */
+  readonly words: readonly Token[];
   readonly at: Citation;
 }
 

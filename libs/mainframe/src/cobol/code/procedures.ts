@@ -15,6 +15,7 @@ export class Procedures {
         inputs: [],
         facts: [],
         next: [],
+        words: [],
         verb: '',
         at,
       });

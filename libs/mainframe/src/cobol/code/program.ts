@@ -14,6 +14,7 @@ import type {
   SectionName,
   Statement,
 } from '../syntax/tree.js';
+import type { Token } from '../text/lexer.js';
 import { call, command, unknownEffect } from './calls.js';
 import { display } from './display.js';
 import { EmbeddedSql } from './embedded-sql.js';
@@ -108,8 +109,18 @@ class ProgramCompiler {
     }));
   }
 
-  private emitter(verb: string, at: Citation): Emitter {
-    return new Emitter(this.scope, this.notes, verb, at);
+  private emitter(verb: string, at: Citation, words?: readonly Token[]): Emitter {
+    return new Emitter(this.scope, this.notes, verb, at, words);
+  }
+
+  /** A statement on a cursor is written with the cursor's declaration, which holds the query. */
+  private wordsOf(statement: Statement): readonly Token[] | undefined {
+    if (statement.kind !== 'exec') return statement.words;
+    const { tokens } = statement;
+    if (!['OPEN', 'FETCH'].includes(tokens[0]?.text ?? '')) return tokens;
+    const declares = ([verb, cursor]: readonly Token[]): boolean =>
+      verb?.text === 'DECLARE' && tokens.some(({ text }) => text === cursor?.text);
+    return [...tokens, ...(this.tree.sql.find(declares) ?? [])];
   }
 
   private block(block: Block | undefined, exits: Exits): Code {
@@ -118,7 +129,11 @@ class ProgramCompiler {
   }
 
   private statement(statement: Statement, exits: Exits): Code {
-    const emit = this.emitter(statement.kind === 'exec' ? statement.language : statement.verb, statement.at);
+    const emit = this.emitter(
+      statement.kind === 'exec' ? statement.language : statement.verb,
+      statement.at,
+      this.wordsOf(statement),
+    );
     const goTo = (label: ProcedureName): Code => this.goTo(emit, label, exits);
     const outcomes = (operands: Operands, onSuccess?: Code): Code =>
       this.outcomes(emit, statement, exits, operands, onSuccess);
@@ -231,7 +246,8 @@ class ProgramCompiler {
     otherwise: Instruction,
   ): Instruction {
     return arms.reduceRight(
-      (rest, { when, then, at }) => branch(this.emitter(verb, at), when, this.block(then, exits)(next), rest),
+      (rest, { when, then, words, at }) =>
+        branch(this.emitter(verb, at, words), when, this.block(then, exits)(next), rest),
       otherwise,
     );
   }

@@ -9,6 +9,7 @@ interface Region {
   readonly edges: readonly Edge[];
   readonly extended: Map<Edge, Region>;
   readonly beyond: Map<Region, Step[]>;
+  readonly ways: Map<Region, Edge[]>;
   closure?: Set<Edge>;
 }
 
@@ -55,6 +56,20 @@ export class Guards {
     });
   }
 
+  /** The ways out of those branches that lead to `step`. */
+  waysTo(step: Step, given?: Step): readonly Edge[] {
+    const region = this.regions[step.id] as Region;
+    const settled = given ? (this.regions[given.id] as Region) : this.always;
+    if (region === settled) return [];
+    return getOrCreate(region.ways, settled, () => {
+      settled.closure ??= this.closureOf(settled, new Set());
+      const ways = this.closureOf(region, settled.closure);
+      const tells = ({ from: { inputs, instruction } }: Edge): boolean =>
+        inputs.length + instruction.facts.length > 0 || instruction.verb === 'PERFORM';
+      return [...ways].filter((way) => tells(way));
+    });
+  }
+
   private closureOf(region: Region, except: ReadonlySet<Edge>): Set<Edge> {
     const closure = new Set<Edge>();
     const add = ({ edges }: Region): void => {
@@ -68,7 +83,7 @@ export class Guards {
 }
 
 function regionOf(edges: readonly Edge[]): Region {
-  return { edges, extended: new Map(), beyond: new Map() };
+  return { edges, extended: new Map(), beyond: new Map(), ways: new Map() };
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The analysis of one run, from its entry point to its findings. */
 import { getOrCreate } from '#model';
-import type { Call, EntryPoint, Instruction } from '../code/instructions.js';
+import type { Call, EntryPoint, Instruction, Output } from '../code/instructions.js';
 import { Budget, OverBudget } from '../limits.js';
 import { Constants } from './constants.js';
 import { Guards } from './guards.js';
@@ -18,10 +18,19 @@ export interface Programs {
   hasHiddenCode(entry: EntryPoint): boolean;
 }
 
+/** What the trace of a run's outputs was made with. */
+export interface Traced {
+  readonly outputs: readonly { readonly step: Step; readonly output: Output }[];
+  readonly reaching: ReachingAssignments;
+  readonly guards: Guards;
+}
+
 export interface Run<F> {
   readonly live: readonly Step[];
   readonly called: CalledNames;
   readonly findings: F;
+  /** Undefined where the run writes nothing. */
+  readonly traced?: Traced;
   /** Paragraphs were shared between callers to stay within the limits. */
   readonly merged: boolean;
 }
@@ -86,13 +95,14 @@ function attempt<F extends Findings>(
     const outputs = live.flatMap((step) =>
       step.instruction.effect.op === 'output' ? [{ step, output: step.instruction.effect }] : [],
     );
-    if (outputs.length > 0) {
-      const guards = new Guards(steps, budget);
-      const tracer = new Tracer(new ReachingAssignments(steps, seen, guards, budget), guards, budget);
-      for (const { step, output } of outputs) traceOutput(step, output, tracer, findings, budget);
-      tracer.settle();
-    }
-    return { live, called, findings, merged: memory !== Infinity };
+    const run = { live, called, findings, merged: memory !== Infinity };
+    if (outputs.length === 0) return run;
+    const guards = new Guards(steps, budget);
+    const reaching = new ReachingAssignments(steps, seen, guards, budget);
+    const tracer = new Tracer(reaching, guards, budget);
+    for (const { step, output } of outputs) traceOutput(step, output, tracer, findings, budget);
+    tracer.settle();
+    return { ...run, traced: { outputs, reaching, guards } };
   }
 }
 

@@ -7,6 +7,7 @@ import { instructionsOf, LoadModule } from '../load-module.js';
 import type { CompiledMember, Members } from '../members.js';
 import { Notes } from '../notes.js';
 import type { Citation, ForeignAccess, ProgramSummary } from '../summary.js';
+import { formulasOf } from './calculations.js';
 import { Lineage } from './lineage.js';
 
 /** What a run can reach. */
@@ -82,10 +83,12 @@ export function summariseProgram(
   const problems = distinct(all.flatMap((each) => each.problems));
   const unresolved = distinct(all.flatMap((each) => each.unresolved));
   const troubled = new Set([...problems, ...unresolved, ...foreign].map(({ at }) => at.member));
+  const found = lineage.summary();
   return {
     program: entry?.name ?? member.name,
     member: member.name,
-    ...lineage.summary(),
+    ...found,
+    formulas: formulasOf(found.stores, run?.traced, reach.instructions),
     calls: sortedUnique([...reach.entries].filter((each) => each !== entry).map(({ name }) => name)),
     unresolved,
     foreign,

@@ -76,6 +76,11 @@ export class Cursor {
     return this.tokens.slice(start, this.position);
   }
 
+  /** Gives the tokens that have been taken since this position. */
+  since(start: number): Token[] {
+    return this.tokens.slice(start, this.position);
+  }
+
   skipSentence(): void {
     this.until(({ kind }) => kind === 'period');
     this.position++;

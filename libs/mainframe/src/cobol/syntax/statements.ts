@@ -139,7 +139,8 @@ export class StatementParser {
     if (verb === 'PERFORM') return this.perform();
     if (verb === 'SEARCH') return this.search();
     const [parse, phrases] = SIMPLE.get(verb) ?? (INERT.has(verb) ? [inert] : [opaque, EXCEPTION]);
-    const action = parse(cursor, verb);
+    const start = cursor.position - 1;
+    const action = Object.assign(parse(cursor, verb), { words: cursor.since(start) });
     if (action.kind === 'exec' && action.language === 'SQL') this.onSql(action.tokens);
     if (phrases) Object.assign(action, this.outcomes(phrases));
     if (verb !== 'EXEC') cursor.take(`END-${verb}`);
@@ -163,22 +164,27 @@ export class StatementParser {
   private ifStatement(): Action {
     const { cursor } = this;
     const at = cursor.peek();
+    const start = cursor.position;
     const when = condition(cursor);
+    const words = cursor.since(start);
     cursor.skip('THEN');
     const then = this.block();
     const otherwise = cursor.take('ELSE') ? this.block() : [];
     cursor.take('END-IF');
-    return { kind: 'choose', arms: [{ when, then, at }], otherwise };
+    return { kind: 'choose', arms: [{ when, then, words, at }], otherwise };
   }
 
   private evaluate(): Action {
     const { cursor } = this;
+    const start = cursor.position;
     const subjects: (boolean | Condition)[] = [];
     do subjects.push(truth(cursor) ?? condition(cursor));
     while (cursor.take('ALSO'));
+    const head = cursor.since(start);
     const arms: Arm[] = [];
     while (cursor.at('WHEN') && !cursor.at('WHEN', 'OTHER')) {
       const at = cursor.peek();
+      const first = cursor.position;
       const parts: Condition[] = [];
       while (!cursor.at('WHEN', 'OTHER') && cursor.take('WHEN')) {
         const matches = subjects.map((subject, nth) => {
@@ -187,8 +193,10 @@ export class StatementParser {
         });
         parts.push({ kind: 'and', parts: matches });
       }
+      const words = [...head, ...cursor.since(first)];
       // With no statement of its own before WHEN OTHER, an arm shares that one's.
-      if (!cursor.at('WHEN', 'OTHER')) arms.push({ when: { kind: 'or', parts }, then: this.block(), at });
+      if (!cursor.at('WHEN', 'OTHER'))
+        arms.push({ when: { kind: 'or', parts }, words, then: this.block(), at });
     }
     const otherwise = cursor.take('WHEN', 'OTHER') ? this.block() : [];
     cursor.take('END-EVALUATE');
@@ -203,8 +211,10 @@ export class StatementParser {
     const atEnd = cursor.take('AT', 'END') || cursor.take('END') ? this.block() : [];
     const arms: Arm[] = [];
 
-    for (let at = cursor.peek(); !cursor.at('WHEN', 'OTHER') && cursor.take('WHEN'); at = cursor.peek())
-      arms.push({ when: condition(cursor), then: this.block(), at });
+    for (let at = cursor.peek(); !cursor.at('WHEN', 'OTHER') && cursor.take('WHEN'); at = cursor.peek()) {
+      const start = cursor.position;
+      arms.push({ when: condition(cursor), words: cursor.since(start), then: this.block(), at });
+    }
     cursor.take('END-SEARCH');
     return { kind: 'search', table, varying, arms, atEnd };
   }
@@ -213,13 +223,15 @@ export class StatementParser {
     const { cursor } = this;
     const named = files.atProcedureName(cursor) && !atTimes(cursor) && !cursor.at('FOREVER');
     const range = named ? files.range(cursor) : undefined;
+    const start = cursor.position;
     cursor.skip('WITH');
     const testAfter = cursor.take('TEST') && cursor.expect('BEFORE', 'AFTER') === 'AFTER';
     const repeats = loops(cursor);
-    if (range) return { kind: 'perform', body: range, loops: repeats, testAfter };
+    const words = cursor.since(start);
+    if (range) return { kind: 'perform', body: range, loops: repeats, testAfter, words };
     const body = this.block();
     cursor.take('END-PERFORM');
-    return { kind: 'perform', body, loops: repeats, testAfter };
+    return { kind: 'perform', body, loops: repeats, testAfter, words };
   }
 }
 

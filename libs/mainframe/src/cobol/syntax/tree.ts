@@ -75,6 +75,8 @@ export interface Argument {
 export interface Arm {
   readonly when: Condition;
   readonly then: Block;
+  /** The condition as it is written. */
+  readonly words: readonly Token[];
   readonly at: Citation;
 }
 
@@ -151,7 +153,10 @@ interface Actions {
 
 export type Action<K extends keyof Actions = keyof Actions> = {
   [Kind in K]: Readonly<{ kind: Kind } & Actions[Kind]> & Outcomes;
-}[K];
+}[K] & {
+  /** The statement as it is written, without the statements inside it. */
+  readonly words?: readonly Token[];
+};
 
 export type Statement<K extends keyof Actions = keyof Actions> = Action<K> & {
   readonly verb: string;
