@@ -99,6 +99,7 @@ export function runEvents(
         facets: {
           jobType: facet('JobTypeJobFacet', '2-0-4', jobType),
           ...(job.engine === 'dbt' && { ownership }),
+          ...(job.sql && { sql: facet('SQLJobFacet', '1-1-0', { query: job.sql, dialect: 'postgres' }) }),
         },
       },
       inputs: inputs.map((table) => dataset(table, read)),

@@ -17,6 +17,8 @@ export interface Job {
   readonly name: string;
   readonly output: Table;
   readonly columns: Readonly<Record<string, readonly Source[]>>;
+  /** A dbt model's compiled query. */
+  readonly sql?: string;
 }
 
 const landing = (name: string, columns: Table['columns']): Table => ({
@@ -30,8 +32,8 @@ const warehouse = (name: string, columns: Table['columns']): Table => ({
   columns,
 });
 
-/** The nightly jobs in the order that they run. `inEuros` is the ledger's schema change. */
-export function nightlyJobs(inEuros: boolean): Job[] {
+/** The nightly jobs in the order that they run. `inEuros` is the ledger's schema change, and `haircut` is taken off market values. */
+export function nightlyJobs(inEuros: boolean, haircut = 0.15): Job[] {
   const amount = inEuros ? 'amount_eur' : 'amount';
   const balance = inEuros ? 'balance_eur' : 'balance';
   const money = inEuros ? 'numeric(17,2)' : 'numeric(15,2)';
@@ -78,6 +80,8 @@ export function nightlyJobs(inEuros: boolean): Job[] {
       engine: 'dbt',
       name: 'liquid_assets',
       output: assets,
+      sql: `select p.isin, b.${balance} * p.price * (1 - ${haircut}) as market_value
+        from bank.core.balances b join bank.core.prices p on p.isin = b.account`,
       columns: {
         isin: [[prices, 'isin', 'IDENTITY']],
         market_value: [
@@ -103,6 +107,8 @@ export function nightlyJobs(inEuros: boolean): Job[] {
       engine: 'dbt',
       name: 'liquidity_position',
       output: position,
+      sql: `select (select sum(market_value) from bank.marts.liquid_assets) as liquid_assets,
+        (select sum(outflow) from bank.marts.net_outflows) as net_outflows`,
       columns: {
         liquid_assets: [[assets, 'market_value', 'AGGREGATION']],
         net_outflows: [[outflows, 'outflow', 'AGGREGATION']],

@@ -49,6 +49,10 @@ export const questions: readonly { readonly question: string; readonly command: 
     command: 'fallout vendor/prices --as-of 2026-04-30',
   },
   { question: 'Why is a report late or wrong today?', command: 'why large-depositors' },
+  {
+    question: 'A haircut changed between two filings. How was the line calculated, before and after?',
+    command: 'upstream liquidity-coverage --field liquid-assets --direct --as-of 2026-06-30',
+  },
   { question: 'What waits for approval?', command: 'proposals' },
   { question: 'Who changed the model, who approved it, and why?', command: 'log' },
 ];

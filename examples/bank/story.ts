@@ -8,6 +8,8 @@ import { nightlyJobs } from './pipeline.js';
 const FIRST_NIGHT = parseInstant('2025-07-01');
 const LAST_NIGHT = parseInstant('2026-09-30');
 const SCHEMA_CHANGE = parseInstant('2026-05-04');
+/** It falls between the filings of 10 April and 10 July. */
+const HAIRCUT_CHANGE = parseInstant('2026-06-15');
 const NIGHTS_BETWEEN_FAILURES = 37;
 
 /** Something that happens at the bank, and when. */
@@ -86,7 +88,8 @@ const FILINGS: readonly Scene[] = [
 
 function night(midnight: Instant, index: number): Scene {
   const day = formatInstant(midnight).slice(0, 10);
-  const events = nightlyJobs(midnight >= SCHEMA_CHANGE).flatMap((job, position) => {
+  const haircut = midnight < HAIRCUT_CHANGE ? 0.07 : undefined;
+  const events = nightlyJobs(midnight >= SCHEMA_CHANGE, haircut).flatMap((job, position) => {
     const start = midnight + HOUR + position * 20 * MINUTE;
     const failsFirst = position === 1 && index % NIGHTS_BETWEEN_FAILURES === NIGHTS_BETWEEN_FAILURES - 1;
     return failsFirst
