@@ -34,10 +34,22 @@ export interface AnswerEdge extends Dates {
   readonly transformations: readonly { subtype: string | null; description: string | null }[];
 }
 
+export interface AnswerCalculation {
+  readonly node: string;
+  readonly job: { readonly name: string };
+  readonly kind: 'FIELD' | 'FILTER' | 'WHOLE';
+  readonly field: string | null;
+  readonly expression: string;
+  readonly changedAt: string | null;
+  readonly previous: string | null;
+}
+
 export interface Answer {
   readonly at: Moment;
   readonly nodes: readonly [AnswerNode, ...AnswerNode[]];
   readonly edges: readonly AnswerEdge[];
+  /** Only a field's trace has them. */
+  readonly calculations?: readonly AnswerCalculation[];
   readonly gaps: readonly {
     node: string;
     reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
@@ -52,7 +64,7 @@ export interface Answer {
   };
 }
 
-export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: Int, $lookback: Int, $directOnly: Boolean) {
+export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $depth: Int, $lookback: Int, $directOnly: Boolean, $ofField: Boolean! = false) {
   lineage(of: $of, direction: $direction, at: $at, depth: $depth, lookback: $lookback, directOnly: $directOnly) {
     ${MOMENT_FIELDS}
     nodes { ${NODE_FIELDS} }
@@ -61,6 +73,7 @@ export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $
       transformations { direct subtype masking description }
     }
     gaps { node reason suggestions { ${MATCH_FIELDS} } }
+    calculations @include(if: $ofField) { node job { name } kind field expression origin changedAt previous }
     truncated limits frontier
     rollup { systems { name nodes } links { from to via edgeCount } }
   }

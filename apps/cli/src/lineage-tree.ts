@@ -2,6 +2,7 @@ import { byText, count, describeName, groupBy, mustGet, unique, uniqueBy } from 
 import { type Calendar, parseInstant } from '#time';
 import {
   type Answer,
+  type AnswerCalculation,
   type AnswerEdge,
   type AnswerNode,
   describeOwners,
@@ -34,6 +35,7 @@ export function lineageTree(answer: Answer, upstream: boolean, calendar: Calenda
   const [root] = answer.nodes;
   const nodes = new Map(answer.nodes.map((node) => [node.id, node]));
   const gaps = new Map(answer.gaps.map((gap) => [gap.node, gap]));
+  const calculations = groupBy(answer.calculations ?? [], ({ node }) => node);
   const frontier = new Set(answer.frontier);
   const edgesAt = groupBy(answer.edges, (edge) => (upstream ? edge.to : edge.from));
   const farEnd = (edge: AnswerEdge): AnswerNode => mustGet(nodes, upstream ? edge.from : edge.to);
@@ -54,6 +56,11 @@ export function lineageTree(answer: Answer, upstream: boolean, calendar: Calenda
     own.sort((a, b) => byText(titleOf(farEnd(a)), titleOf(farEnd(b))) || byText(viaName(a), viaName(b)));
 
     const gap = repeated ? undefined : gaps.get(node.id);
+    // A modeler's rule shows on its edge.
+    const rules = own.flatMap(({ transformations }) => transformations.map(({ description }) => description));
+    const formulas = (calculations.get(node.id) ?? []).filter(
+      ({ expression }) => upstream && !repeated && !rules.includes(expression),
+    );
     const details: Span[] = [
       ...(repeated ? [] : describeNode(node)),
       ...(edge
@@ -63,6 +70,7 @@ export function lineageTree(answer: Answer, upstream: boolean, calendar: Calenda
             calendar,
           )
         : []),
+      ...formulas.flatMap((formula) => describeCalculation(formula, node, calendar)),
       ...(gap ? [styled('yellow', `gap: ${GAPS[gap.reason]}`), ...describeSuggestions(gap.suggestions)] : []),
       ...(!repeated && frontier.has(node.id) ? [styled('yellow', 'more beyond the limit')] : []),
     ];
@@ -117,6 +125,21 @@ function describeNode(node: AnswerNode): Span[] {
   ]);
   const aliases = node.aliases.length > 0 ? `also ${node.aliases.map(describeName).join(', ')}` : '';
   return [facts, aliases].filter(Boolean);
+}
+
+const CALCULATED = { FIELD: '=', FILTER: 'rows:', WHOLE: 'logic:' };
+
+function describeCalculation(
+  { kind, field, expression, job, changedAt, previous }: AnswerCalculation,
+  node: AnswerNode,
+  calendar: Calendar,
+): Span[] {
+  const name = field === null || field === node.field ? '' : `${field} `;
+  const since = changedAt && `since ${calendar.day(parseInstant(changedAt))}`;
+  return [
+    `${name}${CALCULATED[kind]} ${expression}  (${job.name})`,
+    ...(since ? [styled('yellow', previous === null ? since : `${since}; before that ${previous}`)] : []),
+  ];
 }
 
 /** Only the likeliest comes with its fix, to keep the tree readable. */

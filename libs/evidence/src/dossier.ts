@@ -94,6 +94,8 @@ export interface Account {
   readonly edges: readonly EdgeRecord[];
   readonly lines: readonly LineRecord[];
   readonly steps: readonly StepRecord[];
+  /** Packs of version 0.1.0 lack it. */
+  readonly calculations?: readonly CalculationRecord[];
   readonly terms: readonly TermRecord[];
   readonly policies: readonly PolicyRecord[];
   readonly attestation: AttestationRecord | null;
@@ -197,6 +199,18 @@ export interface StepRecord {
   readonly ended: boolean;
   /** Why the trace ends at `from`, where it does. */
   readonly start: 'ORIGIN' | Gap | null;
+}
+
+/** How a job computes a field or a dataset on the trace of some line. */
+export interface CalculationRecord {
+  readonly of: Place;
+  readonly job: Place;
+  readonly kind: 'FIELD' | 'FILTER' | 'WHOLE';
+  readonly field: string | null;
+  readonly expression: string;
+  readonly origin: string;
+  readonly changedAt: Time | null;
+  readonly previous: string | null;
 }
 
 export interface TermRecord {

@@ -37,6 +37,7 @@ export function addLineage(program: Command): void {
             depth,
             lookback,
             directOnly,
+            ofField: options.field !== undefined,
           };
           const { lineage } = await api.graphql<{ lineage: Answer }>(LINEAGE, variables);
           const calendar = await api.calendar();

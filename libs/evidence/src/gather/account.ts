@@ -12,6 +12,7 @@ import {
 import { byText, chunks, type Citation, getOrCreate, groupBy, mustGet, type Origin, ORIGINS } from '#model';
 import { BEGINNING, FOREVER, formatInstant } from '#time';
 import type { Account, AttestationRecord, EdgeRecord, NodeRecord } from '../dossier.js';
+import { calculationRecords } from './calculations.js';
 import { GovernanceReader } from './governed.js';
 import { ascending, changeRecord, partyRecord, placeRecord } from './records.js';
 import { tracesOfLines } from './traces.js';
@@ -40,6 +41,7 @@ export async function accountOf(report: GraphNode, inspection: Inspection): Prom
       return { ...line, tracing, ...(cannotTell && { cannotTell }), trace: traces[index] ?? [] };
     }),
     steps,
+    ...(await calculationRecords(survey.traces.lineage)),
     terms: governance.terms(),
     policies: governance.policies(),
     attestation: attestationRecord(coverage),

@@ -1,5 +1,6 @@
 import { mustGet } from '#model';
 import type { Account, Change, Governed, NodeRecord, Place } from '../dossier.js';
+import { calculationsByLine } from '../render/calculations.js';
 import {
   citationTexts,
   marksOf,
@@ -192,6 +193,24 @@ export function sectionsOf(account: Account, words: Words): Section[] {
               ]),
       ),
       empty: 'There is no line to trace.',
+    },
+    {
+      title: 'Calculations',
+      lead: "How each field on a line's trace was computed. An entry with no line lies behind a step with no field detail.",
+      columns: columnsOf({ Line: 13, Of: 21, Job: 16, Calculation: 50 }),
+      rows: calculationsByLine(account).map(({ line, title, job, expression, changedAt, previous }) => [
+        line && strong(line),
+        title,
+        job.name,
+        [
+          expression,
+          faint(
+            changedAt &&
+              `Since ${words.day(changedAt)}${previous === null ? '' : `. Before that: ${previous}`}`,
+          ),
+        ],
+      ]),
+      empty: 'None is recorded.',
     },
     {
       title: 'Flows',

@@ -1,6 +1,7 @@
 import { mustGet } from '#model';
 import type { Table, Value } from '#sheets';
 import type { Account, Dossier, Place } from '../dossier.js';
+import { calculationsByLine } from './calculations.js';
 import {
   citationTexts,
   marksOf,
@@ -132,6 +133,17 @@ export function tablesOf(dossier: Dossier): Table[] {
               lines(stepNotes(step)),
             ]),
         ),
+    ),
+    inViews('Calculations', 'Line|Of|Job|Calculation+|Known by|Since|Before that+', (account) =>
+      calculationsByLine(account).map(({ line, title, job, expression, origin, changedAt, previous }) => [
+        line,
+        title,
+        job.name,
+        expression,
+        sentence(origin),
+        changedAt && words.day(changedAt),
+        previous,
+      ]),
     ),
     inViews(
       'Manual steps',

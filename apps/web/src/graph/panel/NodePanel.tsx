@@ -15,6 +15,7 @@ import { MEANINGS } from '../Legend.js';
 import { GAPS } from '../scene.js';
 import { Warning } from '../Status.js';
 import { NO_TRACE, selecting } from '../view.js';
+import { Calculations } from './Calculations.js';
 import { Governance } from './Governance.js';
 import { History } from './History.js';
 import { Edges, Panel, Section, Some } from './Panel.js';
@@ -49,9 +50,10 @@ interface Props {
   readonly at: At;
   /** The traced field, if it is one of this node's. */
   readonly field: string | null;
+  readonly lookback: number;
 }
 
-export function NodePanel({ graph, node, at, field }: Props): ReactNode {
+export function NodePanel({ graph, node, at, field, lookback }: Props): ReactNode {
   const [search, change] = useQueryString();
   const href = useHref();
   const mayModel = useRole('MODELER');
@@ -103,7 +105,7 @@ export function NodePanel({ graph, node, at, field }: Props): ReactNode {
           </button>
         ))}
       </div>
-      {tab === 'about' && <About {...{ graph, node, at, field }} />}
+      {tab === 'about' && <About graph={graph} node={node} at={at} field={field} lookback={lookback} />}
       {tab === 'governance' && field !== null && (
         <p>
           Of the traced field <strong>{field}</strong>
@@ -122,7 +124,7 @@ export function NodePanel({ graph, node, at, field }: Props): ReactNode {
   );
 }
 
-function About({ graph, node, at, field }: Props): ReactNode {
+function About({ graph, node, at, field, lookback }: Props): ReactNode {
   const dates = useDates();
   return (
     <Loaded query={useGraphql(DETAILS, { of: refOf(node), at })}>
@@ -149,6 +151,7 @@ function About({ graph, node, at, field }: Props): ReactNode {
                 Retired: details.retiredAt && dates.day(details.retiredAt),
               }}
             />
+            {field !== null && <Calculations of={{ ...refOf(node), field }} at={at} lookback={lookback} />}
             {node.kind === 'DATASET' && <Schema {...{ graph, node, field }} fields={details.fields} />}
           </>
         )
@@ -159,7 +162,12 @@ function About({ graph, node, at, field }: Props): ReactNode {
 
 type Fields = NonNullable<GraphDetailsQuery['node']>['fields'];
 
-function Schema({ graph, node, field, fields }: Omit<Props, 'at'> & { readonly fields: Fields }): ReactNode {
+function Schema({
+  graph,
+  node,
+  field,
+  fields,
+}: Omit<Props, 'at' | 'lookback'> & { readonly fields: Fields }): ReactNode {
   const [, change] = useQueryString();
   const [text, setText] = useState('');
   const matching = fields.filter(({ name }) => name.toLowerCase().includes(text.trim().toLowerCase()));

@@ -56,7 +56,16 @@ export function SidePanel({ graph, view, node, line, traced }: Props): ReactNode
   if (node?.members) return <SystemPanel key={node.id} name={node.name} members={node.members} />;
   if (node) {
     const field = node.id === traced?.id ? search.get('field') : null;
-    return <NodePanel key={node.id} graph={graph} node={node} at={momentOf(node.change)} field={field} />;
+    return (
+      <NodePanel
+        key={node.id}
+        graph={graph}
+        node={node}
+        at={momentOf(node.change)}
+        field={field}
+        lookback={view.lookback}
+      />
+    );
   }
   return graph.diff && search.get('select') !== 'none' && <DiffPanel diff={graph.diff} view={view} />;
 }
