@@ -38,7 +38,16 @@ export type Route = ModelHome;
 export const SUBMITTED: Readonly<Record<Route, string>> = { FILES: 'a file', APP: 'an edit', SCAN: 'a scan' };
 
 /** Code can tell what exists and what flows. The rest is for people to say. */
-const SCANNABLE: readonly Aspect[] = ['flow', 'field', 'type', 'system', 'description', 'alias', 'origin'];
+const SCANNABLE: readonly Aspect[] = [
+  'flow',
+  'calculation',
+  'field',
+  'type',
+  'system',
+  'description',
+  'alias',
+  'origin',
+];
 
 export interface Plan {
   readonly change: ClaimChange;
