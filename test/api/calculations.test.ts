@@ -154,7 +154,28 @@ test("a model's changed calculation reaches the report in its impact", async () 
     'query ($source: String!) { whatIf(change: { model: $source }) { reports { severity fields { node { field } } } } }',
     { source },
   );
-  expect(whatIf.reports).toEqual([
-    { severity: 'CHANGES', fields: [{ node: { field: 'total' } }] },
+  expect(whatIf.reports).toEqual([{ severity: 'CHANGES', fields: [{ node: { field: 'total' } }] }]);
+});
+
+test('a modeled rule is on the trace, and only its meaning counts as a change', async () => {
+  const { id, job, attest, standing, trace } = await reportEstate();
+  const from = (validFrom: string, rule?: string) => {
+    const entry = job('sum', ['loans.gross > rep.npe']);
+    return varve.apply({
+      model: id('flow'),
+      validFrom,
+      jobs: [{ ...entry, mappings: [{ ...entry.mappings[0], rule }] }],
+    });
+  };
+  await from('2026-01-01');
+  await attest('2026-01-20');
+  await from('2026-02-01', 'SUM(gross) * 0.9');
+  expect((await standing()).changes).toEqual([]);
+  await from('2026-03-01', 'sum( gross )*0.9 /* agreed */');
+  expect((await standing()).changes).toEqual([]);
+  expect(await trace('2026-02-15')).toMatchObject([{ expression: 'SUM(gross) * 0.9', origin: 'MODELED' }]);
+  await from('2026-04-01', 'SUM(gross) * 0.8');
+  expect((await standing()).changes).toMatchObject([
+    { category: 'RULE', after: expect.stringContaining('0.8') },
   ]);
 });

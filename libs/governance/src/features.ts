@@ -1,4 +1,5 @@
 import {
+  type Connection,
   type Edge,
   fieldsOf,
   type GraphNode,
@@ -24,8 +25,9 @@ import {
   type NamedNode,
   type Transformation,
 } from '#model';
-import { merge, type Period } from '#time';
+import { type Instant, merge, type Period } from '#time';
 import { policiesOf } from './applied-policies.js';
+import { essenceOf, type RuleWording } from './comparable-rules.js';
 import { exceptionsOf } from './exceptions.js';
 import { controlsOf } from './controls.js';
 import { isCritical, termsOf } from './glossary.js';
@@ -44,6 +46,8 @@ export interface Feature {
   readonly essence?: string;
   /** Of an edge or a rule: the stretches in which it held, as far as the lookback shows them. */
   readonly periods?: readonly Period[];
+  /** Of a rule. */
+  readonly wording?: RuleWording;
   /** Of a calculation: its other texts within the lookback. */
   readonly earlier?: readonly string[];
   /** The aspect that it states, where it is compared as it is stated. */
@@ -134,18 +138,29 @@ async function governanceOf(node: GraphNode, lookback: number): Promise<Feature[
 }
 
 /** Of an edge between datasets or jobs, and of the field edges within it. */
-export function featuresOfEdge(edge: Edge, nodeOf: (id: string) => GraphNode): Feature[] {
+export function featuresOfEdge(
+  edge: Edge & { readonly connection?: Connection },
+  nodeOf: (id: string) => GraphNode,
+): Feature[] {
   const [from, to] = [nodeOf(edge.from), nodeOf(edge.to)];
   const via = edge.via === null ? '' : ` via ${nodeOf(edge.via).name}`;
   const summary = `from ${describeName(from)}${via}${edge.provisional ? ', provisional' : ''}`;
   const ruleOf = (mapping: Mapping): Feature => {
-    const words = `from ${from.name} › ${mapping.from}${via}${describeHow(mapping)}`;
-    return feature(
-      'RULE',
-      graphNode(to.view, to.names, mapping.to),
-      [edge.from, edge.via, mapping.from],
-      words,
-    );
+    const source = `from ${from.name} › ${mapping.from}${via}`;
+    const target = graphNode(to.view, to.names, mapping.to);
+    const rule = feature('RULE', target, [edge.from, edge.via, mapping.from], source + describeHow(mapping));
+    const bare = describeHow(mapping, () => []);
+    const essence = describeHow(mapping, essenceOf);
+    const isOnlyOneSince = (instant: Instant): boolean =>
+      edge.connection?.all
+        .filter((support) => support.to > instant && support.from <= to.view.asOf)
+        .flatMap((support) => mappingsOn({ ...edge, supports: [support] }))
+        .filter((other) => other.from === mapping.from && other.to === mapping.to)
+        .every((other) => [bare, essence].includes(describeHow(other, essenceOf))) ?? false;
+    return {
+      ...rule,
+      wording: { of: rule.key, bare: source + bare, essence: source + essence, isOnlyOneSince },
+    };
   };
   const stated = edge.recent.flatMap((support) =>
     mappingsOn({ ...edge, supports: [support] }).map((mapping) => ({ rule: ruleOf(mapping), support })),
@@ -171,13 +186,16 @@ export function featuresOfEdge(edge: Edge, nodeOf: (id: string) => GraphNode): F
 }
 
 /** In the order of their words, since an erasure can change the order in which they are stored. */
-function describeHow({ how, inferred }: Mapping): string {
+function describeHow(
+  { how, inferred }: Mapping,
+  write: (rule: string) => string | string[] = canonicalJson,
+): string {
   const wordsOf = ({ direct, subtype, masking, description }: Transformation): string[] =>
     [
       direct ? [] : 'indirect',
       subtype?.toLowerCase() ?? [],
       masking ? 'masked' : [],
-      description === undefined ? [] : canonicalJson(description),
+      description === undefined ? [] : write(description),
     ].flat();
   const words = [...how.map((one) => wordsOf(one).join(' ')).sort(), inferred ? 'inferred' : ''].filter(
     Boolean,

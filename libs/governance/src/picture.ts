@@ -6,6 +6,7 @@ import {
   comparableCalculations,
   excerptsOf,
 } from './calculation-features.js';
+import { alignRules } from './comparable-rules.js';
 import { type Feature, featuresOfEdge, featuresOfNode } from './features.js';
 import { statedFeaturesOf } from './stated-features.js';
 
@@ -77,7 +78,10 @@ function comparableFeatures(before: Picture, after: Picture): [Map<string, Featu
   const [was, is] = comparableCalculations(before.calculations, after.calculations);
   const joined = ({ features }: Picture, more: readonly Feature[]): Map<string, Feature> =>
     new Map([...features, ...more.map((feature) => [feature.key, feature] as const)]);
-  return [joined(before, was), joined(after, is)];
+  const [earlier, later] = [joined(before, was), joined(after, is)];
+  if (Math.max(before.queryRules, after.queryRules) >= 2)
+    alignRules(earlier, later, before.calculations.asOf);
+  return [earlier, later];
 }
 
 /** What a walk did not reach may well be there, so its absence is no difference. */
