@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { signIn } from '../support/access.js';
@@ -75,8 +76,58 @@ test('a changed operator in COBOL and a changed threshold in SQL are differences
     run('diff', '--from', '2026-03-01', '--to', '2026-06-01'),
     run('upstream', 'PROD.LN.EXTRACT', '--field', 'EX-GROSS', '--as-of', '2026-06-01'),
   ]);
-  expect(diff).toMatch(/Calculations[^]*LN-BAL \+ LN-ACCR[^]*LN-BAL - LN-ACCR[^]*dpd > 90[^]*dpd > 180/);
+  expect(diff).toMatch(
+    /Calculations[^]*LN-BAL - LN-ACCR.*\n +was LN-BAL \+ LN-ACCR[^]*dpd > 180.*\n +was .*dpd > 90/,
+  );
   expect(trace).toMatch(
     /= LN-BAL - LN-ACCR .*\n.*since 2026-05-01; before that LN-BAL \+ LN-ACCR\n.*rows: .*LN-STATUS = 'A'/,
   );
+}, 60_000);
+
+test('a scan cites the git commit of its source, and flags a job with an odd load library', async () => {
+  const source = join(scratchFolder(), 'src');
+  cpSync(join(CASE, 'src'), source, { recursive: true });
+  const jcl = readFileSync(join(source, 'LNEXTR.jcl'), 'utf8');
+  for (const name of ['DAILY1', 'DAILY2'])
+    writeFileSync(
+      join(source, `${name}.jcl`),
+      jcl.replace('LNEXTR', name).replace('PROD.EMERG.LOADLIB', 'CEE.SCEERUN'),
+    );
+  const git = (...args: string[]) =>
+    execFileSync(
+      'git',
+      ['-C', source, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args],
+      { encoding: 'utf8' },
+    ).trim();
+  git('init', '--quiet');
+  git('add', '.');
+  git('commit', '--quiet', '--message', 'A release');
+  const commit = git('rev-parse', 'HEAD');
+  const scanIt = () =>
+    run(
+      'scan',
+      source,
+      '--namespace',
+      'zos://git',
+      '--valid-from',
+      '2026-01-01',
+      '--bypass-review',
+      '--reason',
+      'A release',
+    );
+
+  expect((await scanIt()).match(/\w+ looks for .*LOADLIB\./g)).toEqual([
+    'LNEXTR looks for LNEXT01 in PROD.EMERG.LOADLIB first, where 2 jobs beside it use PROD.LOADLIB.',
+  ]);
+  const ref = (name: string) => ({ namespace: 'zos://git', name });
+  const { edgeEvidence } = await server.graphql(
+    'query ($from: NodeRef!, $to: NodeRef!, $via: NodeRef) { edgeEvidence(from: $from, to: $to, via: $via) { citations { sourceCommit } } }',
+    { from: ref('PROD.LN.MASTER'), to: ref('PROD.LN.EXTRACT'), via: ref('LNEXTR') },
+  );
+  expect(new Set(edgeEvidence.citations.map(({ sourceCommit }) => sourceCommit))).toEqual(new Set([commit]));
+
+  writeFileSync(join(source, 'NOTES.txt'), 'Not committed.');
+  const before = await server.store();
+  expect(await scanIt()).toContain(`git commit ${commit}-dirty.`);
+  expect(await server.store()).toEqual(before);
 }, 60_000);

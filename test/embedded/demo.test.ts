@@ -146,6 +146,19 @@ test("the pack of the first quarter's filing shows both vendors, and says that t
   expect(first).toMatch(/1 correction since it was filed.*Simulated\..*Harbour had replaced Northgate/);
 });
 
+test("a haircut that changed between two filings is on the line's trace and in the pack, before and after", async () => {
+  const both = /\(1 - 0\.15\)[^]*\(1 - 0\.07\)/;
+  expect(await ask('upstream liquidity-coverage --field liquid-assets --as-of 2026-06-30')).toMatch(both);
+  const { filings } = await demo.client().graphql('{ filings(state: IMMATERIAL) { items { id } } }');
+  const { dossier, files } = await packOf(demo.client(), { filing: filings.items[0].id });
+  expect(dossier.asKnownThen.calculations.find(({ field }) => field === 'market_value')).toMatchObject({
+    expression: 'balances.balance_eur * prices.price * (1 - 0.15)',
+    previous: 'balances.balance_eur * prices.price * (1 - 0.07)',
+    changedAt: expect.stringMatching(/^2026-06-15/),
+  });
+  expect((await pagesOf(files['evidence.pdf'])).join(' ')).toMatch(/0\.15\)[^]*Before that[^]*0\.07\)/);
+});
+
 test('the correction of July marks exactly the filings that it touches', async () => {
   const marked = async (knownAt?: string) => {
     const query = 'query ($at: At) { filings(at: $at) { items { reference state } } }';

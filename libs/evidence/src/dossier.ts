@@ -175,6 +175,7 @@ export interface EdgeRecord {
     readonly file: string;
     readonly digest: string;
     readonly tab: string | null;
+    readonly sourceCommit?: string;
     readonly lines: readonly number[];
   }[];
 }

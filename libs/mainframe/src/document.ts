@@ -27,7 +27,7 @@ export interface ScanDocument {
 
 const keyOf = ({ namespace, name }: Name): string => JSON.stringify([namespace, name]);
 
-export function documentOf(scan: Scan, heading: ScanHeading): ScanDocument {
+export function documentOf(scan: Scan, heading: ScanHeading, sourceCommit?: string): ScanDocument {
   const citing: ScanDocument['citing'] = { files: [], lines: {} };
   const indexes = new Map<string, number>();
   const cite = (path: string, citations: readonly Citation[]): void => {
@@ -35,7 +35,7 @@ export function documentOf(scan: Scan, heading: ScanHeading): ScanDocument {
       getOrCreate(
         indexes,
         file,
-        () => citing.files.push({ fileName: file, digest: mustGet(scan.digests, file) }) - 1,
+        () => citing.files.push({ fileName: file, digest: mustGet(scan.digests, file), sourceCommit }) - 1,
       ),
       line,
     ]);

@@ -10,6 +10,7 @@ import { SharedBytes } from './lineage/shared-bytes.js';
 import type { Citation } from './members/cards.js';
 import { Library, type SourceFile } from './members/library.js';
 import { noteFindings } from './report/findings.js';
+import { noteOddLoadLibraries } from './report/load-libraries.js';
 import { Notes } from './report/notes.js';
 import { reportOf } from './report/report.js';
 import type { Scan, ScannedDataset, ScannedJob, ScannedStep, ScannedUse } from './result.js';
@@ -100,6 +101,7 @@ function finished(expanded: readonly AllocatedJob[], estate: Estate, options: Sc
   });
   const datasetsOf = (own: readonly Effect[]): ScannedDataset[] => datasetsIn(own, layouts, catalog, nameOf);
   noteFindings({ jobs, datasets: datasetsOf(effects) }, estate);
+  noteOddLoadLibraries(settled, estate);
   const { includes = () => true } = options;
   const digests = new Map(library.members.map(({ path, digest }) => [path, digest]));
   return {

@@ -7,6 +7,8 @@ export interface CitedFile {
   /** SHA-256 of the file's bytes, in hex. */
   readonly digest: string;
   readonly tab?: string;
+  /** The git commit that a member was scanned at. */
+  readonly sourceCommit?: string;
 }
 
 /** An index into a list of files, and a line or row from 1. */

@@ -1,11 +1,19 @@
 import { z } from 'zod';
-import { MAX_NAME_LENGTH, MAX_SCAN_CHARACTERS, messageOf, scanIsTooLarge, VarveError } from '#model';
+import {
+  MAX_NAME_LENGTH,
+  MAX_SCAN_CHARACTERS,
+  messageOf,
+  scanIsTooLarge,
+  SOURCE_COMMIT,
+  VarveError,
+} from '#model';
 import type { ModelSource } from './parse.js';
 import { formatPath, type Path } from './problems.js';
 
 const file = z.strictObject({
   fileName: z.string().min(1).max(MAX_NAME_LENGTH),
   digest: z.string().regex(/^[0-9a-f]{64}$/),
+  sourceCommit: z.string().regex(SOURCE_COMMIT).optional(),
 });
 const scanSchema = z.strictObject({
   data: z.unknown(),

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { sourceFilesIn } from '#folder';
 import type { Scan } from '#mainframe';
-import { codeOf, MAX_SCAN_CHARACTERS, scanIsTooLarge, VarveError } from '#model';
+import { codeOf, MAX_SCAN_CHARACTERS, scanIsTooLarge, SOURCE_COMMIT, VarveError } from '#model';
 import { Calendar, formatInstant } from '#time';
 import { withApi } from '../connect.js';
 import { unreadable } from '../files.js';
@@ -20,12 +20,14 @@ import {
 } from '../options.js';
 import { note, printResult } from '../output.js';
 import { describeChanges, describeScan, summaryOf } from '../scan-answer.js';
+import { sourceCommitOf } from '../source-commit.js';
 
 interface ScanOptions extends StoreOptions, WriteOptions, EncodingOptions {
   readonly namespace: string;
   readonly db2Namespace?: string;
   readonly name?: string;
   readonly validFrom?: string;
+  readonly sourceCommit?: string;
   readonly set?: ReadonlyMap<string, string>;
   readonly jobs?: RegExp;
   readonly format?: 'openlineage' | 'report';
@@ -54,6 +56,11 @@ export function addScan(program: Command): void {
       'of the scan, which replaces the last one of that name (default: from the namespace)',
     )
     .option('--valid-from <time>', 'when this source went into use (default: now)', time)
+    .option(
+      '--source-commit <id>',
+      "the source's git commit (default: that of the folder's checkout)",
+      commitId,
+    )
     .option('--set <symbol=value>', 'the value of a symbol that the source does not set; repeatable', symbol)
     .option('--jobs <patterns>', 'only the jobs with these names, such as GL*,PAY01', patterns)
     .addOption(encodingOption('members that are not EBCDIC and come'))
@@ -69,12 +76,18 @@ export function addScan(program: Command): void {
     if (options.format === 'openlineage') await printEvents(scan, options);
     else if (options.format === 'report')
       printResult(options, summaryOf(scan), () => describeScan(scan, options));
-    else await submit(scan, options);
+    else await submit(scan, { ...options, sourceCommit: options.sourceCommit ?? sourceCommitOf(folder) });
   });
 }
 
 function filled(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be empty.');
+  return text;
+}
+
+function commitId(text: string): string {
+  if (!SOURCE_COMMIT.test(text))
+    throw new InvalidArgumentError('It must be 7 to 64 hexadecimal digits in lower case.');
   return text;
 }
 
@@ -144,11 +157,11 @@ async function printEvents(scan: Scan, options: ScanOptions): Promise<void> {
 async function submit(scan: Scan, options: ScanOptions): Promise<void> {
   requireJobs(scan, options);
   const { documentOf } = await import('#mainframe');
-  const { namespace, validFrom = new Date().toISOString(), reason } = options;
+  const { namespace, validFrom = new Date().toISOString(), reason, sourceCommit } = options;
   const model =
     options.name ??
     `scan/${namespace.replace('://', '/').replace(/[^\p{L}\p{N}_.@/:+-]+/gu, '-')}`.slice(0, 200);
-  const text = JSON.stringify(documentOf(scan, { model, validFrom, reason }));
+  const text = JSON.stringify(documentOf(scan, { model, validFrom, reason }, sourceCommit));
   if (text.length > MAX_SCAN_CHARACTERS) throw scanIsTooLarge();
   await withApi(options, 'writes', async (api) => {
     const { applyScan: result } = await api.graphql<{ applyScan: ModelResult }>(APPLY, {
@@ -158,8 +171,9 @@ async function submit(scan: Scan, options: ScanOptions): Promise<void> {
     });
     note(...result.warnings.map((warning) => formatProblem(model, warning, 'warning: ')));
     const calendar = await api.calendar();
-    printResult(options, { ...result, ...summaryOf(scan) }, () => [
+    printResult(options, { ...result, ...summaryOf(scan), sourceCommit }, () => [
       ...describeScan(scan, options),
+      ...(sourceCommit === undefined ? [] : ['', `The source is at git commit ${sourceCommit}.`]),
       '',
       ...describeChanges(result, calendar, options),
     ]);

@@ -12,6 +12,11 @@ export class CitationType {
   @Field() file!: string;
   @Field({ description: "SHA-256 of the file's bytes." }) digest!: string;
   @Field(() => String, { nullable: true, description: 'Of a workbook.' }) tab?: string;
+  @Field(() => String, {
+    nullable: true,
+    description: 'The git commit that was scanned. It ends in -dirty where files differed from it.',
+  })
+  sourceCommit?: string;
   @Field(() => Int, { description: 'The line or row, from 1.' }) line!: number;
 }
 

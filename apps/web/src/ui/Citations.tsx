@@ -9,6 +9,7 @@ graphql(`
     file
     digest
     tab
+    sourceCommit
     line
   }
 `);
@@ -55,7 +56,7 @@ export function Citations({ citations, origins, withDigest = false }: Props): Re
     <div className="citations">
       {places
         .slice(0, isCut ? FILES_AT_FIRST : undefined)
-        .map(({ file, digest, tab, runs, isOne }, index) => {
+        .map(({ file, digest, tab, sourceCommit, runs, isOne }, index) => {
           const isSheet = tab != null || !origins.includes('SCANNED') || /\.[ct]sv$/i.test(file);
           return (
             <small key={index} title={`SHA-256 ${digest}`}>
@@ -70,6 +71,7 @@ export function Citations({ citations, origins, withDigest = false }: Props): Re
                 , {isSheet ? 'row' : 'line'}
                 {isOne ? '' : 's'} {runs.slice(0, isCut ? RUNS_AT_FIRST : undefined).join(', ')}
                 {isCut && runs.length > RUNS_AT_FIRST && '…'}
+                {sourceCommit != null && `, git commit ${sourceCommit.replace(/^(\w{12})\w+/, '$1')}`}
                 {withDigest && (
                   <span className="under">
                     SHA-256 <code>{digest.slice(0, 12)}</code>

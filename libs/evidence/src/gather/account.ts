@@ -129,6 +129,7 @@ function byFile(citations: readonly Citation[]): EdgeRecord['citations'] {
           file: first.fileName,
           digest: first.digest,
           tab: first.tab ?? null,
+          ...(first.sourceCommit !== undefined && { sourceCommit: first.sourceCommit }),
           lines: ascending([first, ...others].map(({ line }) => line)),
         }
       : [],

@@ -101,10 +101,11 @@ const LINES_NAMED = 4;
 
 /** The dossier has every line, and each file's digest. */
 export function citationTexts({ citations }: EdgeRecord): string[] {
-  return citations.map(({ file, tab, lines }) => {
+  return citations.map(({ file, tab, sourceCommit, lines }) => {
+    const commit = sourceCommit?.replace(/^(\w{12})\w+/, '$1');
     const unit = (tab === null ? 'line' : 'row') + (lines.length > 1 ? 's' : '');
     const rest = lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : '';
-    return `${file}${tab === null ? '' : `, tab ${tab}`}, ${unit} ${lines.slice(0, LINES_NAMED).join(', ')}${rest}`;
+    return `${file}${tab === null ? '' : `, tab ${tab}`}, ${unit} ${lines.slice(0, LINES_NAMED).join(', ')}${rest}${commit === undefined ? '' : `, git commit ${commit}`}`;
   });
 }
 

@@ -19,6 +19,7 @@ export type FindingKind =
   | 'never-written'
   | 'written-online'
   | 'similar-names'
+  | 'odd-load-library'
   | 'shared-name'
   | 'duplicate-step'
   | 'ambiguous-member'

@@ -61,7 +61,10 @@ function formulasOfStore(
       values.push({ field: field.name, step, value: formulas.valueOf(step, 0, bytesOf(field)) });
   }
   const to = { kind: store.kind, name: store.name };
-  const ofFields = [...groupBy(values, ({ field }) => field)].map(([toField, same]) => {
+  const ofFields = [...groupBy(values, ({ field }) => field)].map(([toField, all]) => {
+    // Other kinds of record leave the field's bytes empty.
+    const given = all.filter(({ value }) => value.text !== 'INITIALIZE');
+    const same = given.length > 0 ? given : all;
     const differ =
       same.some(({ value }) => value.text !== same[0]?.value.text || value.uses.length > 0) &&
       same.length > 1;

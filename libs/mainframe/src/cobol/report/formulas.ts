@@ -271,6 +271,17 @@ function reusesTarget(step: Step, rivals: readonly Step[], formulas: Formulas): 
   );
 }
 
+function subscriptsOf({ item, repeats, displacement }: Place): string {
+  if (repeats.length > 0 || item.repeats.length === 0) return '';
+  let rest = displacement;
+  const subscripts = item.repeats.map(({ stride }) => {
+    const index = Math.floor(rest / stride);
+    rest -= index * stride;
+    return index + 1;
+  });
+  return `(${subscripts.join()})`;
+}
+
 /** Names some bytes of a place by the innermost item that holds them all. */
 function nameOf(place: Place, part: Interval = { start: 0, end: place.length }): Value {
   const start = place.offset - place.displacement + part.start;
@@ -279,7 +290,7 @@ function nameOf(place: Place, part: Interval = { start: 0, end: place.length }):
   let { item } = place;
   for (let inner; (inner = item.children.find((child) => child.name !== undefined && holds(child)));)
     item = inner;
-  const name = (item.name ?? 'FILLER') + (place.displacement > 0 ? ` + ${place.displacement}` : '');
+  const name = (item.name ?? 'FILLER') + subscriptsOf(place);
   if (item.offset === start && item.size === length) return plain(name);
   return { text: `${name}(${start - item.offset + 1}:${length})`, uses: [], isUnnamed: true };
 }
