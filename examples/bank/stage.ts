@@ -73,7 +73,8 @@ export class Stage {
   async attest(actor: Actor, name: string, reviewBy: string): Promise<void> {
     const report = await this.report(name);
     await attest(this.ledger, report, {
-      ...{ now: report.view, caller: this.caller(actor), lookback: 0 },
+      now: report.view,
+      caller: this.caller(actor),
       reviewBy: this.calendar.end(reviewBy),
       statement: 'Walked through with the owner of each source',
     });

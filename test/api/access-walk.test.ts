@@ -99,6 +99,7 @@ const OPERATIONS: Record<string, string[]> = {
   replayRejects: ADMINISTRATOR,
   reports: READERS,
   resolveRestatement: READERS,
+  voidFiling: READERS,
   resolveUpgrade: READERS,
   retentionDays: READERS,
   retireUnseenEdges: ['MODELER'],

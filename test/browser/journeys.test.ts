@@ -114,4 +114,13 @@ test('a report owner refiles, resolves the restatement and attests', async () =>
   await page.getByRole('region', { name: 'Attestation' }).getByText('Current').waitFor();
   await page.getByRole('link', { name: 'Home', exact: true }).click();
   await page.getByText('Nothing waits for you.').waitFor();
+
+  const { filings } = await demo.graphql(
+    '{ filings(of: { name: "liquidity-coverage" }, first: 1) { items { id } } }',
+  );
+  await page.goto(`/app/filings/${filings.items[0].id}`);
+  await page.getByRole('button', { name: 'Void' }).click();
+  await page.getByLabel('Reason').fill('It was only a draft');
+  await page.getByRole('dialog').getByRole('button', { name: 'Void' }).click();
+  await page.getByText('This filing is void: It was only a draft').waitFor();
 });

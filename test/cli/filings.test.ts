@@ -36,6 +36,9 @@ test('an owner files, sees the restatement, and resolves it', async () => {
   expect(await run('file report --period 2026-Q1 --filed 2026-04-10')).toMatch(
     /^Filing 3: report, 2026-01-01 to 2026-03-31\nstate +as filed, reconstructed\n/,
   );
+  expect(await run('file report --period 2026-Q1 --filed 2026-04-10')).toMatch(
+    /^This filing is on record already.*\nFiling 3:/,
+  );
   await apply('m', model('b', { validFrom: '2026-02-01', reason: 'It was b' }));
   expect(await run('filings --restated')).toBe(
     '3  report  2026-01-01 to 2026-03-31  filed 2026-04-10  RESTATED, reconstructed\n',
@@ -46,4 +49,8 @@ test('an owner files, sees the restatement, and resolves it', async () => {
   expect(await run('resolve 3 --as immaterial --reason Small')).toMatch(
     /state +immaterial.*Restated on .*commit 4 by admin.*It was b.*\+ report: from b .*Resolved on .* as immaterial \(commit 5 by ann\)\n {2}Small/s,
   );
+  expect(await run('void 3 --reason Mistaken')).toMatch(
+    /state +void.*Voided on .* by ann in commit 6: Mistaken/s,
+  );
+  expect(await run('filings')).toMatch(/^3 .* void/);
 });

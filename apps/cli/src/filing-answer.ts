@@ -1,5 +1,8 @@
 import { type Calendar, parseInstant } from '#time';
 import {
+  ATTESTATION,
+  type Attestation,
+  describeAttestation,
   describeDifference,
   describeRecord,
   DIFFERENCE,
@@ -26,14 +29,19 @@ export interface Filing {
 }
 
 export const WHOLE_FILING = `${FILING} pinned { asOf knownAt commit proposal } party { id name } ${RECORDED_BY}
-  restatements { cause commit { number at actor approver bypassedReview reason } differences { ${DIFFERENCE} } resolution { outcome } }
+  voidedBy { number at actor reason } attestation { ${ATTESTATION} }
+  restatements { cause lateEvents { senders summary runCount runs { node { name } runId at sender } } commit { number at actor approver bypassedReview reason } differences { ${DIFFERENCE} } resolution { outcome } }
   resolutions { outcome refiledAs ${RECORDED_BY} }`;
 export interface WholeFiling extends Filing, Recorded {
   readonly pinned: Moment;
+  readonly repeated?: boolean;
+  readonly voidedBy: { number: string; at: string; actor: string; reason: string } | null;
+  readonly attestation: Attestation | null;
   readonly party: { readonly name: string } | null;
   readonly restatements: readonly {
     cause: 'CORRECTION' | 'UPGRADE';
     commit: Recorded['recordedBy'];
+    lateEvents: { summary: string } | null;
     differences: readonly Difference[];
     resolution: object | null;
   }[];
@@ -60,7 +68,7 @@ export function filingRow(filing: Filing, calendar: Calendar): string[] {
 }
 
 export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] {
-  const { id, report, pinned, lookback, party, recordedBy, restatements, resolutions } = filing;
+  const { id, report, pinned, lookback, party, recordedBy, restatements, resolutions, voidedBy } = filing;
   const day = (instant = ''): string => calendar.day(parseInstant(instant));
   const facts = [
     ['state', stateOf(filing)],
@@ -73,9 +81,21 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
     ...(filing.reference === null ? [] : [['reference', filing.reference]]),
   ];
   return [
+    ...(filing.repeated ? ['This filing is on record already, so nothing was written.'] : []),
     styled('bold', `Filing ${id}: ${report.name}, ${periodOf(filing, calendar)}`),
     ...table(facts),
     ...(filing.cannotTell === null ? [] : [styled('yellow', filing.cannotTell)]),
+    filing.attestation
+      ? describeAttestation(filing.attestation, calendar)
+      : 'It was not attested when it was filed.',
+    ...(voidedBy
+      ? [
+          styled(
+            'yellow',
+            `Voided on ${day(voidedBy.at)} by ${voidedBy.actor} in commit ${voidedBy.number}: ${voidedBy.reason}`,
+          ),
+        ]
+      : []),
     ...(filing.reconstructed
       ? [
           styled(
@@ -84,7 +104,7 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
           ),
         ]
       : []),
-    ...restatements.flatMap(({ cause, commit, differences, resolution }): Line[] => [
+    ...restatements.flatMap(({ cause, commit, lateEvents, differences, resolution }): Line[] => [
       '',
       [
         styled(
@@ -93,10 +113,13 @@ export function describeFiling(filing: WholeFiling, calendar: Calendar): Line[] 
             ? `Restated on ${day(commit.at)}${cause === 'UPGRADE' ? ' by an upgrade of Varve' : ''}`
             : 'Would be restated',
         ),
-        styled('dim', ` (${describeRecord({ recordedBy: commit })})`),
+        styled(
+          'dim',
+          ` (${commit && lateEvents ? `commit ${commit.number}` : describeRecord({ recordedBy: commit })})`,
+        ),
         styled('yellow', resolution || filing.state !== 'RESTATED' ? '' : '  not resolved'),
       ],
-      ...(commit ? [`  ${commit.reason}`] : []),
+      ...(commit ? [`  ${lateEvents?.summary ?? commit.reason}`] : []),
       ...differences.flatMap((difference) => describeDifference(difference)),
     ]),
     ...resolutions.flatMap(({ outcome, refiledAs, recordedBy: by }): Line[] => [

@@ -4,6 +4,7 @@ import type { Ledger } from '#ledger';
 import { everywhere, type GraphNode, lineageOf, nodesWithIds, type View } from '#lineage';
 import { type Claim, type Filing, FILINGS_SOURCE, mustGet, type RecordedClaim, VarveError } from '#model';
 import { DAY, FOREVER, type Instant, type Period } from '#time';
+import { repeatFinder } from './repeats.js';
 import { sameNodeIn } from './upstream.js';
 
 /** A filing, as one view knows it. */
@@ -13,11 +14,14 @@ export interface Filed extends Filing {
   /** At the moment of the view that lists it. */
   readonly report: GraphNode;
   readonly claim: RecordedClaim<'filing'>;
+  /** It is there if an owner has said that the filing was recorded by mistake. */
+  readonly voiding: RecordedClaim<'voiding'> | null;
 }
 
 /** Those filed by the view's moment, the latest first. */
 export async function filingsIn(view: View): Promise<Filed[]> {
   const claims = await everywhere(view, 'filing');
+  const voidings = new Map((await everywhere(view, 'voiding')).map((one) => [one.value.filing, one]));
   const reports = await nodesWithIds(
     view,
     claims.map(({ subject }) => subject),
@@ -28,6 +32,7 @@ export async function filingsIn(view: View): Promise<Filed[]> {
       id: Number(claim.key),
       report: mustGet(reports, claim.subject),
       claim,
+      voiding: voidings.get(Number(claim.key)) ?? null,
     }))
     .sort((a, b) => b.filedAt - a.filedAt || b.id - a.id);
 }
@@ -58,13 +63,13 @@ export interface FilingRequest {
 
 const refuse = (message: string): VarveError => new VarveError('BAD_USER_INPUT', message);
 
-/** `report` is read at the time of the act. Gives the filing's id. */
+/** `report` is read at the time of the act. Gives the filing's id, which for a repeat is the first one's. */
 export async function recordFiling(
   ledger: Ledger,
   report: GraphNode,
   request: FilingRequest,
   views: Views,
-): Promise<number> {
+): Promise<{ id: number; repeated: boolean }> {
   const { caller, period, reference } = request;
   if (report.kind !== 'DATASET') throw refuse('Only a report or another dataset can be filed.');
   const party = await ownerActedFor(caller, report, 'file it', request.party);
@@ -76,15 +81,10 @@ export async function recordFiling(
     reconstructed: pinned.moment.head.at > times.filedAt,
     ...(reference != null && { reference }),
   };
+  const findRepeat = await repeatFinder(report, request, value, views);
   return ledger.write(async (draft) => {
-    const twin = (await draft.claims.about(report.ids, ['filing'])).find(({ value: other }) =>
-      isRepeat(other, value),
-    );
-    if (twin)
-      throw new VarveError(
-        'CONFLICT',
-        `That filing of ${report.name} is on record already, as filing ${twin.key}.`,
-      );
+    const first = await findRepeat(draft);
+    if (first !== null) return { id: first, repeated: true };
     const fact = { subject: report.id, aspect: 'filing', key: String(draft.commit), value } as const;
     const claim: Claim = {
       ...fact,
@@ -100,18 +100,8 @@ export async function recordFiling(
       author: caller.person,
       reason: request.reason ?? `File ${report.name}`,
     });
-    return draft.commit;
+    return { id: draft.commit, repeated: false };
   });
-}
-
-function isRepeat(a: Filing, b: Filing): boolean {
-  return (
-    a.period.from === b.period.from &&
-    a.period.to === b.period.to &&
-    a.producedAt === b.producedAt &&
-    a.filedAt === b.filedAt &&
-    a.commit === b.commit
-  );
 }
 
 type Times = Pick<Filing, 'producedAt' | 'producedFrom' | 'filedAt' | 'lookback'>;

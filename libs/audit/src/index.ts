@@ -1,5 +1,6 @@
 export { diffOf } from './diff.js';
 export { type Filed, filingsIn, recordFiling, requireFiling } from './filings.js';
+export { type LateEvents, lateEventsOf } from './late-runs.js';
 export { resolveRestatement } from './resolve.js';
 export {
   cannotTellOf,
@@ -17,3 +18,4 @@ export {
 export { sameNodeIn } from './upstream.js';
 export { resolveUpgrade, type UpgradeResolution } from './upgrades.js';
 export { producedFromOf } from './produced.js';
+export { voidFiling } from './void.js';

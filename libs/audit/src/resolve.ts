@@ -4,7 +4,7 @@ import type { Ledger } from '#ledger';
 import { type Claim, FILINGS_SOURCE, groupBy, type Resolution, unique, VarveError } from '#model';
 import { FOREVER } from '#time';
 import { type Filed, requireFiling } from './filings.js';
-import { cannotTellAfter, differencesAfter, resolutionsOf, type Sources, stateOf } from './restatements.js';
+import { cannotTellAfter, differencesAfter, type Sources, stateOf } from './restatements.js';
 
 export interface ResolveRequest {
   readonly caller: Caller;
@@ -20,6 +20,7 @@ const SETTLED = {
   AS_FILED: 'nothing upstream of it has changed',
   IMMATERIAL: 'its changes have been resolved as immaterial',
   REFILED: 'it has been refiled',
+  VOID: 'it is void',
 };
 
 /** Answers all that has changed upstream of a filing so far. `filing` is read at the time of the act. Gives the commit. */
@@ -42,8 +43,7 @@ export async function resolveRestatement(
       `More has changed upstream of filing ${id} since commit ${seenAt}. Read it again.`,
     );
   if (refiledAs != null) await checkRefiling(filing, outcome, refiledAs);
-  const known = (await resolutionsOf(filing)).length;
-  return recordResolutions(ledger, caller, reason, [{ filing, outcome, refiledAs, known }]);
+  return recordResolutions(ledger, caller, reason, [{ filing, outcome, refiledAs }]);
 }
 
 async function mayDifferAfter(filing: Filed, commit: number, sources: Sources): Promise<boolean> {
@@ -55,8 +55,6 @@ interface Answer {
   readonly filing: Filed;
   readonly outcome: Resolution['outcome'];
   readonly refiledAs?: number | null;
-  /** How many resolutions the filing had when it was read. */
-  readonly known: number;
 }
 
 /** Records an owner's answers in one commit, unless someone else has answered one of them meanwhile. */
@@ -71,10 +69,10 @@ export function recordResolutions(
   return ledger.write(async (draft) => {
     const subjects = unique(answers.map(({ filing }) => filing.claim.subject));
     const recorded = groupBy(await draft.claims.about(subjects, ['resolution']), ({ value }) => value.filing);
-    const claims = answers.map(({ filing, outcome, refiledAs, known }): Claim => {
-      if ((recorded.get(filing.id)?.length ?? 0) > known)
-        throw new VarveError('CONFLICT', `Someone has just resolved filing ${filing.id}. Read it again.`);
+    const claims = answers.map(({ filing, outcome, refiledAs }): Claim => {
       const commit = filing.report.view.snapshot.commit;
+      if (recorded.get(filing.id)?.some((one) => one.commit > commit))
+        throw new VarveError('CONFLICT', `Someone has just resolved filing ${filing.id}. Read it again.`);
       return {
         origin: 'MODELED',
         source: FILINGS_SOURCE,
@@ -100,6 +98,7 @@ async function checkRefiling(
   if (outcome !== 'REFILED')
     throw new VarveError('BAD_USER_INPUT', 'refiledAs goes with the outcome REFILED only.');
   const other = await requireFiling(report.view, refiledAs);
+  if (other.voiding) throw new VarveError('BAD_USER_INPUT', `Filing ${refiledAs} is void.`);
   const samePeriod = other.period.from === period.from && other.period.to === period.to;
   if (other.report.id !== report.id || !samePeriod || other.filedAt <= filedAt)
     throw new VarveError(

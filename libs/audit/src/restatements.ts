@@ -16,7 +16,7 @@ import type { Calendar } from '#time';
 import { type Filed, filingsIn } from './filings.js';
 import { wordsWithin } from './wording.js';
 
-export type FilingState = 'AS_FILED' | 'RESTATED' | 'CANNOT_TELL' | Resolution['outcome'];
+export type FilingState = 'AS_FILED' | 'RESTATED' | 'CANNOT_TELL' | 'VOID' | Resolution['outcome'];
 
 export interface Resolved extends Resolution {
   readonly claim: RecordedClaim<'resolution'>;
@@ -26,6 +26,7 @@ export interface Resolved extends Resolution {
 export interface Restatement {
   /** Null for a proposal that is read as if merged. */
   readonly commit: number | null;
+  readonly filing: Pin;
   readonly cause: 'CORRECTION' | 'UPGRADE';
   readonly differences: readonly Difference[];
   /** The first resolution made after it. */
@@ -35,6 +36,7 @@ export interface Restatement {
 /** A report at a past moment. It is a filing's, or has an id that no filing has. */
 export type Pin = Pick<Filed, 'id' | 'report' | 'producedAt' | 'commit' | 'lookback'> & {
   readonly claim: Pick<Filed['claim'], 'subject'>;
+  readonly voiding?: Filed['voiding'];
 };
 
 /** What reading a filing needs. */
@@ -94,10 +96,14 @@ class Pictures {
 
 const picturesOf = memoize((filing: Pin) => new Pictures(filing));
 
-/** Oldest first. */
+/** Oldest first. A refiling whose new filing is void has answered nothing, and is left out. */
 export async function resolutionsOf({ id, report, claim }: Pin): Promise<Resolved[]> {
   const claims = await report.view.snapshot.claims.about([claim.subject], ['resolution']);
-  return claims.filter(({ value }) => value.filing === id).map((one) => ({ ...one.value, claim: one }));
+  const voidings = await report.view.snapshot.claims.about(report.ids, ['voiding']);
+  const voided = new Set<number | undefined>(voidings.map(({ value }) => value.filing));
+  return claims
+    .filter(({ value }) => value.filing === id && !voided.has(value.refiledAs))
+    .map((one) => ({ ...one.value, claim: one }));
 }
 
 export function differencesAfter(filing: Pin, commit: number, sources: Sources): Promise<Difference[]> {
@@ -127,11 +133,14 @@ export async function cannotTellAfter(filing: Pin, commit: number, sources: Sour
 /** Why a change that its owner has not answered may have gone unseen. Null where none can have. */
 export async function cannotTellOf(filing: Pin, sources: Sources): Promise<string | null> {
   const last = (await resolutionsOf(filing)).at(-1);
-  return last?.outcome === 'REFILED' ? null : cannotTellAfter(filing, last?.commit ?? filing.commit, sources);
+  return filing.voiding || last?.outcome === 'REFILED'
+    ? null
+    : cannotTellAfter(filing, last?.commit ?? filing.commit, sources);
 }
 
 /** A refiled one stays so, since later changes are for the filing that took its place. */
 export async function stateOf(filing: Pin, sources: Sources): Promise<FilingState> {
+  if (filing.voiding) return 'VOID';
   const last = (await resolutionsOf(filing)).at(-1);
   if (last?.outcome === 'REFILED') return 'REFILED';
   const differs = (await differencesSinceFiled(filing, sources)).length > 0;
@@ -172,7 +181,13 @@ export async function restatementsOf(filing: Pin, sources: Sources): Promise<Res
         ? 'UPGRADE'
         : 'CORRECTION';
       return [
-        { commit, cause, differences, resolution: resolutions.find((one) => one.commit >= commit) ?? null },
+        {
+          commit,
+          filing,
+          cause,
+          differences,
+          resolution: resolutions.find((one) => one.commit >= commit) ?? null,
+        },
       ];
     }
     const [earlier, later] = [commits.slice(0, commits.length >> 1), commits.slice(commits.length >> 1)];
@@ -189,7 +204,7 @@ export async function restatementsOf(filing: Pin, sources: Sources): Promise<Res
   return [
     ...found.flat(),
     ...(proposed.length > 0
-      ? [{ commit: null, cause: 'CORRECTION' as const, differences: proposed, resolution: null }]
+      ? [{ commit: null, filing, cause: 'CORRECTION' as const, differences: proposed, resolution: null }]
       : []),
   ];
 }

@@ -6,7 +6,7 @@ import type { View } from '#lineage';
 import { VarveError } from '#model';
 import type { Filed } from './filings.js';
 import { recordResolutions } from './resolve.js';
-import { cannotTellOf, findFilings, resolutionsOf, restatementsOf, type Sources } from './restatements.js';
+import { cannotTellOf, findFilings, restatementsOf, type Sources } from './restatements.js';
 
 /**
  * Gives the keys of what only an upgrade changed between two commits' pictures of one instant. `changes` compares two
@@ -88,12 +88,6 @@ export async function resolveUpgrade(
     (isAlone ? resolved : left).push(filing);
   }
   if (dryRun || resolved.length === 0) return { resolved, left, commit: null };
-  const answers = await Promise.all(
-    resolved.map(async (filing) => ({
-      filing,
-      outcome: 'IMMATERIAL' as const,
-      known: (await resolutionsOf(filing)).length,
-    })),
-  );
+  const answers = resolved.map((filing) => ({ filing, outcome: 'IMMATERIAL' as const }));
   return { resolved, left, commit: await recordResolutions(ledger, caller, reason, answers) };
 }

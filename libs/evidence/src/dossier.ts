@@ -35,7 +35,7 @@ export interface Dossier {
 
 /** A limit on what the dossier is worth as evidence. Every rendering shows each one. */
 export interface Notice {
-  readonly kind: 'SIMULATED' | 'RECONSTRUCTED' | 'TRUNCATED' | 'BYPASSED_REVIEW' | 'UNREVIEWED';
+  readonly kind: 'VOID' | 'SIMULATED' | 'RECONSTRUCTED' | 'TRUNCATED' | 'BYPASSED_REVIEW' | 'UNREVIEWED';
   readonly message: string;
 }
 
@@ -53,7 +53,9 @@ export interface FilingRecord {
   readonly party: PartyRecord | null;
   readonly reference: string | null;
   readonly reconstructed: boolean;
-  readonly state: 'AS_FILED' | 'RESTATED' | 'IMMATERIAL' | 'REFILED' | 'CANNOT_TELL';
+  readonly state: 'AS_FILED' | 'RESTATED' | 'IMMATERIAL' | 'REFILED' | 'CANNOT_TELL' | 'VOID';
+  /** The commit that voided it. */
+  readonly voidedBy?: number;
   /** Why a change that its owner has not answered may have gone unseen. */
   readonly cannotTell?: string;
 }
@@ -61,6 +63,18 @@ export interface FilingRecord {
 /** A later commit that changed the past upstream of the report. */
 export interface Correction {
   readonly commit: number;
+  /** It is there if the commit stored events. */
+  readonly lateEvents?: {
+    readonly senders: readonly string[];
+    readonly runs: readonly {
+      readonly node: Place;
+      readonly runId: string | null;
+      readonly at: Time;
+      readonly sender: string;
+    }[];
+    readonly runCount: number;
+    readonly summary: string;
+  };
   readonly differences: readonly Change[];
   readonly resolution: {
     readonly outcome: 'IMMATERIAL' | 'REFILED';
@@ -101,6 +115,30 @@ export interface Account {
   readonly attestation: AttestationRecord | null;
   readonly findings: readonly FindingRecord[];
   readonly coverage: Readonly<Record<Measure, Share>>;
+  /** A pack of version 0.1.0 lacks it. */
+  readonly runs?: RunsRecord;
+}
+
+/** What the runs upstream showed at `asOf`. */
+export interface RunsRecord {
+  readonly failures: readonly {
+    readonly kind: string;
+    readonly node: Place;
+    readonly since: Time;
+    readonly message: string;
+    readonly job: string;
+    readonly runId: string;
+    readonly checks: readonly {
+      readonly name: string;
+      readonly column: string | null;
+      readonly expected: string | null;
+      readonly actual: string | null;
+    }[];
+  }[];
+  readonly jobsWithRuns: number;
+  /** Nothing can be told of these. */
+  readonly jobsWithoutRuns: number;
+  readonly truncated: boolean;
 }
 
 export type Gap = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';

@@ -10,9 +10,11 @@ import {
   VarveError,
 } from '#model';
 import { DAY, FOREVER, type Instant } from '#time';
+import { differencesOverTime } from './over-time.js';
 import { ownerActedFor } from './authority.js';
 import { partiesIn, type Party } from './parties.js';
-import { type Difference, differencesBetween, filedPictureOf } from './picture.js';
+import { type Difference, filedPictureOf } from './picture.js';
+import { ownLookbackOf } from './report-period.js';
 import { mayNotTell, pastTheLimit } from './verdicts.js';
 
 /** Opens the model at another moment. */
@@ -26,13 +28,15 @@ export interface AttestOptions {
   readonly caller: Caller;
   readonly party?: string | null;
   readonly reviewBy?: Instant | null;
-  readonly lookback: number;
+  /** By default the report's own period. */
+  readonly lookback?: number | null;
   readonly statement?: string | null;
 }
 
 /** Vouches for a report's upstream as it is at the node's moment. */
 export async function attest(ledger: Ledger, report: GraphNode, options: AttestOptions): Promise<Standing> {
-  const { now, caller, lookback } = options;
+  const { now, caller } = options;
+  const lookback = options.lookback ?? (await ownLookbackOf(report));
   const { asOf, snapshot } = report.view;
   const reviewBy = options.reviewBy ?? asOf + REVIEW_AFTER;
   if (report.kind !== 'DATASET')
@@ -105,10 +109,25 @@ export interface Standing {
 
 const standingsIn = perView<Map<string, Promise<Standing | null>>>(() => new Map());
 
-/** Of the attestations of moments up to the node's, the latest one's. */
-export function attestationOf(report: GraphNode, views: Views): Promise<Standing | null> {
-  return getOrCreate(standingsIn(report.view), report.id, async () => {
-    const claims = await report.view.holding(report.ids, 'attestation');
+/**
+ * Of the attestations of moments up to the node's, the latest one's. A report is often attested after it is produced
+ * and before it is filed, so with `filedAt` one of that time counts too, unless only the earlier one is current.
+ */
+export async function attestationOf(
+  report: GraphNode,
+  views: Views,
+  filedAt?: Instant,
+): Promise<Standing | null> {
+  const earlier = await latestBy(report.view.asOf, report, views);
+  if (filedAt === undefined) return earlier;
+  const later = await latestBy(filedAt, report, views);
+  return earlier?.current && !later?.current ? earlier : later;
+}
+
+function latestBy(until: Instant, report: GraphNode, views: Views): Promise<Standing | null> {
+  return getOrCreate(standingsIn(report.view), `${report.id} ${until}`, async () => {
+    const view = until === report.view.asOf ? report.view : report.view.at(until);
+    const claims = await view.holding(report.ids, 'attestation');
     const [claim] = claims.toSorted((a, b) => b.from - a.from || b.id - a.id);
     if (!claim) return null;
     const { asOf, commit, lookback, party, reviewBy } = claim.value;
@@ -118,7 +137,7 @@ export function attestationOf(report: GraphNode, views: Views): Promise<Standing
       filedPictureOf(then, lookback),
       filedPictureOf(report, lookback),
     ]);
-    const changes = differencesBetween(before, after);
+    const changes = differencesOverTime(before, asOf, after, report.view.asOf);
     const overdue = report.view.asOf >= reviewBy;
     // What a cut-off walk did not see cannot be vouched for.
     const isCut = mayNotTell(report.view) && (before.truncated || after.truncated);

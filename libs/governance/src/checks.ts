@@ -154,7 +154,7 @@ async function isSelected({ kind, types, critical }: Check, node: GraphNode): Pr
 async function meets(
   { require, role, facet = '', days = Infinity }: Check,
   node: GraphNode,
-  { views }: Inspection,
+  { views, filedAt }: Inspection,
 ): Promise<boolean> {
   switch (require) {
     case 'owner':
@@ -168,7 +168,7 @@ async function meets(
       return (await facetKeysOf(node))?.has(facet) ?? true;
     default: {
       if (node.kind === 'JOB') return true;
-      const standing = await attestationOf(node, views);
+      const standing = await attestationOf(node, views, filedAt);
       return standing !== null && standing.current && node.view.asOf - standing.attested.asOf <= days * DAY;
     }
   }

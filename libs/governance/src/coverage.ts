@@ -1,11 +1,12 @@
 import type { GraphNode, View } from '#lineage';
 import { type Origin, ORIGINS, VarveError } from '#model';
 import { attestationOf, type Standing } from './attestation.js';
-import type { Finding, Inspection } from './finding.js';
+import type { Finding, Inquiry } from './finding.js';
 import { findingsOf, type Survey, surveyOf } from './findings.js';
 import { isCritical, isDefined } from './glossary.js';
 import { hasOwner } from './ownership.js';
 import { isTraced, type Tracing } from './report-fields.js';
+import { ownLookbackOf } from './report-period.js';
 import { mayNotTell, pastTheLimit } from './verdicts.js';
 
 export interface Share {
@@ -29,6 +30,7 @@ export interface Coverage extends Record<
   Share
 > {
   readonly view: View;
+  readonly lookback: number;
   readonly survey: Survey;
   readonly report: GraphNode;
   readonly fields: readonly FieldCoverage[];
@@ -43,9 +45,10 @@ function shareOf<T>(items: readonly T[], counts: (item: T) => boolean, cannotTel
   return { count: items.filter(counts).length, total: items.length, ...(cannotTell && { cannotTell }) };
 }
 
-export async function coverageOf(report: GraphNode, inspection: Inspection): Promise<Coverage> {
+export async function coverageOf(report: GraphNode, inquiry: Inquiry): Promise<Coverage> {
   if (report.kind !== 'DATASET')
     throw new VarveError('BAD_USER_INPUT', 'Coverage is of a report or another dataset.');
+  const inspection = { ...inquiry, lookback: inquiry.lookback ?? (await ownLookbackOf(report)) };
   const survey = await surveyOf(report, inspection.lookback);
   const { upstream, traces } = survey;
   const fields = await Promise.all(
@@ -65,13 +68,14 @@ export async function coverageOf(report: GraphNode, inspection: Inspection): Pro
       };
     }),
   );
-  const attestation = await attestationOf(report, inspection.views);
+  const attestation = await attestationOf(report, inspection.views, inspection.filedAt);
   const ofLines = fields.find(({ cannotTell }) => cannotTell !== null)?.cannotTell;
   const ofUpstream = upstream.truncated && mayNotTell(report.view) ? pastTheLimit(report.view) : null;
   const ofAttestation =
     attestation?.changes.length === 0 && !attestation.overdue ? attestation.cannotTell : null;
   return {
     ...{ view: report.view, survey, report, fields, attestation },
+    lookback: inspection.lookback,
     traced: shareOf(fields, ({ tracing }) => isTraced(tracing), ofLines),
     tracedExactly: shareOf(fields, ({ tracing }) => tracing === 'EXACT', ofLines),
     owned: shareOf(fields, ({ owned }) => owned),

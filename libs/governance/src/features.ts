@@ -50,6 +50,8 @@ export interface Feature {
   readonly wording?: RuleWording;
   /** Of a calculation: its other texts within the lookback. */
   readonly earlier?: readonly string[];
+  /** Of an edge or a rule: runs alone have shown the edge, so it can come and go with its job's cycle. */
+  readonly observed?: boolean;
   /** The aspect that it states, where it is compared as it is stated. */
   readonly stated?: Comparison;
 }

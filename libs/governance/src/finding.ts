@@ -1,6 +1,6 @@
 import { byName, type GraphNode } from '#lineage';
 import { byText, uniqueBy } from '#model';
-import type { Calendar } from '#time';
+import type { Calendar, Instant } from '#time';
 import type { Views } from './attestation.js';
 import type { DefinedPolicy } from './policies.js';
 
@@ -32,7 +32,12 @@ export interface Inspection {
   readonly views: Views;
   readonly calendar: Calendar;
   readonly lookback: number;
+  /** It is given for a filed report, whose attestations up to then count. */
+  readonly filedAt?: Instant;
 }
+
+/** Without a lookback, each report has its own. */
+export type Inquiry = Omit<Inspection, 'lookback'> & { readonly lookback?: number | null };
 
 export function inOrder(findings: readonly Finding[]): Finding[] {
   const rank = ({ kind }: Finding): number => FINDING_KINDS.indexOf(kind);

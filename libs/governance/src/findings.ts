@@ -12,7 +12,8 @@ import { count, mustGet } from '#model';
 import { spreadAround, spreadEverywhere } from './applied-policies.js';
 import { attestationOf } from './attestation.js';
 import { violationsIn } from './checks.js';
-import { type Finding, inOrder, type Inspection } from './finding.js';
+import { type Finding, inOrder, type Inquiry, type Inspection } from './finding.js';
+import { ownLookbackOf } from './report-period.js';
 import { subjectsAsNodes } from './glossary.js';
 import { hasOwner } from './ownership.js';
 import { requirePolicy } from './policies.js';
@@ -51,19 +52,20 @@ export async function findingsOf(survey: Survey, inspection: Inspection): Promis
 }
 
 /** Of every report, of every policy's checks wherever it reaches, and of every attestation. */
-export async function findingsIn(
-  view: View,
-  inspection: Inspection,
-  onlyOf?: string | null,
-): Promise<Finding[]> {
+export async function findingsIn(view: View, inquiry: Inquiry, onlyOf?: string | null): Promise<Finding[]> {
+  const inspection = { ...inquiry, lookback: inquiry.lookback ?? 0 };
   const findings = [await violationsIn(await spreadEverywhere(view, inspection.lookback), inspection)];
   if (onlyOf != null) {
     const wanted = await requirePolicy(view, onlyOf);
     return inOrder(findings.flat().filter(({ policy }) => policy === wanted));
   }
   findings.push(await renamesEverywhere(view, inspection));
-  for (const report of await reportsIn(view))
-    findings.push(await findingsUpstream(await surveyOf(report, inspection.lookback), inspection));
+  for (const report of await reportsIn(view)) {
+    const lookback = inquiry.lookback ?? (await ownLookbackOf(report));
+    // A longer lookback can carry a policy further than the search of the whole model did.
+    const find = lookback === inspection.lookback ? findingsUpstream : findingsOf;
+    findings.push(await find(await surveyOf(report, lookback), { ...inspection, lookback }));
+  }
   for (const attested of await subjectsAsNodes(view, await everywhere(view, 'attestation')))
     findings.push(await lapsesOf(attested, inspection));
   return inOrder(findings.flat());
@@ -163,8 +165,8 @@ async function resumptionsIn({ view, nodes }: Lineage, { calendar }: Inspection)
   });
 }
 
-async function lapsesOf(node: GraphNode, { views, calendar }: Inspection): Promise<Finding[]> {
-  const standing = await attestationOf(node, views);
+async function lapsesOf(node: GraphNode, { views, calendar, filedAt }: Inspection): Promise<Finding[]> {
+  const standing = await attestationOf(node, views, filedAt);
   if (!standing) return [];
   const { attested, changes, overdue, reviewBy, cannotTell } = standing;
   const which = `Its attestation of ${calendar.day(attested.asOf)}`;

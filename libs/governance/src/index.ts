@@ -39,3 +39,4 @@ export {
 } from './picture.js';
 export { exceptionsOf, type PolicyException } from './exceptions.js';
 export { calculationChangesOn } from './calculation-features.js';
+export { ownLookbackOf, standingFilingsOf } from './report-period.js';

@@ -34,7 +34,10 @@ export async function pictureOf(
   const features = [
     ...(await Promise.all(nodes.map((node) => featuresOfNode(node, lookback)))).flat(),
     ...(await statedFeaturesOf(view, nodes)),
-    ...edges.flatMap((edge) => featuresOfEdge(edge, (id) => mustGet(byId, id))),
+    ...edges.flatMap((edge) => {
+      const observed = edge.recent.every(({ claim }) => claim.origin === 'OBSERVED');
+      return featuresOfEdge(edge, (id) => mustGet(byId, id)).map((feature) => ({ ...feature, observed }));
+    }),
   ];
   return {
     features: new Map(features.map((feature) => [feature.key, feature])),

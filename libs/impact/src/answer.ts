@@ -45,24 +45,28 @@ export function answerOf(
     ),
   ]);
   const touches = all.flatMap(({ node, policies }) => policies.map((policy) => ({ policy, node })));
-  const [byParty, byPolicy] = [
-    groupBy(stakes, ({ party }) => party.id),
-    groupBy(touches, ({ policy }) => policy.id),
-  ];
+  const byPolicy = groupBy(touches, ({ policy }) => policy.id);
   const isRegulation = ({ kind }: DefinedPolicy): number => Number(kind === 'regulation');
   return {
     ...{ ...heading, notes, limits, reports, datasets, jobs },
     truncated: limits.length > 0,
     stalledReports: [],
-    owners: uniqueBy(stakes, ({ party }) => party.id).map(({ party }) => ({
-      party,
-      stakes: byParty.get(party.id) ?? [],
-    })),
+    owners: byParty(stakes),
     unowned: all.filter(({ owners }) => !owners.some(({ role }) => role === OWNER)).map(({ node }) => node),
     policies: uniqueBy(touches, ({ policy }) => policy.id)
       .map(({ policy }) => ({ policy, nodes: byPolicy.get(policy.id)?.map(({ node }) => node) ?? [] }))
       .sort((a, b) => isRegulation(b.policy) - isRegulation(a.policy) || byText(a.policy.id, b.policy.id)),
   };
+}
+
+export function byParty(
+  stakes: readonly { party: Party; node: GraphNode; role: string }[],
+): Impact['owners'] {
+  const groups = groupBy(stakes, ({ party }) => party.id);
+  return uniqueBy(stakes, ({ party }) => party.id).map(({ party }) => ({
+    party,
+    stakes: groups.get(party.id) ?? [],
+  }));
 }
 
 const nodeLoaderIn = perView((view) =>

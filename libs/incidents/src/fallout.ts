@@ -81,10 +81,12 @@ export async function falloutOf(
 async function filingsKnown(view: View, calendar: Calendar): Promise<Produced[]> {
   const wary = readsWarily(view);
   const filings = await filingsIn(wary ? view.at(Math.max(view.asOf, view.moment.head.at)) : view);
-  return filings.map((one) => ({
-    ...one,
-    producedFrom: wary ? producedFromOf(one, calendar) : one.producedAt,
-  }));
+  return filings
+    .filter(({ voiding }) => !voiding)
+    .map((one) => ({
+      ...one,
+      producedFrom: wary ? producedFromOf(one, calendar) : one.producedAt,
+    }));
 }
 
 function spellOf({ stay: { arrival, end, isVersioned }, certainty, by, unbounded }: Holding): BadSpell {

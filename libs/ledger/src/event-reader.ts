@@ -24,6 +24,11 @@ export interface EventBody {
   readonly text: string | null;
 }
 
+interface SentRun extends Pick<StoredEvent, 'runId' | 'at'> {
+  readonly source: NodeId;
+  readonly sender: string;
+}
+
 interface Since {
   readonly source: NodeId;
   readonly from: Instant;
@@ -192,6 +197,21 @@ export class EventReader {
        FROM events e WHERE id = ANY($1::bigint[])`,
       [ids],
     );
+  }
+
+  /** Gives the runs of which one commit stored events, the earliest first. Events with no run count once for each source. */
+  async runsStoredBy(commit: number): Promise<SentRun[]> {
+    const rows = await this.session.sql.rows<Omit<SentRun, 'sender'> & { sender: string | null }>(
+      `SELECT e.source, e.run_id AS "runId", min(e.at) AS at, (SELECT name FROM principals WHERE id = e.sender) AS sender
+       FROM commits k JOIN events e ON e.id > k.last_event - k.event_count AND e.id <= k.last_event
+       WHERE k.number = $1 GROUP BY e.source, e.run_id, e.sender ORDER BY min(e.at), min(e.id)`,
+      [commit],
+    );
+    return rows.map((row) => ({
+      ...row,
+      runId: fromNullableColumn(row.runId),
+      sender: fromNullableColumn(row.sender) ?? ERASED,
+    }));
   }
 
   /** Gives those of these events whose bodies are gone. */

@@ -218,6 +218,7 @@ const REGISTRY: { readonly [A in Aspect]: AspectTraits<A> } = {
     describe: ({ value }) =>
       `restatement of filing ${value.filing} resolved as ${value.outcome.toLowerCase()}`,
   },
+  voiding: { ...SIGNED, describe: ({ value }) => `filing ${value.filing} voided` },
 
   retired: {
     ...MODELED,

@@ -83,6 +83,8 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   /** Its key is the number of the commit that recorded it, which is also its id. */
   filing: Filing;
   resolution: Resolution;
+  /** An owner's word that a filing was recorded by mistake. */
+  voiding: { readonly filing: number };
 
   retired: Mark;
   /** Of a job: these edges ran again after `node` was retired at `retiredAt`. */

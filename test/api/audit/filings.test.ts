@@ -190,7 +190,7 @@ test('one entered late keeps what was known when it was filed, or else is labell
   expect(await file({ filedAt })).toMatchObject({ reconstructed: false, state: 'RESTATED' });
   expect(await file({ filedAt, commit })).toMatchObject({ reconstructed: true, state: 'AS_FILED' });
   expect(await file({ filedAt: '2026-04-10' })).toMatchObject({ reconstructed: true });
-  await expect(file({ filedAt })).rejects.toThrow('is on record already');
+  await expect(file({ filedAt, lookback: 200 })).rejects.toThrow('is on record already');
 });
 
 test('a filing that makes no sense is refused, and so is anyone but an owner', async () => {

@@ -267,7 +267,7 @@ test('a report at a moment shows the corrections since, and nothing that is only
   expect(dossier).toMatchObject({
     filing: null,
     corrections: [{ commit: correction, resolution: null }],
-    question: { lookback: 0, commit: filing },
+    question: { lookback: 38, commit: filing },
   });
   expect(namesIn(dossier.asKnownThen)).not.toContain('old-rates');
 

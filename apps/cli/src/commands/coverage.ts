@@ -55,6 +55,7 @@ interface Coverage extends Record<
 > {
   readonly at: Moment;
   readonly report: Place;
+  readonly lookback: number;
   readonly origins: readonly (Share & { origin: string })[];
   readonly fields: readonly {
     node: Place;
@@ -68,21 +69,21 @@ interface Coverage extends Record<
   readonly findings: readonly Finding[];
 }
 
-type Options = NodeOptions & { readonly lookback: number };
+type Options = NodeOptions & { readonly lookback?: number };
 
 const FINDING = `kind node { ${PLACE} } message policy { id } uncertain`;
 const SHARES = ['traced', 'tracedExactly', 'owned', 'defined', 'attested', 'upstreamOwned'];
-const COVERAGE = `query ($of: NodeRef!, $at: At, $lookback: Int!) {
+const COVERAGE = `query ($of: NodeRef!, $at: At, $lookback: Int) {
   coverage(of: $of, at: $at, lookback: $lookback) {
-    ${MOMENT_FIELDS} report { ${PLACE} } truncated
+    ${MOMENT_FIELDS} report { ${PLACE} } lookback truncated
     ${SHARES.map((share) => `${share} { count total cannotTell }`).join(' ')} origins { origin count total cannotTell }
     fields { node { field } tracing cannotTell owned defined critical } attestation { ${ATTESTATION} } findings { ${FINDING} }
   }
 }`;
-const FINDINGS = `query ($at: At, $lookback: Int!, $first: Int!, $after: String) {
+const FINDINGS = `query ($at: At, $lookback: Int, $first: Int!, $after: String) {
   page: findings(at: $at, lookback: $lookback, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FINDING} } }
 }`;
-const ATTEST = `mutation ($of: NodeRef!, $at: At, $lookback: Int!, $reviewBy: Instant, $party: ID, $statement: String) {
+const ATTEST = `mutation ($of: NodeRef!, $at: At, $lookback: Int, $reviewBy: Instant, $party: ID, $statement: String) {
   attest(of: $of, at: $at, lookback: $lookback, reviewBy: $reviewBy, party: $party, statement: $statement) { ${ATTESTATION} }
 }`;
 
@@ -91,7 +92,11 @@ const asFlag = (kind: string): string => kind.toLowerCase().replaceAll('_', '-')
 function reportCommand(program: Command, usage: string, description: string): Command {
   return withAt(storeCommand(program, usage, description))
     .option('--namespace <namespace>', 'needed where the name is not unique')
-    .option('--lookback <days>', 'take in the edges that held within these days', wholeNumber(0, 36_500), 0);
+    .option(
+      '--lookback <days>',
+      "take in the edges that held within these days (default: the report's period and a week)",
+      wholeNumber(0, 36_500),
+    );
 }
 
 async function coverageOf(api: Api, name: string, options: Options): Promise<Coverage> {
@@ -209,7 +214,10 @@ function describeCoverage(coverage: Coverage, calendar: Calendar): Line[] {
   });
   const changes = attestation?.changes ?? [];
   return [
-    [styled('bold', report.name), ` ${describeMoment(at, calendar)}`],
+    [
+      styled('bold', report.name),
+      ` ${describeMoment(at, calendar)}, looking back ${count(coverage.lookback, 'day')}`,
+    ],
     ...['', styled('bold', 'Fields'), ...shares.slice(0, 5)],
     ...['', styled('bold', 'Upstream'), ...shares.slice(5)],
     ...(lacking.length > 0 ? ['', styled('bold', 'Fields that fall short'), ...table(lacking)] : []),

@@ -35,7 +35,11 @@ export function addEvidence(program: Command): void {
     .option('--namespace <namespace>', 'needed where the name is not unique')
     .option('--as-of <time>', 'when it was true: a date, or an RFC 3339 time', time);
   withKnownAt(command)
-    .option('--lookback <days>', 'take in the flows that ended within so many days', wholeNumber(0, 36_500))
+    .option(
+      '--lookback <days>',
+      "take in the flows that ended within so many days (default: the report's period and a week)",
+      wholeNumber(0, 36_500),
+    )
     .option('--out <file>', 'where to write the zip; by default a name made from the question')
     .option('--force', 'replace the file if it exists')
     .action((name: string | undefined, options: Options) => {

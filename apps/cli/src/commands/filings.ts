@@ -26,13 +26,16 @@ import { list, listingEnd, PAGE_FIELDS, withLimit } from '../pages.js';
 import { type Days, period } from '../periods.js';
 
 const FILINGS = `query ($of: NodeRef, $waiting: Boolean!, $at: At, $first: Int!, $after: String) {
-  page: filings(of: $of, waiting: $waiting, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FILING} } }
+  page: filings(of: $of, waiting: $waiting, includeVoid: true, at: $at, first: $first, after: $after) { ${PAGE_FIELDS} items { ${FILING} } }
 }`;
 const SHOW = `query ($id: ID!, $at: At) { filing(id: $id, at: $at) { ${WHOLE_FILING} } }`;
 const RECORD = `mutation ($of: NodeRef!, $first: Instant!, $last: Instant!, $produced: Instant, $filed: Instant, $commit: ID,
   $lookback: Int, $party: ID, $reference: String, $reason: String) {
   filing: recordFiling(of: $of, periodFrom: $first, periodTo: $last, producedAt: $produced, filedAt: $filed, commit: $commit,
-    lookback: $lookback, party: $party, reference: $reference, reason: $reason) { ${WHOLE_FILING} }
+    lookback: $lookback, party: $party, reference: $reference, reason: $reason) { repeated ${WHOLE_FILING} }
+}`;
+const VOID = `mutation ($id: ID!, $reason: String!, $party: ID) {
+  filing: voidFiling(filing: $id, reason: $reason, party: $party) { ${WHOLE_FILING} }
 }`;
 const RESOLVE = `mutation ($id: ID!, $outcome: RestatementOutcome!, $reason: String!, $refiledAs: ID, $seenAt: ID, $party: ID) {
   filing: resolveRestatement(filing: $id, outcome: $outcome, reason: $reason, refiledAs: $refiledAs, seenAt: $seenAt, party: $party) {
@@ -112,6 +115,15 @@ export function addFilingCommands(program: Command): void {
   ).action((id: string, options: StoreOptions & AtOptions) =>
     withApi(options, 'reads', (api) => printFiling(api, options, SHOW, { id, at: atOf(options) })),
   );
+
+  storeCommand(program, 'void <filing>', 'say, as its owner, that a filing was recorded by mistake')
+    .requiredOption('--reason <text>', 'why')
+    .option('--party <id>', 'which owner, if you belong to several')
+    .action((id: string, options: StoreOptions & { reason: string; party?: string }) =>
+      withApi(options, 'reads', (api) =>
+        printFiling(api, options, VOID, { id, reason: options.reason, party: options.party }),
+      ),
+    );
 
   storeCommand(program, 'resolve <filing>', 'answer, as its owner, the restatement of a filing')
     .addOption(

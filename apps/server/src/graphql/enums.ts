@@ -50,7 +50,7 @@ export const CommitKindEnum = enumOf('CommitKind', 'What made a commit.', {
   ACCESS: 'A role, a membership or a key was given or taken.',
   SETTING: 'A setting of the store changed.',
   ATTESTATION: "An owner vouched for a report's lineage.",
-  FILING: 'An owner recorded a filing, or resolved its restatement.',
+  FILING: 'An owner recorded or voided a filing, or resolved its restatement.',
   ERASURE: 'An administrator erased texts, names or events.',
   EXPIRY: "Events' bodies were erased for their age.",
 });

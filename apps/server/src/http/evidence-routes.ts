@@ -85,5 +85,5 @@ function whileWanted(
 async function subjectOf(body: unknown, ledger: Ledger): Promise<Subject> {
   if (typeof body === 'object' && body !== null && 'filing' in body) return checked(ofFiling, body);
   const { report, at, lookback: days } = checked(ofReport, body);
-  return { report, at: await readDates(ledger, ledger.moments(), at ?? {}, 'at.'), lookback: days ?? 0 };
+  return { report, at: await readDates(ledger, ledger.moments(), at ?? {}, 'at.'), lookback: days };
 }

@@ -7,8 +7,9 @@ import { graphql } from '../generated/index.js';
 import { CompareGraph } from '../graph/CompareGraph.js';
 import { DiagnosisCard } from '../runs/DiagnosisCard.js';
 import { useDates } from '../time/dates.js';
+import { DialogButton } from '../ui/DialogButton.js';
 import { Loaded } from '../ui/Loaded.js';
-import { count } from '../ui/marks.js';
+import { Badge, count } from '../ui/marks.js';
 import { Card, Page } from '../ui/Page.js';
 import { FilingBadges, RecordedBy } from '../ui/records.js';
 import { Facts } from '../ui/Table.js';
@@ -16,6 +17,7 @@ import { nodeParams, TODAY, useAt, useHref } from '../url/params.js';
 import { EvidenceButton } from './EvidenceButton.js';
 import { whenProduced } from './produced.js';
 import { Restatements } from './Restatements.js';
+import { VoidDialog } from './VoidDialog.js';
 
 const FILING = graphql(`
   query Filing($id: ID!, $at: At) {
@@ -50,8 +52,28 @@ const FILING = graphql(`
       recordedBy {
         ...Record
       }
+      voidedBy {
+        ...Record
+      }
+      attestation {
+        current
+        recordedBy {
+          ...Record
+        }
+      }
       restatements {
         cause
+        lateEvents {
+          senders
+          runCount
+          runs {
+            node {
+              ...Place
+            }
+            runId
+            at
+          }
+        }
         commit {
           ...Record
         }
@@ -89,7 +111,18 @@ export default function FilingPage(): ReactNode {
           </span>
         )
       }
-      actions={filing && <EvidenceButton subject={{ filing: id }} />}
+      actions={
+        filing && (
+          <>
+            {filing.report.mine && filing.report.at.proposal == null && !filing.voidedBy && (
+              <DialogButton label="Void" className="button">
+                {(close) => <VoidDialog filing={id} close={close} />}
+              </DialogButton>
+            )}
+            <EvidenceButton subject={{ filing: id }} />
+          </>
+        )
+      }
     >
       <Loaded query={query}>{(data) => <Filing {...data} />}</Loaded>
     </Page>
@@ -98,13 +131,20 @@ export default function FilingPage(): ReactNode {
 
 function Filing({ filing }: FilingQuery): ReactNode {
   const [href, dates] = [useHref(), useDates()];
-  const { report, pinned, lookback } = filing;
+  const { report, pinned, lookback, voidedBy, attestation } = filing;
   const { kind, namespace, name } = report;
   const asFiled = { asOf: pinned.asOf, commit: pinned.commit };
   const now = { asOf: pinned.asOf, commit: report.at.commit, proposal: report.at.proposal };
   const inGraph = { ...TODAY, ...nodeParams(report), lookback: String(lookback) };
   return (
     <>
+      {voidedBy && (
+        <p className="notice warn">
+          <span>
+            This filing is void: {voidedBy.reason} <RecordedBy commit={voidedBy} />
+          </span>
+        </p>
+      )}
       {filing.reconstructed && (
         <p className="notice warn">
           This filing is reconstructed: it is pinned to a commit made after it was filed, so it does not show
@@ -125,6 +165,16 @@ function Filing({ filing }: FilingQuery): ReactNode {
                 </>
               ),
               'Looks back': count(lookback, 'day'),
+              Attestation: attestation ? (
+                <>
+                  <Badge tone={attestation.current ? 'good' : 'warn'}>
+                    {attestation.current ? 'Current' : 'Not current'}
+                  </Badge>{' '}
+                  <RecordedBy commit={attestation.recordedBy} />
+                </>
+              ) : (
+                'None when it was filed'
+              ),
               Entered: <RecordedBy commit={filing.recordedBy} />,
             }}
           />
@@ -155,7 +205,12 @@ function Filing({ filing }: FilingQuery): ReactNode {
           />
         </div>
       </Card>
-      <DiagnosisCard of={{ kind, namespace, name }} at={now} title="Runs and checks when it was produced" />
+      <DiagnosisCard
+        of={{ kind, namespace, name }}
+        at={now}
+        lookback={lookback}
+        title="Runs and checks when it was produced"
+      />
     </>
   );
 }

@@ -14,7 +14,7 @@ import { useAt, useHref } from '../url/params.js';
 
 const FILINGS = graphql(`
   query Filings($of: NodeRef!, $at: At, $first: Int! = 8, $after: String) {
-    page: filings(of: $of, at: $at, first: $first, after: $after) {
+    page: filings(of: $of, at: $at, includeVoid: true, first: $first, after: $after) {
       nextCursor
       items {
         id
@@ -150,7 +150,10 @@ function RecordDialog({ of, close }: { readonly of: NodeRef; readonly close: () 
         Reference <small>The supervisor’s receipt, or a number of your own.</small>
         <input name="reference" maxLength={200} />
       </label>
-      <small>It is pinned to what was known when it was filed, and cannot be edited afterwards.</small>
+      <small>
+        It is pinned to what was known when it was filed, and cannot be edited afterwards. A mistaken one can
+        be voided.
+      </small>
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import type { CoverageQuery, NodeRef } from '../generated/graphql.js';
 import { graphql } from '../generated/index.js';
 import { DiagnosisCard } from '../runs/DiagnosisCard.js';
 import { Loaded } from '../ui/Loaded.js';
+import { count } from '../ui/marks.js';
 import { Page } from '../ui/Page.js';
 import { nodeParams, useAt, useHref, useNodeRef } from '../url/params.js';
 import { AttestationCard } from './AttestationCard.js';
@@ -30,6 +31,7 @@ const COVERAGE = graphql(`
           ...Owner
         }
       }
+      lookback
       truncated
       ...Measures
       upstreamOwned {
@@ -104,14 +106,14 @@ function Report({ of }: { readonly of: NodeRef }): ReactNode {
   return (
     <Page
       title={of.name}
-      lead={coverage && <Lead report={coverage.report} />}
+      lead={coverage && <Lead report={coverage.report} lookback={coverage.lookback} />}
       actions={coverage && <Actions coverage={coverage} />}
     >
       <Loaded query={query}>
         {({ coverage: shown }) => (
           <>
             <CoverageCard coverage={shown} />
-            <DiagnosisCard of={of} at={at} title="Why is it late or wrong?" />
+            <DiagnosisCard of={of} at={at} lookback={shown.lookback} title="Why is it late or wrong?" />
             <FilingsCard report={shown.report} />
             <div className="columns">
               <FindingsCard findings={shown.findings} />
@@ -126,7 +128,8 @@ function Report({ of }: { readonly of: NodeRef }): ReactNode {
 
 function Lead({
   report: { namespace, owners, description },
-}: Pick<CoverageQuery['coverage'], 'report'>): ReactNode {
+  lookback,
+}: Pick<CoverageQuery['coverage'], 'report' | 'lookback'>): ReactNode {
   const href = useHref();
   return (
     <>
@@ -137,17 +140,18 @@ function Lead({
           {role} <Link href={href('/owners', { id: party.id })}>{party.name}</Link>
         </span>
       ))}
+      {lookback > 0 && ` · looking back ${count(lookback, 'day')}`}
       <span className="under">{description}</span>
     </>
   );
 }
 
-function Actions({ coverage: { report, at } }: CoverageQuery): ReactNode {
+function Actions({ coverage: { report, at, lookback } }: CoverageQuery): ReactNode {
   const href = useHref();
   const { namespace, name } = report;
   return (
     <>
-      <Link className="button" href={href('/graph', nodeParams(report))}>
+      <Link className="button" href={href('/graph', { ...nodeParams(report), lookback: String(lookback) })}>
         <Workflow aria-hidden /> Lineage
       </Link>
       <Link className="button" href={href('/impact', nodeParams(report))}>
@@ -155,7 +159,7 @@ function Actions({ coverage: { report, at } }: CoverageQuery): ReactNode {
       </Link>
       {at.proposal == null && (
         <EvidenceButton
-          subject={{ report: { namespace, name }, at: { asOf: at.asOf, commit: at.commit }, lookback: 0 }}
+          subject={{ report: { namespace, name }, at: { asOf: at.asOf, commit: at.commit }, lookback }}
         />
       )}
     </>

@@ -7,7 +7,8 @@ import { useDates } from '../time/dates.js';
 import { DialogButton } from '../ui/DialogButton.js';
 import { FormDialog } from '../ui/FormDialog.js';
 import { Empty, Loaded } from '../ui/Loaded.js';
-import { Badge } from '../ui/marks.js';
+import { Badge, count } from '../ui/marks.js';
+import { NodeLink } from '../ui/nodes.js';
 import { Card } from '../ui/Page.js';
 import { Differences, RecordedBy } from '../ui/records.js';
 import { Some } from '../ui/Some.js';
@@ -69,16 +70,21 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
         <Empty>No later commit has changed what fed it.</Empty>
       )}
       <ul className="list">
-        {restatements.map(({ cause, commit, resolution, differences }) => (
+        {restatements.map(({ cause, commit, lateEvents, resolution, differences }) => (
           <li key={commit?.number ?? 'proposed'} className="stack">
             <div>
-              <strong>{commit?.reason ?? 'The proposal would restate it'}</strong>{' '}
+              <strong>
+                {lateEvents
+                  ? `Late events from ${lateEvents.senders.join(' and ')}`
+                  : (commit?.reason ?? 'The proposal would restate it')}
+              </strong>{' '}
               {cause === 'UPGRADE' && <Badge>Varve upgraded</Badge>}{' '}
               {!resolution && state === 'RESTATED' && <Badge tone="bad">Not resolved</Badge>}
               <span className="under">
-                <RecordedBy commit={commit} />
+                <RecordedBy commit={commit} by={lateEvents?.senders.join(' and ')} />
               </span>
             </div>
+            {lateEvents && <LateRuns {...lateEvents} />}
             <Some items={differences} first={3}>
               {(shown) => <Differences differences={shown} />}
             </Some>
@@ -108,6 +114,27 @@ export function Restatements({ filing }: FilingQuery): ReactNode {
         ))}
       </ul>
     </Card>
+  );
+}
+
+function LateRuns({
+  runs,
+  runCount,
+}: NonNullable<FilingQuery['filing']['restatements'][number]['lateEvents']>): ReactNode {
+  const dates = useDates();
+  return (
+    <div>
+      <Some items={runs} first={3}>
+        {(shown) =>
+          shown.map(({ node, runId, at }, index) => (
+            <small key={index} className="under">
+              {runId == null ? 'An event' : `Run ${runId}`} of <NodeLink node={node} />, {dates.minute(at)}
+            </small>
+          ))
+        }
+      </Some>
+      {runCount > runs.length && <small>And {count(runCount - runs.length, 'other')}.</small>}
+    </div>
   );
 }
 

@@ -13,8 +13,8 @@ import { nodeParams, useHref } from '../url/params.js';
 import { resultOf, RunLink } from './parts.js';
 
 const WHY = graphql(`
-  query Why($of: NodeRef!, $at: At) {
-    diagnosis(of: $of, at: $at) {
+  query Why($of: NodeRef!, $at: At, $lookback: Int!) {
+    diagnosis(of: $of, at: $at, lookback: $lookback) {
       truncated
       jobsWithRuns
       jobsWithoutRuns {
@@ -51,13 +51,15 @@ const NAMED = 5;
 export function DiagnosisCard({
   of,
   at,
+  lookback = 0,
   title,
 }: {
   readonly of: NodeRef;
   readonly at: At;
+  readonly lookback?: number;
   readonly title: string;
 }): ReactNode {
-  const query = useGraphql(WHY, { of, at });
+  const query = useGraphql(WHY, { of, at, lookback });
   return (
     <Card
       title={title}

@@ -15,13 +15,20 @@ function reviewOf({ kind, approver, earlierApprovers, bypassedReview }: RecordFr
 }
 
 /** Who recorded something, and who approved that. */
-export function RecordedBy({ commit }: { readonly commit: RecordFragment | null | undefined }): ReactNode {
+export function RecordedBy({
+  commit,
+  by,
+}: {
+  readonly commit: RecordFragment | null | undefined;
+  /** Who is named in the place of its author. */
+  readonly by?: string;
+}): ReactNode {
   const dates = useDates();
   if (!commit) return <small>Only proposed</small>;
   return (
     <small>
       <Link href={`/log/${commit.number}`}>Commit {commit.number}</Link> of {dates.day(commit.at)} by{' '}
-      {commit.author}
+      {by ?? commit.author}
       {reviewOf(commit)}
     </small>
   );
@@ -33,6 +40,7 @@ const STATES: Record<FilingState, Tone> = {
   CANNOT_TELL: 'warn',
   IMMATERIAL: 'info',
   REFILED: 'plain',
+  VOID: 'plain',
 };
 
 export function FilingBadges({

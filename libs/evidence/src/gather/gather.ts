@@ -1,6 +1,7 @@
 import {
   cannotTellOf,
   type Filed,
+  lateEventsOf,
   reportOf,
   requireFiling,
   type Restatement,
@@ -9,12 +10,13 @@ import {
   type Sources,
   stateOf,
 } from '#audit';
-import { partiesIn, type Views } from '#governance';
+import { ownLookbackOf, partiesIn, type Views } from '#governance';
 import type { At, Ledger } from '#ledger';
 import { type GraphNode, requireNode, View } from '#lineage';
 import { chunks, getOrCreate, VarveError } from '#model';
 import { Calendar, formatInstant, parseInstant } from '#time';
 import {
+  type Account,
   type CommitRecord,
   type Correction,
   type Dossier,
@@ -24,14 +26,16 @@ import {
 } from '../dossier.js';
 import { accountOf, commitsOf } from './account.js';
 import { noticesOf } from './notices.js';
-import { ascending, changeRecord, commitRecord, partyRecord } from './records.js';
+import { ascending, changeRecord, commitRecord, partyRecord, placeRecord } from './records.js';
+import { runsRecord } from './runs.js';
 
 export type Subject =
   | { readonly filing: number }
   | {
       readonly report: { readonly namespace?: string | null; readonly name: string };
       readonly at: At;
-      readonly lookback: number;
+      /** By default the report's own period. */
+      readonly lookback?: number | null;
     };
 
 interface Pinned {
@@ -58,16 +62,25 @@ export async function dossierOf(
   const sources = { views, calendar };
   const { filing, then, now, lookback, restatements } = await pinned(subject, nowCommit, sources);
 
-  const asKnownThen = await accountOf(then, { ...sources, lookback });
-  const asKnownNow =
-    now.view.snapshot.commit === asKnownThen.commit
-      ? asKnownThen
-      : await accountOf(now, { ...sources, lookback });
-  const corrections = restatements.flatMap(correctionRecord);
+  // A pack of version 0.1.0 must be answered again exactly as it was.
+  const inFull = now.view.moment.head.queryRules >= 2;
+  const inspection = { ...sources, lookback, ...(inFull && filing && { filedAt: filing.filedAt }) };
+  const account = async (report: GraphNode): Promise<Account> => ({
+    ...(await accountOf(report, inspection)),
+    ...(inFull && { runs: await runsRecord(report, inspection) }),
+  });
+  const asKnownThen = await account(then);
+  const asKnownNow = now.view.snapshot.commit === asKnownThen.commit ? asKnownThen : await account(now);
+  const corrections: Correction[] = [];
+  for (const restatement of restatements) {
+    const late = inFull ? await lateEventsRecord(restatement, views) : {};
+    corrections.push(...correctionRecord(restatement).map((correction) => ({ ...correction, ...late })));
+  }
   const reliedOn = new Set([
     ...[asKnownThen, asKnownNow].flatMap(commitsOf),
     ...corrections.flatMap(({ commit, resolution }) => [commit, resolution?.commit ?? []].flat()),
     ...(filing ? [filing.id] : []),
+    ...(filing?.voiding ? [filing.voiding.commit] : []),
   ]);
   const commits = await commitRecords(
     ledger,
@@ -124,8 +137,9 @@ async function pinned(subject: Subject, nowCommit: number | undefined, sources: 
       restatements: await restatementsOf(filing, sources),
     };
   }
-  const { report, at, lookback } = subject;
+  const { report, at } = subject;
   const then = await requireNode(await views(at), { ...report, kind: 'DATASET' });
+  const lookback = subject.lookback ?? (await ownLookbackOf(then));
   const { asOf, snapshot } = then.view;
   if (nowCommit !== undefined && nowCommit < snapshot.commit)
     throw new VarveError('BAD_USER_INPUT', 'nowCommit is before commit.');
@@ -155,6 +169,20 @@ function correctionRecord({ commit, differences, resolution }: Restatement): Cor
     : [{ commit, differences: differences.map(changeRecord), resolution: resolved }];
 }
 
+async function lateEventsRecord(
+  { filing, commit }: Restatement,
+  views: Views,
+): Promise<Pick<Correction, 'lateEvents'>> {
+  const late = commit === null ? null : await lateEventsOf(filing, commit, views);
+  if (!late) return {};
+  const runs = late.runs.map(({ node, at, ...run }) => ({
+    ...run,
+    node: placeRecord(node),
+    at: formatInstant(at),
+  }));
+  return { lateEvents: { ...late, runs } };
+}
+
 async function filingRecord(filing: Filed, sources: Sources): Promise<FilingRecord> {
   const { id, period, producedAt, filedAt, reference = null, reconstructed } = filing;
   const party = (await partiesIn(await sources.views({ commit: id }))).withSurrogate(filing.party);
@@ -166,6 +194,7 @@ async function filingRecord(filing: Filed, sources: Sources): Promise<FilingReco
     producedAt: formatInstant(producedAt),
     filedAt: formatInstant(filedAt),
     party: party && partyRecord(party),
+    ...(filing.voiding && { voidedBy: filing.voiding.commit }),
     ...{ reference, reconstructed, state: await stateOf(filing, sources) },
     ...(cannotTell !== null && { cannotTell }),
   };

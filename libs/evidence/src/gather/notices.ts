@@ -18,6 +18,9 @@ export function noticesOf(
     );
   };
   const messages: Record<Notice['kind'], string | false | undefined> = {
+    VOID:
+      filing?.voidedBy !== undefined &&
+      `Its owner voided this filing in commit ${filing.voidedBy}, as recorded by mistake. It is no evidence that the report was filed.`,
     SIMULATED:
       simulated &&
       'This store is a demonstration. Its commits were dated by a simulated clock, so it is evidence of nothing.',

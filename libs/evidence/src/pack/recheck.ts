@@ -25,6 +25,9 @@ export interface Comparison {
   readonly erasures: readonly number[];
 }
 
+/** Failures are read from the bodies of events, so one goes whole when its event is erased or expires. */
+const FROM_BODIES = /^asKnown(Then|Now)\.runs\.failures/;
+
 export function compareWithServer(
   pack: OpenedPack,
   { checkpoint, consistency, dossier, erasures }: Recheck,
@@ -56,7 +59,7 @@ export function compareWithServer(
     .map(({ commit }) => commit.number);
   const differences = discrepancies(pack.dossier, dossier).map((one) => ({
     ...one,
-    erased: one.erased && recorded.length > 0,
+    erased: (one.erased || FROM_BODIES.test(one.where)) && recorded.length > 0,
   }));
   const unexplained = differences.filter(({ erased }) => !erased).length;
   const fault = `The same question now has another answer, in ${count(unexplained, 'place')} that no recorded erasure explains. "varve verify" checks the store itself.`;

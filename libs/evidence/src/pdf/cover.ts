@@ -58,8 +58,11 @@ function drawHighlights({ type }: Pages, words: Words, y: number): void {
   const { corrections, asKnownNow } = words.dossier;
   const entries = [
     ...corrections.map(
-      ({ commit }) =>
-        [`Corrected ${words.day(words.commit(commit).at)}`, words.commit(commit).reason] as const,
+      (correction) =>
+        [`Corrected ${words.day(words.commit(correction.commit).at)}`, words.why(correction)] as const,
+    ),
+    ...(asKnownNow.runs?.failures ?? []).map(
+      ({ kind, node, message }) => [sentence(kind), `${titleOf(node)}\n${message}`] as const,
     ),
     ...asKnownNow.findings.map(
       ({ kind, node, message }) => [sentence(kind), `${titleOf(node)}\n${message}`] as const,
@@ -97,6 +100,7 @@ function drawFigures(pages: Pages, words: Words, y: number): number {
     ['Manual steps', ({ nodes }) => amount(nodes.filter(({ manual }) => manual))],
     ['Gaps', ({ findings }) => amount(findings.filter(({ kind }) => kind === 'GAP'))],
     ['Other findings', ({ findings }) => amount(findings.filter(({ kind }) => kind !== 'GAP'))],
+    ['Failed runs and checks', ({ runs }) => (runs ? amount(runs.failures) : 'not read')],
     ...MEASURES.map(([key, label]) => [label, ({ coverage }: Account) => shareText(coverage[key])] as const),
   ];
   const row = (label: string, values: readonly string[], style: Style): void => {

@@ -38,9 +38,9 @@ function drawCorrections(pages: Pages, words: Words): void {
     const commit = words.commit(correction.commit);
     pages.heading(`Commit ${commit.number}, recorded ${words.minute(commit.at)}`);
     const row = [
-      words.authorship(commit.number),
+      words.changedBy(correction),
       commit.review === 'APPROVED' ? reviewText(commit) : strong(reviewText(commit)),
-      commit.reason,
+      words.why(correction),
       words.resolution(correction),
     ];
     drawTable(

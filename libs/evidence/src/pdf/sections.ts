@@ -1,6 +1,7 @@
 import { mustGet } from '#model';
 import type { Account, Change, Governed, NodeRecord, Place } from '../dossier.js';
 import { calculationsByLine } from '../render/calculations.js';
+import { checkTexts, reachText } from '../render/run-words.js';
 import {
   citationTexts,
   marksOf,
@@ -46,6 +47,26 @@ export function changeRow({ change, category, node, before, after }: Change): Ro
     node && placeCell(node),
     before ?? faint('–'),
     after ?? faint('–'),
+  ];
+}
+
+function runSections({ runs }: Account, words: Words): Section[] {
+  if (!runs) return [];
+  const rows = runs.failures.map((failure): Row => [
+    [strong(sentence(failure.kind)), faint(`Since ${words.minute(failure.since)}`)],
+    placeCell(failure.node),
+    [failure.job, faint(failure.runId)],
+    [failure.message, ...checkTexts(failure)],
+  ]);
+  const columns = columnsOf({ What: 17, Where: 23, Run: 24, Detail: 36 });
+  return [
+    {
+      title: 'Failed runs and checks',
+      lead: reachText(runs),
+      columns,
+      rows,
+      empty: 'None was found among those runs.',
+    },
   ];
 }
 
@@ -100,6 +121,7 @@ export function sectionsOf(account: Account, words: Words): Section[] {
       ]),
       empty: 'None was found.',
     },
+    ...runSections(account, words),
     {
       title: 'Attestation',
       columns: columnsOf({

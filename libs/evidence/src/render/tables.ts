@@ -2,6 +2,7 @@ import { mustGet } from '#model';
 import type { Table, Value } from '#sheets';
 import type { Account, Dossier, Place } from '../dossier.js';
 import { calculationsByLine } from './calculations.js';
+import { checkTexts, reachText } from './run-words.js';
 import {
   citationTexts,
   marksOf,
@@ -89,7 +90,7 @@ export function tablesOf(dossier: Dossier): Table[] {
     ),
     inViews(
       'Flows',
-      'Ref|From+|Ref|To+|Ref|Job|Known by|Valid from|Valid until|Marks|Commits|Read from+',
+      'Ref|From+|Ref|To+|Ref|Job|Known by|Valid from|Last day|Marks|Commits|Read from+',
       ({ nodes, edges }) => {
         const names = new Map(nodes.map(({ id, name }) => [id, name]));
         const end = (id: string | null): Value[] =>
@@ -97,8 +98,8 @@ export function tablesOf(dossier: Dossier): Table[] {
         return edges.map((edge) => [
           ...[edge.from, edge.to, edge.via].flatMap(end),
           originsText(edge),
-          edge.validFrom,
-          edge.validTo,
+          words.stamp(edge.validFrom),
+          edge.validTo === null ? null : words.lastDay(edge.validTo),
           lines(marksOf(edge)),
           edge.commits.join(', '),
           lines(citationTexts(edge)),
@@ -176,6 +177,23 @@ export function tablesOf(dossier: Dossier): Table[] {
         yes(uncertain),
       ]),
     ),
+    inViews('Failed runs and checks', 'What|Namespace|Name+|Since|Job|Run|Message+|Checks+', ({ runs }) =>
+      runs
+        ? [
+            ...runs.failures.map((failure) => [
+              sentence(failure.kind),
+              failure.node.namespace,
+              failure.node.name,
+              words.stamp(failure.since),
+              failure.job,
+              failure.runId,
+              failure.message,
+              lines(checkTexts(failure)),
+            ]),
+            ['Looked at', null, reachText(runs)],
+          ]
+        : [],
+    ),
     inViews('Coverage', 'Measure+|Count|Total', ({ coverage }) =>
       MEASURES.map(([key, label]) => [
         [label, coverage[key].cannotTell ?? []].flat().join(': cannot tell. '),
@@ -195,9 +213,9 @@ export function tablesOf(dossier: Dossier): Table[] {
             party?.name ?? null,
             words.authorship(commit),
             words.commit(commit).reason,
-            attestedAsOf,
+            words.stamp(attestedAsOf),
             attestedCommit,
-            reviewBy,
+            words.lastDay(reviewBy),
             commit,
           ],
         ];
@@ -224,7 +242,7 @@ export function tablesOf(dossier: Dossier): Table[] {
         const { number, at, kind, model, proposal, correction, reason, digest } = commit;
         return [
           number,
-          at,
+          words.stamp(at),
           sentence(kind),
           words.authorship(number),
           reviewText(commit),
@@ -253,6 +271,7 @@ function summaryOf(words: Words): Table {
       ...notices.map((notice) => ['NOTICE', noticeText(notice)]),
       ['Corrections', words.verdict()],
       ...words.facts(),
+      ['Time zone', `Every date and time in this workbook is in ${question.timeZone}.`],
     ],
   };
 }
@@ -267,10 +286,10 @@ function correctionsOf(words: Words): Table {
       const commit = words.commit(correction.commit);
       const about = [
         commit.number,
-        commit.at,
-        words.authorship(commit.number),
+        words.stamp(commit.at),
+        words.changedBy(correction),
         reviewText(commit),
-        commit.reason,
+        words.why(correction),
         words.resolution(correction),
       ];
       return correction.differences.map(({ change, category, node, before, after }) => [

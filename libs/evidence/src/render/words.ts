@@ -51,6 +51,7 @@ const STATES: Record<FilingRecord['state'], string> = {
   IMMATERIAL: 'Its owner has resolved the restatement as immaterial.',
   REFILED: 'Its owner has refiled.',
   CANNOT_TELL: 'Varve cannot tell whether there are more.',
+  VOID: 'The filing is void.',
 };
 
 /** `CHECK_VIOLATED` as "Check violated". */
@@ -98,6 +99,8 @@ export function marksOf(edge: Pick<EdgeRecord, 'provisional' | 'ended'>): string
 }
 
 const LINES_NAMED = 4;
+/** The list of commits has each reason in full. */
+const REASON_SHOWN = 160;
 
 /** The dossier has every line, and each file's digest. */
 export function citationTexts({ citations }: EdgeRecord): string[] {
@@ -207,6 +210,20 @@ export class Words {
     return `${this.calendar.minute(parseInstant(time))} ${this.calendar.zone}`;
   }
 
+  /** For a cell of the workbook, whose summary names the zone. */
+  stamp(time: Time | null): string | null {
+    return time === null ? null : this.calendar.minute(parseInstant(time));
+  }
+
+  /** Varve stores events in its own name, so their senders stand in its place. */
+  changedBy({ commit, lateEvents }: Correction): string {
+    return lateEvents?.senders.join(', ') ?? this.authorship(commit);
+  }
+
+  why({ commit, lateEvents }: Correction): string {
+    return lateEvents?.summary ?? this.commit(commit).reason;
+  }
+
   period({ validFrom, validTo }: EdgeRecord): string {
     if (validTo === null) return validFrom === null ? 'Always' : `Since ${this.day(validFrom)}`;
     return `${validFrom === null ? 'Up' : this.day(validFrom)} to ${this.lastDay(validTo)}`;
@@ -247,6 +264,10 @@ export class Words {
   /** The one thing that a reader should learn first. */
   verdict(): string {
     const { corrections, filing, question, asKnownThen, asKnownNow } = this.dossier;
+    if (filing?.voidedBy !== undefined) {
+      const { author, at, reason } = this.commit(filing.voidedBy);
+      return `This filing is void, said ${author} on ${this.day(at)}: ${reason.length > REASON_SHOWN ? `${reason.slice(0, REASON_SHOWN)}…` : reason}`;
+    }
     const since = filing
       ? filing.reconstructed
         ? 'since it was reconstructed'

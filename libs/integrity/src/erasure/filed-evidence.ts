@@ -1,5 +1,6 @@
 import { filingsIn, reportOf } from '#audit';
 import type { Views } from '#governance';
+import { diagnose } from '#incidents';
 import type { Head, Ledger } from '#ledger';
 import { lineageOf, View } from '#lineage';
 import { getOrCreate, type NodeId } from '#model';
@@ -22,7 +23,10 @@ export async function filedEvidence(ledger: Ledger, head: Head, now: Instant): P
       const report = await reportOf(filing, known, views);
       const { view, nodes, truncated } = await lineageOf(report, { direction: 'UPSTREAM', lookback });
       if (truncated) ofAllSources.push(period);
-      const names = nodes.flatMap((node) => node.names.map(({ id }) => id));
+      // A job that only checks a dataset is upstream of nothing, and yet a pack shows its failures.
+      const { troubles } = await diagnose(report, lookback, ledger.zones.at(head.number));
+      const failed = troubles.flatMap(({ run }) => run?.job ?? []);
+      const names = [...nodes, ...failed].flatMap((node) => node.names.map(({ id }) => id));
       for (const source of (await view.snapshot.spellings(names, view.rules)).flat())
         getOrCreate(bySource, source, () => []).push(period);
     }

@@ -1,3 +1,4 @@
+import { standingFilingsOf } from '#governance';
 import type { GraphNode } from '#lineage';
 import { least } from '#model';
 import { deadlineAfter, lastDeadline, limitEnd, readDeadline, readLimit } from '#schedule';
@@ -57,21 +58,21 @@ function byFreshness(
 
 /** A report that has ever been filed meets its deadline by a filing; any other, by being written. */
 async function byDeadline(
-  { view, id, ids }: GraphNode,
+  node: GraphNode,
   { rule, since }: Declared,
   lastWriteAt: Instant | null,
   { days, calendar }: Gauge,
 ): Promise<Verdict> {
+  const { view, id, ids } = node;
   const deadline = readDeadline(rule);
   const { period, opensAt, dueAt } = lastDeadline(deadline, view.asOf, days);
-  const filings = (await view.snapshot.claims.about(ids, ['filing'])).filter(
-    ({ value }) => value.filedAt <= view.asOf,
-  );
-  const needsFiling = filings.length > 0;
+  const filings = await standingFilingsOf(node);
+  // Voiding its only filing does not let a mere write meet the deadline.
+  const needsFiling = (await view.holding(ids, 'filing')).length > 0;
   // A period may be filed as ending on its last business day.
   const periodEnd = days.at(Math.min(period, days.after(period, 0)));
   const isMet = needsFiling
-    ? filings.some(({ value }) => value.period.from <= days.at(period) && value.period.to > periodEnd)
+    ? filings.some((filing) => filing.period.from <= days.at(period) && filing.period.to > periodEnd)
     : lastWriteAt !== null && lastWriteAt >= opensAt;
   if (isMet || dueAt < since) return { dueAt: deadlineAfter(deadline, view.asOf, days).dueAt };
   const facts = {

@@ -117,7 +117,7 @@ async function checkSoon(sql: Sql, nodes: readonly NodeId[], now: Instant): Prom
 async function subjectsOfClaims({ sql, view }: Round, after: number, upTo: number): Promise<NodeId[]> {
   const rows = await sql.rows<{ subject: NodeId }>(
     `SELECT subject FROM claims c WHERE id > $1 AND id <= $2 AND (
-       aspect IN ('expectation', 'filing') OR aspect = 'schema' AND valid_from > $3 AND EXISTS (
+       aspect IN ('expectation', 'filing', 'voiding') OR aspect = 'schema' AND valid_from > $3 AND EXISTS (
          SELECT FROM claims b WHERE b.subject = c.subject AND b.aspect = 'schema' AND b.source = c.source
            AND b.valid_to = c.valid_from OFFSET 0))`,
     [after, upTo, view.asOf - NEWS],

@@ -32,6 +32,7 @@ export class FilingsArgs extends MinePageArgs {
     description: 'Only those that wait for their owner: RESTATED or CANNOT_TELL.',
   })
   waiting!: boolean;
+  @Field({ defaultValue: false, description: 'Lists void filings too.' }) includeVoid!: boolean;
 }
 
 @ArgsType()
@@ -89,6 +90,12 @@ export class ResolveArgs extends OwnerArgs {
   @IsOptional()
   @IsCommitNumber()
   seenAt?: string | null;
+}
+
+@ArgsType()
+export class VoidFilingArgs extends OwnerArgs {
+  @Field(() => ID) @IsFilingId() filing!: string;
+  @Field() @Length(1, 10_000) @Matches(/\S/, { message: 'reason must say why' }) reason!: string;
 }
 
 @ArgsType()

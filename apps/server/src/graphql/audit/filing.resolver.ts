@@ -1,20 +1,27 @@
 import { Args, Context, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import * as audit from '#audit';
 import type { Filed } from '#audit';
-import { type Difference, partiesIn, type Party } from '#governance';
+import { attestationOf, type Difference, partiesIn, type Party, type Standing } from '#governance';
 import { type Commit, Ledger } from '#ledger';
 import { type Lineage, lineageOf, requireDataset } from '#lineage';
 import { Calendar, type Instant } from '#time';
 import { Allow, READERS } from '../allow.js';
 import type { RequestContext } from '../context.js';
-import { DifferenceType } from '../governance/coverage.types.js';
+import { AttestationType, DifferenceType } from '../governance/coverage.types.js';
 import { PartyType } from '../governance/types.js';
 import { CommitType } from '../ledger.types.js';
 import { LineageType } from '../lineage.types.js';
 import { momentOf, MomentType, type Page } from '../paging.js';
 import { InstantScalar, readInstant } from '../scalars.js';
 import { costly, sliceOf } from '../slices.js';
-import { FilingArgs, FilingsArgs, RecordFilingArgs, ResolveArgs, ResolveUpgradeArgs } from './filing.args.js';
+import {
+  FilingArgs,
+  FilingsArgs,
+  RecordFilingArgs,
+  ResolveArgs,
+  ResolveUpgradeArgs,
+  VoidFilingArgs,
+} from './filing.args.js';
 import * as types from './types.js';
 
 const numberOf = (id: string | null | undefined): number | null => (id == null ? null : Number(id));
@@ -34,11 +41,12 @@ export class FilingResolver {
   filings(@Args() args: FilingsArgs, @Context() context: RequestContext): Promise<Page<Filed>> {
     return sliceOf(context, args, async (view) => {
       const report = args.of ? await requireDataset(view, args.of) : null;
-      return audit.findFilings(
+      const found = await audit.findFilings(
         view,
         { report, state: args.state, waiting: args.waiting, owner: args.mine ? context.principal : null },
         context.sourcesOf(view),
       );
+      return found.filter(({ voiding }) => !voiding || args.includeVoid || args.state === 'VOID');
     });
   }
 
@@ -50,12 +58,13 @@ export class FilingResolver {
 
   @Allow(...READERS)
   @Mutation(() => types.FilingType, {
-    description: 'Records that a report was filed. Only a member of one of its owners can.',
+    description:
+      'Records that a report was filed. Only a member of one of its owners can. A retry gives the same filing.',
   })
   async recordFiling(
     @Args() { of, periodFrom, periodTo, ...args }: RecordFilingArgs,
     @Context() context: RequestContext,
-  ): Promise<Filed> {
+  ): Promise<Filed & { repeated: boolean }> {
     const { calendar } = this;
     const now = await context.view();
     // Today's last instant has not come, and a bare date means only that it was on that day.
@@ -73,8 +82,28 @@ export class FilingResolver {
       filedAt: readInstant('filedAt', args.filedAt, past),
       commit: numberOf(args.commit),
     };
-    const id = await audit.recordFiling(this.ledger, await requireDataset(now, of), request, context.views);
-    return audit.requireFiling(await context.viewAfterWriting(id), id);
+    const { id, repeated } = await audit.recordFiling(
+      this.ledger,
+      await requireDataset(now, of),
+      request,
+      context.views,
+    );
+    const after = await context.viewAfterWriting(Math.max(id, now.snapshot.commit));
+    return { ...(await audit.requireFiling(after, id)), repeated };
+  }
+
+  @Allow(...READERS)
+  @Mutation(() => types.FilingType, {
+    description:
+      'Says on the record that a filing was a mistake. Only a member of an owner of its report can.',
+  })
+  async voidFiling(
+    @Args() { filing: id, reason, party }: VoidFilingArgs,
+    @Context() context: RequestContext,
+  ): Promise<Filed> {
+    const filing = await audit.requireFiling(await context.view(), Number(id));
+    const commit = await audit.voidFiling(this.ledger, filing, { caller: context.principal, reason, party });
+    return audit.requireFiling(await context.viewAfterWriting(commit), filing.id);
   }
 
   @Allow(...READERS)
@@ -144,6 +173,20 @@ export class FilingResolver {
     return (await partiesIn(await context.viewAt({ commit: id }))).withSurrogate(party);
   }
 
+  @ResolveField(() => CommitType, { nullable: true, description: 'Who voided it, and why.' })
+  voidedBy({ voiding }: Filed, _args: unknown, context: RequestContext): Promise<Commit> | null {
+    return voiding && context.commits.load(voiding.commit);
+  }
+
+  @ResolveField(() => AttestationType, {
+    nullable: true,
+    description: 'The attestation that it was filed under, compared with its upstream as filed.',
+    ...costly(40),
+  })
+  async attestation(filing: Filed, _args: unknown, { views }: RequestContext): Promise<Standing | null> {
+    return attestationOf(await audit.reportOf(filing, 'AS_FILED', views), views, filing.filedAt);
+  }
+
   @ResolveField(() => LineageType, { description: 'What fed it, with its lookback.', ...costly(20) })
   async lineage(
     @Parent() filing: Filed,
@@ -192,6 +235,18 @@ export class FilingResolver {
 
 @Resolver(() => types.RestatementType)
 export class RestatementResolver {
+  @ResolveField(() => types.LateEventsType, {
+    nullable: true,
+    description: 'Who sent the events that restated it, and of which runs. Null where no event did.',
+  })
+  lateEvents(
+    { commit, filing }: audit.Restatement,
+    _args: unknown,
+    context: RequestContext,
+  ): Promise<audit.LateEvents | null> | null {
+    return commit === null ? null : audit.lateEventsOf(filing, commit, context.views);
+  }
+
   @ResolveField(() => CommitType, {
     nullable: true,
     description: 'Who changed it, and why. Null for a proposal.',

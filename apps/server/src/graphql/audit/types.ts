@@ -14,6 +14,7 @@ export const FilingStateEnum = enumOf('FilingState', 'How a filing stands agains
   IMMATERIAL: 'Its owner has called all the changes immaterial.',
   REFILED: 'Its owner has filed again.',
   CANNOT_TELL: 'A later commit may have changed a part of its upstream that Varve could not compare.',
+  VOID: 'Its owner has said that it was recorded by mistake.',
 });
 
 export const OutcomeEnum = enumOf('RestatementOutcome', "An owner's answer to a restatement.", {
@@ -38,6 +39,11 @@ export class FilingType {
   })
   reconstructed!: boolean;
   @Field(() => String, { nullable: true }) reference?: string;
+  @Field(() => Boolean, {
+    nullable: true,
+    description: 'In the answer of recordFiling: it was on record already, so nothing was written.',
+  })
+  repeated?: boolean;
 }
 
 export const FilingPageType = sliceType('FilingPage', FilingType);
@@ -58,6 +64,23 @@ const CauseEnum = enumOf('Cause', 'Why two moments differ.', {
   UPGRADE_AND_WORLD:
     'An upgrade changed the record, and by the new record the world changed between the two instants.',
 });
+
+@ObjectType('LateRun')
+class LateRunType {
+  @Field(() => NodeType, { description: 'The job, or the dataset of an event that has no job.' })
+  node!: NodeType;
+  @Field(() => String, { nullable: true }) runId!: string | null;
+  @Field(() => InstantScalar, { description: 'The time of its first event in the commit.' }) at!: Instant;
+  @Field() sender!: string;
+}
+
+@ObjectType('LateEvents', { description: 'The events by which a commit restated a filing.' })
+export class LateEventsType {
+  @Field(() => [String]) senders!: string[];
+  @Field(() => [LateRunType], { description: 'The earliest 50.' }) runs!: LateRunType[];
+  @Field(() => Int) runCount!: number;
+  @Field({ description: 'The senders and the first runs, in words.' }) summary!: string;
+}
 
 @ObjectType('Restatement', { description: 'One commit that changed the upstream of a filing.' })
 export class RestatementType {

@@ -1,5 +1,5 @@
 import { ArgsType, Field, ID, Int } from '@nestjs/graphql';
-import { Length, Max, Min } from 'class-validator';
+import { IsOptional, Length, Max, Min } from 'class-validator';
 import { AtArgs, NodeArgs, PageArgs } from '../common.inputs.js';
 
 /** The `lookback` argument, in days. */
@@ -7,6 +7,21 @@ export function Lookback(defaultValue = 0): PropertyDecorator {
   const description = 'Takes in the edges that held within this many days before asOf.';
   return (target, key) => {
     for (const decorate of [Field(() => Int, { defaultValue, description }), Min(0), Max(36_500)])
+      decorate(target, key);
+  };
+}
+
+/** The `lookback` argument of a question about reports. */
+export function OwnLookback(): PropertyDecorator {
+  const description =
+    "Takes in the edges that held within this many days before asOf. By default the report's own period and a week.";
+  return (target, key) => {
+    for (const decorate of [
+      Field(() => Int, { nullable: true, description }),
+      IsOptional(),
+      Min(0),
+      Max(36_500),
+    ])
       decorate(target, key);
   };
 }
@@ -23,7 +38,7 @@ export class IdPageArgs extends PageArgs {
 
 @ArgsType()
 export class LookbackArgs extends NodeArgs {
-  @Lookback() lookback!: number;
+  @OwnLookback() lookback?: number | null;
 }
 
 @ArgsType()

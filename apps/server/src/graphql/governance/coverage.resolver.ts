@@ -7,13 +7,13 @@ import { PageArgs } from '../common.inputs.js';
 import type { RequestContext } from '../context.js';
 import { momentOf, MomentType, type Page } from '../paging.js';
 import { costly, sliceOf } from '../slices.js';
-import { Lookback, LookbackArgs, MinePageArgs } from './args.js';
+import { LookbackArgs, MinePageArgs, OwnLookback } from './args.js';
 import { CoverageType, FindingPageType } from './coverage.types.js';
 import { NodeListType } from './types.js';
 
 @ArgsType()
 class FindingsArgs extends PageArgs {
-  @Lookback() lookback!: number;
+  @OwnLookback() lookback?: number | null;
 
   @Field(() => ID, { nullable: true, description: "Only the violations of this policy's checks." })
   @IsOptional()

@@ -116,6 +116,7 @@ class FieldCoverageType {
 @ObjectType('Coverage', { description: 'How much of a report is accounted for.' })
 export class CoverageType {
   @Field(() => NodeType) report!: NodeType;
+  @Field(() => Int, { description: 'The days that it looked back.' }) lookback!: number;
   @Field(() => ShareType, { description: 'Its fields of which every branch ends at a declared origin.' })
   traced!: ShareType;
   @Field(() => ShareType, { description: 'Those of them that cross no coarse edge.' })
