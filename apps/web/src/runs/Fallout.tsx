@@ -131,6 +131,19 @@ export function Fallout({ source, isKnownBad }: Props): ReactNode {
   );
 }
 
+type Steps = ReachQuery['fallout']['steps'];
+
+/** Data that nothing replaces may have been read by every run since, and those would bury the other jobs. */
+function withRepeatsLast(steps: Steps): Steps {
+  const seen = new Set<string | undefined>();
+  const repeats = new Set<Steps[number]>();
+  for (const step of steps) {
+    if (step.run && step.certainty === 'POSSIBLE' && seen.has(step.job?.id)) repeats.add(step);
+    seen.add(step.job?.id);
+  }
+  return [...steps.filter((step) => !repeats.has(step)), ...repeats];
+}
+
 function Answer({
   fallout: { limits, assumptions, verdict, doubts, spells, steps, filings, rebuild },
 }: ReachQuery): ReactNode {
@@ -162,7 +175,7 @@ function Answer({
       {filings.length > 0 && unsaid.length > 0 && <p className="notice warn">{unsaid.join(' ')}</p>}
       <h3>Read by</h3>
       {steps.length > 0 ? (
-        <Readers rows={steps} notes={notes} />
+        <Readers rows={withRepeatsLast(steps)} notes={notes} />
       ) : (
         <p className="muted">Nothing is known to have read it.</p>
       )}
