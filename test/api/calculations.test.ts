@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { signIn } from '../support/access.js';
 import { freshEstate } from '../support/estate.js';
 import { schema } from '../support/events.js';
+import { verify } from '../support/integrity.js';
 import { sharedServer } from '../support/server.js';
 
 const varve = sharedServer();
@@ -178,4 +179,32 @@ test('a modeled rule is on the trace, and only its meaning counts as a change', 
   expect((await standing()).changes).toMatchObject([
     { category: 'RULE', after: expect.stringContaining('0.8') },
   ]);
+});
+
+test('an UPDATE that follows in the same run hides no change in the query that fills the table', async () => {
+  const { ran, attest, standing } = await reportEstate();
+  const night = (day: string, days: number) =>
+    varve.send(
+      ran(`${day}T01:00:00Z`, npe(days)),
+      ran(`${day}T01:10:00Z`, 'UPDATE rep SET batch_id = 0 WHERE npe < 0'),
+    );
+  await night('2026-02-01', 90);
+  await attest('2026-02-01');
+  await night('2026-02-02', 90);
+  expect((await standing()).changes).toEqual([]);
+  await night('2026-02-03', 180);
+  expect((await standing()).changes).toEqual([change(90, 180)]);
+});
+
+test('a name in a formula can be erased', async () => {
+  const { ran, trace } = await reportEstate();
+  await varve.send(
+    ran('2026-02-01', "INSERT INTO rep (npe) SELECT gross FROM loans WHERE holder <> 'Ysolde Quarrington'"),
+  );
+  expect(JSON.stringify(await trace('2026-03-01'))).toContain('Quarrington');
+  await varve.graphql('mutation { erase(texts: ["Ysolde Quarrington"], reason: "A request") { commits } }');
+  const expressions = (await trace('2026-03-01')).map(({ expression }) => expression);
+  expect(expressions).toEqual(['gross', expect.stringMatching(/erased/)]);
+  expect(expressions.join()).not.toContain('Quarrington');
+  expect((await verify(varve)).faults).toEqual([]);
 });

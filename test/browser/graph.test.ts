@@ -63,6 +63,17 @@ test('a field of another date is not taken for missing lineage', async () => {
   expect(await textOf(page, '.graph-bar')).toContain('BAL-EUR');
 });
 
+test("a traced line's panel shows how it is calculated, and how it was before", async () => {
+  const page = await visit(demo, '/graph?name=liquidity-coverage&asOf=2026-06-30');
+  await box(page, 'liquidity-coverage').click();
+  await page.getByRole('button', { name: 'liquid-assets', exact: true }).click();
+  await page.getByText('(1 - 0.15)').waitFor();
+  expect(await textOf(page, PANEL)).toMatch(
+    /market_value.*\(1 - 0\.15\).*dbt.liquid_assets.*before that.*\(1 - 0\.07\)/s,
+  );
+  await inspect(page, 'graph-calculations');
+});
+
 test('a field lights its own trace only, and the panel gives governance and evidence', async () => {
   const page = await visit(demo, REPORT);
   await box(page, 'liquidity-coverage').click();

@@ -8,7 +8,7 @@ import {
   type RecordedClaim,
   unique,
 } from '#model';
-import { covers, type Instant, type Period } from '#time';
+import { covers, HOUR, type Instant, type Period } from '#time';
 import { fieldsOf } from './details.js';
 import type { Edge } from './edge.js';
 import { type GraphNode, wholeOf } from './nodes.js';
@@ -93,12 +93,26 @@ function spellerOf(fields: readonly string[]): (formula: Formula) => Formula {
 
 /**
  * Gives the versions that hold at an instant. Where a job has written the dataset under several names, its events'
- * claims on the earlier names never end, so only the latest counts.
+ * claims on the earlier names never end, so only the latest counts. A run may fill a table, update it and delete from it
+ * in separate events, so the latest step of each sort from just before counts with it.
  */
 export function versionsAt(versions: readonly CalculationVersion[], at: Instant): CalculationVersion[] {
   const holding = versions.filter((version) => covers(version, at));
   const latest = holding.findLast(isFromEvents);
-  return holding.filter((version) => version === latest || !isFromEvents(version));
+  const steps = versions.filter(
+    (one) => latest && isFromEvents(one) && one.from <= latest.from && one.from > latest.from - LONGEST_RUN,
+  );
+  const lastOfEach = new Map([...steps, ...(latest ? [latest] : [])].map((one) => [stepOf(one), one]));
+  return [...lastOfEach.values(), ...holding.filter((version) => !isFromEvents(version))];
+}
+
+const LONGEST_RUN = 6 * HOUR;
+
+/** Versions of one step replace each other. */
+export function stepOf(version: CalculationVersion): string {
+  if (!isFromEvents(version)) return 'MODEL';
+  const filter = version.formulas.find(({ kind }) => kind === 'FILTER');
+  return /^(UPDATE|DELETE) /.exec(filter?.expression ?? '')?.[1] ?? 'FILL';
 }
 
 export const isFromEvents = ({ origin }: CalculationVersion): boolean =>

@@ -5,7 +5,7 @@ import {
   calculationsOn,
   type CalculationVersion,
   describeUnplaced,
-  isFromEvents,
+  stepOf,
   versionsAt,
 } from './calculations.js';
 import type { Edge } from './edge.js';
@@ -102,9 +102,7 @@ const keyOf = ({ job, kind, field, expression }: Stated): string =>
 
 function statedIn({ job, at, versions }: CalculationHistory): Stated[] {
   return versionsAt(versions, at).flatMap((version) => {
-    const earlier = versions.filter(
-      (one) => one.from <= version.from && isFromEvents(one) === isFromEvents(version),
-    );
+    const earlier = versions.filter((one) => one.from <= version.from && stepOf(one) === stepOf(version));
     return [...partsOf(version)].map(([key, part]) => {
       const textIn = (one: CalculationVersion | undefined): string | null =>
         (one && partsOf(one).get(key)?.expression) ?? null;
