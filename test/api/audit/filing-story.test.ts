@@ -105,6 +105,23 @@ describe('a void filing', () => {
     expect(cover).toMatch(/This filing is void, said ann-\w+ on .*: Wrong quarter/);
   });
 
+  test('is not at risk from bad data', async () => {
+    const { file, owner, build, ref } = await estate();
+    const bad = build('2026-04-07');
+    await varve.send(bad);
+    const { id: filing } = await file(Q1);
+    const atRisk = async () =>
+      (
+        await varve.graphql(
+          'query ($of: NodeRef!, $runId: String) { fallout(of: $of, runId: $runId) { filings { filing { id } } } }',
+          { of: ref('build'), runId: bad.run.runId },
+        )
+      ).fallout.filings;
+    expect(await atRisk()).toEqual([{ filing: { id: filing } }]);
+    await owner.graphql(VOID, { filing });
+    expect(await atRisk()).toEqual([]);
+  });
+
   test('no longer answers the restatement of the filing that it replaced', async () => {
     const { file, owner, feed, read } = await estate();
     const first = await file(Q1);
