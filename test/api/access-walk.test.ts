@@ -27,6 +27,7 @@ const SIGNED_IN = [...ROLES, 'no role'];
 
 /** Who may call each operation, besides an administrator. A new operation needs a line here. */
 const OPERATIONS: Record<string, string[]> = {
+  acceptBlindSpot: ['MODELER'],
   accessHistory: READERS,
   addMaintenance: ADMINISTRATOR,
   alertTargets: ADMINISTRATOR,

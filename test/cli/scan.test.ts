@@ -176,6 +176,9 @@ test('as OpenLineage it needs no store, and its events give the same edges', asy
   expect(await trace('upstream', named('GUESSED'))).toEqual(['IN.ZKSDS > OUT', 'OUT > GUESSED ?']);
   expect(await trace('upstream', named('OUT', 'DAY-1'))).toContain('IN.ZKSDS > OUT.DAY-1 ~');
 
+  const gapsOn = async (asOf: string) => (await server.upstream(named('GUESSED'), { at: { asOf } })).gaps;
+  expect(await gapsOn('2026-01-15')).toContain('GUESSED: BLIND_SPOT');
+
   // A later event without the guess ends it, and nothing else.
   const { guesses, ...sure } = event.job.facets.varve_scan;
   const job = { ...event.job, facets: { ...event.job.facets, varve_scan: sure } };
@@ -183,6 +186,10 @@ test('as OpenLineage it needs no store, and its events give the same edges', asy
   const { edges } = await server.downstream(named('OUT'), { at: { asOf: '2026-02-02' } });
   expect(edges.map(({ to }) => to)).toEqual(['BACKUP']);
   expect(await trace('downstream', named('OUT'))).toEqual(['OUT > BACKUP', 'OUT > GUESSED ?']);
+
+  const facets = { ...event.job.facets, varve_scan: { ...event.job.facets.varve_scan, blindSpots: [] } };
+  await server.send({ ...event, job: { ...event.job, facets }, eventTime: '2026-03-01T00:00:00Z' });
+  expect(await gapsOn('2026-03-02')).not.toContain('GUESSED: BLIND_SPOT');
 });
 
 describeWithPublicFiles('against the spec', () => {

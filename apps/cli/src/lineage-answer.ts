@@ -52,8 +52,14 @@ export interface Answer {
   readonly calculations?: readonly AnswerCalculation[];
   readonly gaps: readonly {
     node: string;
-    reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
+    reason: 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS' | 'BLIND_SPOT';
     suggestions: readonly Match[];
+  }[];
+  readonly blindSpots: readonly {
+    id: string;
+    node: { id: string; namespace: string; name: string };
+    description: string;
+    accepted: { by: { name: string } | null; reason: string } | null;
   }[];
   readonly truncated: boolean;
   readonly limits: readonly ('DEPTH' | 'EDGES')[];
@@ -73,6 +79,7 @@ export const LINEAGE = `query ($of: NodeRef!, $direction: Direction!, $at: At, $
       transformations { direct subtype masking description }
     }
     gaps { node reason suggestions { ${MATCH_FIELDS} } }
+    blindSpots { id kind node { id namespace name } description ended accepted { by { name } reason } }
     calculations @include(if: $ofField) { node job { name } kind field expression origin changedAt previous }
     truncated limits frontier
     rollup { systems { name nodes } links { from to via edgeCount } }

@@ -16,6 +16,7 @@ const GAPS = {
   NO_WRITER: 'nothing known writes it, and it is not declared an origin',
   WRITER_ENDED: "its writer's flow has ended",
   UNKNOWN_INPUTS: 'it is made from no known input',
+  BLIND_SPOT: 'it has a blind spot',
 };
 const LIMITS = { DEPTH: 'the depth that was asked for', EDGES: 'the 50,000 edges that an answer holds' };
 /** Past this the tree stops moving right, so that a very long chain stays printable. */
@@ -101,6 +102,21 @@ export function summaryOf({ nodes, edges, gaps, limits, rollup }: Answer, upstre
     `${[...counts, ...(upstream ? [count(gaps.length, 'gap')] : [])].join(', ')}.`,
     ...limits.map((limit) => styled('yellow', `Truncated: there is more beyond ${LIMITS[limit]}.`)),
   ];
+}
+
+/** A job is not a branch of the tree, so blind spots are listed after it. */
+export function blindSpotLines({ blindSpots }: Answer): Line[] {
+  const inOrder = blindSpots.toSorted(
+    (a, b) => byText(a.node.name, b.node.name) || byText(a.description, b.description),
+  );
+  const lines = inOrder.flatMap(({ id, node, description, accepted }): Line[] => [
+    [`  ${node.name}`, styled('dim', `  ${node.namespace}  ${id}`)],
+    accepted ? `    ${description}` : styled('yellow', `    ${description}`),
+    ...(accepted
+      ? [`    Accepted by ${accepted.by?.name ?? 'a person who has left'}: ${accepted.reason}`]
+      : []),
+  ]);
+  return lines.length > 0 ? ['', styled('bold', 'Blind spots'), ...lines] : [];
 }
 
 export function systemLines({ rollup: { systems, links } }: Answer): Line[] {

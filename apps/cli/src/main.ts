@@ -30,6 +30,7 @@ import { addLineage } from './commands/lineage.js';
 import { addMigrate } from './commands/migrate.js';
 import { addNodeCommands } from './commands/nodes.js';
 import { addReview } from './commands/review.js';
+import { addAccept } from './commands/accept.js';
 import { addRetireUnseen } from './commands/retire-unseen.js';
 import { addRuns } from './commands/runs.js';
 import { addRejects } from './commands/rejects.js';
@@ -68,6 +69,7 @@ for (const add of [
   addExport,
   addStitch,
   addRetireUnseen,
+  addAccept,
   addLineage,
   addImpact,
   addShow,

@@ -141,7 +141,22 @@ export interface RunsRecord {
   readonly truncated: boolean;
 }
 
-export type Gap = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
+export type Gap = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS' | 'BLIND_SPOT';
+
+export interface BlindSpotRecord {
+  readonly id: string;
+  readonly kind: string;
+  readonly description: string;
+  /** It shows because of the lookback. */
+  readonly ended: boolean;
+  /** It is null for a disagreement between sources. */
+  readonly commit: number | null;
+  readonly accepted: {
+    readonly by: PartyRecord | null;
+    readonly reason: string;
+    readonly commit: number;
+  } | null;
+}
 
 /** What is said alike of a dataset, a job and a line. Each `commit` wrote the claim that its entry rests on. */
 export interface Governed {
@@ -183,6 +198,8 @@ export interface NodeRecord extends Governed {
   /** Data is captured here. */
   readonly declaredOrigin: boolean;
   readonly gap: Gap | null;
+  /** It is left out where there are none. */
+  readonly blindSpots?: readonly BlindSpotRecord[];
   /** The walk hit its limit here. */
   readonly frontier: boolean;
   readonly manual: boolean;

@@ -12,6 +12,7 @@ import {
   type NodeId,
   outputsOf,
   sourcesIn,
+  unique,
 } from '#model';
 import { eventSchema, facet, nameOf, PRODUCER } from './facets.js';
 import { columnLineageFacet, exactSources } from './flow-facets.js';
@@ -25,6 +26,10 @@ const idOf = (dataset: Name): NodeId => namedNode('DATASET', dataset).id;
 export function* scanEvents(scan: Scan, eventTime: string): Generator<object> {
   const datasets = new Map(scan.datasets.map((dataset) => [idOf(dataset), dataset]));
   const namesakes = groupBy(scan.jobs, ({ name }) => name);
+  const blindAt = groupBy(
+    scan.blindSpots,
+    ({ on, isOnJob }) => namedNode(isOnJob ? 'JOB' : 'DATASET', on).id,
+  );
   for (const job of scan.jobs) {
     const id = namedNode('JOB', job).id;
     const edges = mustGet(namesakes, job.name).flatMap((one) => one.edges);
@@ -41,6 +46,13 @@ export function* scanEvents(scan: Scan, eventTime: string): Generator<object> {
       ...names(node),
       facets: { ...datasetFacets(mustGet(datasets, node)), ...more },
     });
+    const touched = unique([
+      id,
+      ...edges.flatMap(({ from, to }) => [from, to]).flatMap((end) => (end ? idOf(end) : [])),
+    ]);
+    const blindSpots = touched
+      .flatMap((node) => blindAt.get(node) ?? [])
+      .map(({ on, isOnJob, ...spot }) => ({ ...spot, ...(!isOnJob && { dataset: on }) }));
     const facets = {
       jobType: facet('JobTypeJobFacet', {
         processingType: 'BATCH',
@@ -55,6 +67,7 @@ export function* scanEvents(scan: Scan, eventTime: string): Generator<object> {
         member: job.member,
         at: job.at,
         edges: edges.map(({ from, to, provisional, coarse, at }) => ({ from, to, provisional, coarse, at })),
+        blindSpots,
         ...(hasEdges(guesses) && { guesses: entriesOf(guesses, [...sourcesIn(guesses).keys()], names) }),
       },
     };

@@ -7,6 +7,7 @@ import type { DefinedPolicy } from './policies.js';
 export const FINDING_KINDS = [
   'INCOMPLETE',
   'GAP',
+  'BLIND_SPOT',
   'CHECK_VIOLATED',
   'UNOWNED',
   'REVIEW_OVERDUE',
@@ -21,6 +22,8 @@ export interface Finding {
   readonly kind: (typeof FINDING_KINDS)[number];
   readonly node: GraphNode;
   readonly message: string;
+  /** The id by which a person can accept it. */
+  readonly blindSpot?: string;
   /** Whose check is violated. */
   readonly policy?: DefinedPolicy;
   /** It rests on a policy that may not have come this far. */

@@ -86,6 +86,7 @@ async function findingsUpstream(survey: Survey, inspection: Inspection): Promise
     ]);
   return [
     ...gapsOf(survey),
+    ...openBlindSpotsOf(survey),
     ...(await guessesOf(survey)),
     ...ofNodes.flat(),
     ...(await renamesAmong(upstream.nodes, inspection)),
@@ -94,18 +95,29 @@ async function findingsUpstream(survey: Survey, inspection: Inspection): Promise
   ];
 }
 
+function openBlindSpotsOf({ upstream, traces }: Survey): Finding[] {
+  return [...upstream.blindSpots, ...traces.lineage.blindSpots]
+    .filter(({ acceptance }) => !acceptance)
+    .map(({ id, node, kind, description, ended }) => ({
+      kind: kind === 'disagreement' ? 'DISAGREEMENT' : 'BLIND_SPOT',
+      node,
+      message: `${description}${ended ? ' This ended within the lookback.' : ''} (${id})`,
+      blindSpot: id,
+    }));
+}
+
 function gapsOf({ upstream, traces, fields }: Survey): Finding[] {
   const nodes = new Map([...upstream.nodes, ...traces.lineage.nodes].map((node) => [node.id, node]));
-  const ofDatasets = new Set(upstream.gaps.map(({ node }) => node));
+  const ofDatasets = new Set(
+    upstream.gaps.flatMap(({ node, reason }) => (reason === 'BLIND_SPOT' ? [] : node)),
+  );
   // A dataset with no source says it for all its fields.
   const ofFields = traces.lineage.gaps.filter(
     ({ node }) => !ofDatasets.has(mustGet(nodes, node).names[0].id),
   );
-  const findings = [...upstream.gaps, ...ofFields].map(({ node, reason }): Finding => ({
-    kind: 'GAP',
-    node: mustGet(nodes, node),
-    message: GAPS[reason],
-  }));
+  const findings = [...upstream.gaps, ...ofFields].flatMap(({ node, reason }): Finding[] =>
+    reason === 'BLIND_SPOT' ? [] : [{ kind: 'GAP', node: mustGet(nodes, node), message: GAPS[reason] }],
+  );
   for (const [id] of [upstream.frontier, traces.lineage.frontier])
     if (id !== undefined)
       findings.push({

@@ -1,5 +1,6 @@
 import { byName, type Edge, type GraphNode, lineageOf, type View } from '#lineage';
 import { byText, CATEGORIES, mustGet, type NodeId, unique } from '#model';
+import { blindSpotFeaturesOf } from './blind-spot-features.js';
 import {
   type Calculations,
   calculationsIn,
@@ -34,6 +35,7 @@ export async function pictureOf(
   const features = [
     ...(await Promise.all(nodes.map((node) => featuresOfNode(node, lookback)))).flat(),
     ...(await statedFeaturesOf(view, nodes)),
+    ...(await blindSpotFeaturesOf(view, nodes, edges, lookback)),
     ...edges.flatMap((edge) => {
       const observed = edge.recent.every(({ claim }) => claim.origin === 'OBSERVED');
       return featuresOfEdge(edge, (id) => mustGet(byId, id)).map((feature) => ({ ...feature, observed }));

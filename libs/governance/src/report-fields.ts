@@ -44,6 +44,7 @@ export interface Traces {
   readonly guessed: readonly NodeId[];
 }
 
+const BLIND = 'Its trace passes a blind spot that nobody has accepted.';
 const PROVISIONAL = 'Its trace rests on a provisional edge, which may not exist.';
 
 /** Gives a function that finds all that these edges lead to from some nodes, which are included. */
@@ -60,12 +61,26 @@ async function originsIn({ nodes }: Lineage): Promise<NodeId[]> {
   return (await Promise.all(nodes.map(async (node) => ((await isOrigin(node)) ? [node.id] : [])))).flat();
 }
 
+/** Gives the gaps at which the upstream stops, which it does not at a blind spot. */
+function endsIn({ gaps }: Lineage): NodeId[] {
+  return gaps.flatMap(({ node, reason }) => (reason === 'BLIND_SPOT' ? [] : node));
+}
+
+/** A job stands beside its edges and not on them, so its blind spot is counted on what they lead to. */
+function blindIn({ edges, gaps, blindSpots }: Lineage): NodeId[] {
+  const open = new Set(blindSpots.flatMap(({ node, acceptance }) => (acceptance ? [] : node.id)));
+  return [
+    ...gaps.flatMap(({ node, reason }) => (reason === 'BLIND_SPOT' ? node : [])),
+    ...edges.flatMap(({ via, to }) => (via !== null && open.has(via) ? to : [])),
+  ];
+}
+
 /** The nodes of an upstream that would have no source if its provisional edges turned out not to exist. */
 export async function guessedIn(lineage: Lineage): Promise<NodeId[]> {
-  const { view, edges, gaps, frontier } = lineage;
+  const { view, edges, frontier } = lineage;
   const guesses = edges.filter(({ provisional }) => provisional);
   if (guesses.length === 0 || !mayNotTell(view)) return [];
-  const ends = [...(await originsIn(lineage)), ...gaps.map(({ node }) => node), ...frontier];
+  const ends = [...(await originsIn(lineage)), ...endsIn(lineage), ...frontier];
   const fed = follower(edges.filter((edge) => !edge.provisional && explainsValue(edge)))(ends);
   return unique(guesses.map(({ to }) => to)).filter((id) => !fed.has(id));
 }
@@ -77,23 +92,26 @@ export async function tracesOf(
   lookback: number,
 ): Promise<Traces> {
   const lineage = await lineageOfAll(view, fields, { direction: 'UPSTREAM', lookback });
-  const { edges, gaps, frontier } = lineage;
+  const { edges, frontier } = lineage;
   const downstreamOf = follower(edges);
   const rooted = downstreamOf([...(await originsIn(lineage)), ...frontier]);
   // A circle that nothing feeds has no gap and no origin, and leaves all that it feeds unexplained.
   const adrift = edges.flatMap(({ from }) => (rooted.has(from) ? [] : [from]));
-  const broken = downstreamOf([...gaps.map(({ node }) => node), ...adrift]);
+  const broken = downstreamOf([...endsIn(lineage), ...adrift]);
+  const blind = downstreamOf(blindIn(lineage));
   const vague = downstreamOf(edges.filter(({ coarse }) => coarse).map(({ to }) => to));
   const guessed = await guessedIn(lineage);
   const cut = downstreamOf(frontier);
   const unsure = downstreamOf(guessed);
   const tracingOf = ({ id }: GraphNode): Tracing => {
     if (broken.has(id) || !rooted.has(id)) return 'UNTRACED';
+    if (blind.has(id)) return 'CANNOT_TELL';
     if (cut.has(id) || unsure.has(id)) return mayNotTell(view) ? 'CANNOT_TELL' : 'UNTRACED';
     return vague.has(id) ? 'COARSE' : 'EXACT';
   };
   const reasonOf = (field: GraphNode): string | null => {
     if (tracingOf(field) !== 'CANNOT_TELL') return null;
+    if (blind.has(field.id)) return BLIND;
     return cut.has(field.id) ? pastTheLimit(view) : PROVISIONAL;
   };
   return { lineage, tracingOf, reasonOf, guessed };

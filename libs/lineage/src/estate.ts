@@ -12,9 +12,13 @@ import type { View } from './view.js';
 export async function edgesOwnedBy(
   view: View,
   owners: readonly NodeId[],
-  { withFields = false, shared = false }: { withFields?: boolean; shared?: boolean } = {},
+  {
+    withFields = false,
+    shared = false,
+    lookback = 0,
+  }: Partial<Omit<Bearing, 'heading'>> & { shared?: boolean } = {},
 ): Promise<Map<NodeId, Edge[]>> {
-  const bearing: Bearing = { heading: 'UPSTREAM', lookback: 0, withFields };
+  const bearing: Bearing = { heading: 'UPSTREAM', lookback, withFields };
   const stepper = shared ? Stepper.in(view, bearing) : new Stepper(view, bearing);
   const { graph } = stepper;
   const flows = await view.snapshot.claims.holding(owners, 'flow', view.asOf);

@@ -5,7 +5,7 @@ import type { Stride } from './field-graph.js';
 import { type Place, placeOf } from './place.js';
 import { type Arrival, arrivalBy, continues, type Stepper, visitOf } from './stepper.js';
 
-export type GapReason = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS';
+export type GapReason = 'NO_WRITER' | 'WRITER_ENDED' | 'UNKNOWN_INPUTS' | 'BLIND_SPOT';
 export type Limit = 'DEPTH' | 'EDGES';
 
 /** What the walks of one answer have found. */
@@ -14,6 +14,8 @@ export interface Findings {
   readonly edges: Map<string, Edge>;
   /** Before origins are taken out. */
   readonly gaps: Map<NodeId, GapReason>;
+  /** The edges into each dataset or job that an upstream walk has left, at the level of datasets. */
+  readonly inflows: Map<NodeId, readonly Edge[]>;
   readonly limits: Set<Limit>;
   /** The nodes that have edges which a limit left out. */
   readonly frontier: Set<NodeId>;
@@ -69,7 +71,11 @@ export class Walk {
       return;
     }
     const strides = this.stridesFrom(arrival);
-    if (this.graph.heading === 'UPSTREAM') this.noteGap(arrival, strides);
+    if (this.graph.heading === 'UPSTREAM') {
+      this.noteGap(arrival, strides);
+      const { edges } = this.graph.around(arrival.place.node);
+      found.inflows.set(arrival.place.node, more.length > 0 ? more.map(({ edge }) => edge) : edges);
+    }
     for (const stride of [...more, ...strides]) {
       const { edge } = stride;
       if (options.directOnly && edge.field?.how.every((how) => !how.direct)) continue;

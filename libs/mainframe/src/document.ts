@@ -108,5 +108,11 @@ export function documentOf(scan: Scan, heading: ScanHeading, sourceCommit?: stri
     jobs.push({ namespace, name, type: 'mainframe-job', calculations, description });
     for (const edge of same.flatMap(({ edges }) => edges)) jobs.push({ namespace, name, ...edgeEntry(edge) });
   }
-  return { data: { ...heading, datasets: own.map(datasetEntry), jobs }, citing };
+  const datasets = own.map(datasetEntry);
+  for (const { on, isOnJob, at, ...blindSpot } of scan.blindSpots) {
+    const entries = isOnJob ? jobs : datasets;
+    cite(`${isOnJob ? 'jobs' : 'datasets'}[${entries.length}]`, [at]);
+    entries.push({ ...on, blindSpots: [blindSpot] });
+  }
+  return { data: { ...heading, datasets, jobs }, citing };
 }

@@ -1,4 +1,4 @@
-import type { Name } from '#model';
+import type { BlindSpot, Name } from '#model';
 import type { Detail } from './lineage/field-edges.js';
 import type { Citation } from './members/cards.js';
 import type { MemberKind } from './members/recognise.js';
@@ -62,6 +62,13 @@ export interface ScannedJob extends Name {
   readonly at: Citation;
 }
 
+export interface ScannedBlindSpot extends BlindSpot {
+  readonly id: string;
+  readonly on: Name;
+  readonly isOnJob: boolean;
+  readonly at: Citation;
+}
+
 export interface MemberReport {
   readonly file: string;
   readonly kind: MemberKind | 'unreadable';
@@ -81,6 +88,7 @@ export interface Report {
 export interface Scan {
   readonly datasets: readonly ScannedDataset[];
   readonly jobs: readonly ScannedJob[];
+  readonly blindSpots: readonly ScannedBlindSpot[];
   readonly report: Report;
   /** The SHA-256 of each member's file, by its path. */
   readonly digests: ReadonlyMap<string, string>;

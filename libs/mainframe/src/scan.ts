@@ -9,11 +9,19 @@ import { Layouts } from './lineage/layouts.js';
 import { SharedBytes } from './lineage/shared-bytes.js';
 import type { Citation } from './members/cards.js';
 import { Library, type SourceFile } from './members/library.js';
+import { blindSpotsOfJob, type PlacedBlindSpot } from './report/blind-spots.js';
 import { noteFindings } from './report/findings.js';
 import { noteOddLoadLibraries } from './report/load-libraries.js';
 import { Notes } from './report/notes.js';
 import { reportOf } from './report/report.js';
-import type { Scan, ScannedDataset, ScannedJob, ScannedStep, ScannedUse } from './result.js';
+import type {
+  Scan,
+  ScannedBlindSpot,
+  ScannedDataset,
+  ScannedJob,
+  ScannedStep,
+  ScannedUse,
+} from './result.js';
 import { Catalog } from './steps/catalog.js';
 import { CobolPrograms } from './steps/cobol-programs.js';
 import { type Effect, isLasting, type Store, type Use } from './steps/effect.js';
@@ -52,7 +60,7 @@ export function openScan(files: Iterable<SourceFile>, options: ScanOptions): Ope
   const library = new Library(files, notes, options.encoding);
   const expanded = jobsIn(library, options.symbols ?? new Map(), notes).map((job) => ({
     ...job,
-    steps: notes.guard(job.at.file, [], () => allocate(job, notes)),
+    steps: guarded(job, notes, () => allocate(job, notes)),
   }));
   const catalog = new Catalog(expanded.flatMap(({ steps }) => steps));
   const cobol = new CobolPrograms(library, notes, (done, total) =>
@@ -65,11 +73,20 @@ export function openScan(files: Iterable<SourceFile>, options: ScanOptions): Ope
   };
 }
 
+/** What goes wrong in the work, outside any one step, is a blind spot of the whole job. */
+function guarded<T>(
+  { at, unfollowed = [] }: Pick<AllocatedJob, 'at' | 'unfollowed'>,
+  notes: Notes,
+  work: () => T[],
+): T[] {
+  return notes.gatherInto(unfollowed, () => notes.guard(at.file, [], work));
+}
+
 function finished(expanded: readonly AllocatedJob[], estate: Estate, options: ScanOptions): Scan {
   const { library, notes, catalog } = estate;
   const run = expanded.map((job) => ({
     job,
-    effects: notes.guard(job.at.file, [], () => effectsOf(job, estate)),
+    effects: guarded(job, notes, () => effectsOf(job, estate)),
   }));
 
   // Any job may define a path, so names are settled only now.
@@ -89,23 +106,43 @@ function finished(expanded: readonly AllocatedJob[], estate: Estate, options: Sc
     namespace: (kind === 'table' ? options.db2Namespace : undefined) ?? options.namespace,
     name,
   });
-  const jobs = settled.map(({ job: { name, member, at }, effects: own }, index): ScannedJob => {
+  const jobs = settled.map(({ job, effects: own }, index): ScannedJob => {
+    const { name, member, at } = job;
     options.onProgress?.('jobs', index, settled.length);
-    const edges = notes
-      .guard(at.file, [], () => edgesOf(own, records))
-      .map((edge) => ({ ...edge, from: edge.from && nameOf(edge.from), to: edge.to && nameOf(edge.to) }));
-    const formulas = notes
-      .guard(at.file, [], () => formulasOf(own, records))
-      .map(({ store, ...formula }) => ({ ...formula, to: nameOf(store) }));
+    const edges = guarded(job, notes, () => edgesOf(own, records)).map((edge) => ({
+      ...edge,
+      from: edge.from && nameOf(edge.from),
+      to: edge.to && nameOf(edge.to),
+    }));
+    const formulas = guarded(job, notes, () => formulasOf(own, records)).map(({ store, ...formula }) => ({
+      ...formula,
+      to: nameOf(store),
+    }));
     return { namespace: options.namespace, name, member, steps: own.map(stepOf), edges, formulas, at };
   });
   const datasetsOf = (own: readonly Effect[]): ScannedDataset[] => datasetsIn(own, layouts, catalog, nameOf);
-  noteFindings({ jobs, datasets: datasetsOf(effects) }, estate);
+  const online = noteFindings({ jobs, datasets: datasetsOf(effects) }, estate);
   noteOddLoadLibraries(settled, estate);
   const { includes = () => true } = options;
   const digests = new Map(library.members.map(({ path, digest }) => [path, digest]));
+  const included = settled.filter(({ job }) => includes(job.name));
+  const datasets = datasetsOf(included.flatMap((one) => one.effects));
+  const used = new Set(datasets.map(({ name }) => name));
+  const isWhole = included.length === settled.length;
+  const placed = ({ store, ...spot }: PlacedBlindSpot, job = ''): ScannedBlindSpot => ({
+    ...spot,
+    on: store ? nameOf(store) : { namespace: options.namespace, name: job },
+    isOnJob: store === null,
+  });
+  const blindSpots = [
+    ...online.filter(({ store }) => isWhole || used.has(store?.name ?? '')).map((spot) => placed(spot)),
+    ...included.flatMap(({ job, effects: own }) =>
+      blindSpotsOfJob(job, own, library).map((spot) => placed(spot, job.name)),
+    ),
+  ];
   return {
-    datasets: datasetsOf(settled.flatMap((one) => (includes(one.job.name) ? one.effects : []))),
+    datasets,
+    blindSpots: uniqueBy(blindSpots, ({ on, isOnJob, id }) => JSON.stringify([on, isOnJob, id])),
     jobs: jobs.filter(({ name }) => includes(name)),
     report: reportOf(library, jobs, notes),
     digests,
@@ -121,6 +158,7 @@ function throughAliases(effect: Effect, catalog: Catalog): Effect {
     ...effect,
     reads: effect.reads.map(resolved),
     writes: effect.writes.map(resolved),
+    updatable: effect.updatable.map(resolved),
     views: effect.views.map(resolved),
     formulas: effect.formulas.map(resolved),
     transfers: effect.transfers.map((one) => ({ ...one, from: resolved(one.from), to: resolved(one.to) })),

@@ -23,6 +23,7 @@ export const CATEGORIES = [
   'RULE',
   'CALCULATION',
   'FIELD',
+  'BLIND_SPOT',
   'OWNER',
   'TERM',
   'POLICY',
@@ -197,6 +198,18 @@ const REGISTRY: { readonly [A in Aspect]: AspectTraits<A> } = {
     describe: ({ value }, label) => describeControl(value, label(value.performer)),
     diff: byEffect('CONTROL'),
     uses: ({ value }) => value.performer,
+  },
+  blindSpot: {
+    ...ANY_SOURCE,
+    describe: ({ key, value }) => `blind spot ${key}: ${value.description}`,
+    diff: { ...byEffect('BLIND_SPOT'), since: 2 },
+    showsLife: true,
+  },
+  acceptance: {
+    ...MODELED,
+    describe: ({ key, value }, label) => `${label(value.party)} accepts blind spot ${key}: ${value.reason}`,
+    diff: { category: 'BLIND_SPOT', by: 'stated', bearsOnFilings: true, since: 2 },
+    uses: ({ value }) => value.party,
   },
   expectation: {
     ...MODELED,

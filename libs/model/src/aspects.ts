@@ -1,5 +1,6 @@
 import type { Instant } from '#time';
 import type { AccessValues } from './access.js';
+import type { Acceptance, BlindSpot } from './blind-spot.js';
 import type { Calculation } from './calculation.js';
 import type { Flow } from './flow.js';
 import type { Attestation, Control, Filing, Holder, Policy, Resolution, Term } from './governance.js';
@@ -79,6 +80,8 @@ export interface AspectValues extends AccessValues, MonitoringValues {
   /** A critical data element. */
   critical: Mark;
   control: Control;
+  blindSpot: BlindSpot;
+  acceptance: Acceptance;
   attestation: Attestation;
   /** Its key is the number of the commit that recorded it, which is also its id. */
   filing: Filing;

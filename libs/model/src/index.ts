@@ -1,6 +1,7 @@
 export * from './access.js';
 export * from './aspect-registry.js';
 export * from './aspects.js';
+export * from './blind-spot.js';
 export * from './calculation.js';
 export * from './citation.js';
 export * from './claim.js';

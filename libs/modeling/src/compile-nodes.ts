@@ -1,6 +1,7 @@
 import { canonicalName, fieldId, type NodeId } from '#model';
 import { ALWAYS } from '#time';
 import { type Compilation, each } from './compilation.js';
+import { compileBlindSpots } from './compile-blind-spots.js';
 import { compileControl, compileGovernance } from './compile-governance.js';
 import type { Span } from './dates.js';
 import { compileExpectations } from './compile-expectations.js';
@@ -34,6 +35,7 @@ export function compileNode(
   }
   compileGovernance(c, entry, { subject, span, path });
   compileControl(c, subject, entry, span, path);
+  compileBlindSpots(c, subject, entry, span, path);
   compileExpectations(c, subject, entry, span, path);
   return span;
 }

@@ -82,6 +82,7 @@ export function partiesIn(document: ModelDocument): string[] {
     ...(parties ?? []).map((party) => party?.id),
     ...(handovers ?? []).flatMap((handover) => [handover?.from, handover?.to]),
     ...nodes.map((node) => node?.control?.performer),
+    ...nodes.flatMap((node) => node?.accepts ?? []).map((acceptance) => acceptance?.by),
     ...owners.map((owner) => (typeof owner === 'string' ? owner : owner?.party)),
   ];
   return unique(handles.filter((handle) => handle != null));

@@ -89,6 +89,10 @@ export class GovernanceWriter {
     return { performer: this.party(performer), frequency, description, evidence };
   }
 
+  acceptance({ key, value }: Claim<'acceptance'>): { blindSpot: string; by: string; reason: string } {
+    return { blindSpot: key, by: this.party(value.party), reason: value.reason };
+  }
+
   private party(id: string): string {
     return this.parties.get(id) ?? id;
   }

@@ -114,6 +114,10 @@ class EntryWriter {
       else if (claim.aspect === 'control') entryFor(claim).control = this.governance.control(claim.value);
       else if (claim.aspect === 'expectation')
         Object.assign(entryFor(claim), { [claim.key]: claim.value.rule });
+      else if (claim.aspect === 'blindSpot')
+        (entryFor(claim).blindSpots ??= []).push({ id: claim.key, ...claim.value });
+      else if (claim.aspect === 'acceptance')
+        (entryFor(claim).accepts ??= []).push(this.governance.acceptance(claim));
       else if (claim.aspect === 'runs') entryFor(this.whole).runs = claim.value.mode;
       else if (claim.aspect === 'retired') {
         const validFrom = this.calendar.writeStart(claim.from);

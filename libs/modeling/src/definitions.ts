@@ -52,6 +52,7 @@ export async function checkDefinitions(
   checkOneDefiningModel(c, defined);
   checkKnown(c, defined);
   checkTermsHaveNoCircle(c, defined);
+  checkAcceptedByPeople(c, defined);
   // A party that has handed everything over may leave, since what names it is read as its successor's.
   const handovers = [
     ...staying(await snapshot.claims.modeled(['handover'])),
@@ -103,6 +104,16 @@ function checkKnown(c: Compilation, defined: Defined): void {
   )) {
     const hint = didYouMean(use.id, (byAspect.get(use.aspect) ?? []).map(idOf));
     c.problems.error(use.path, `no model defines the ${use.aspect} "${use.id}".${hint}`);
+  }
+}
+
+function checkAcceptedByPeople(c: Compilation, defined: Defined): void {
+  for (const claim of withAspect(c.claims, 'acceptance')) {
+    const team = withAspect(defined.get(claim.value.party) ?? [], 'party').find(
+      (party) => party.value.kind !== 'person' && overlaps(party, claim),
+    );
+    if (team)
+      c.problems.error([...claim.path, 'by'], `must be a person, and "${team.value.handle}" is a team`);
   }
 }
 

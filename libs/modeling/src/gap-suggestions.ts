@@ -27,7 +27,8 @@ const suggestionsIn = perView((view) =>
 
 /** What may close a gap: a near name for a dataset that nothing writes, or a sibling for a job that reads nothing. */
 export function suggestionsFor(node: GraphNode, reason: string): Promise<Match[]> {
-  if (node.kind !== 'JOB' && reason === 'UNKNOWN_INPUTS') return Promise.resolve([]);
+  if (reason === 'BLIND_SPOT' || (node.kind !== 'JOB' && reason === 'UNKNOWN_INPUTS'))
+    return Promise.resolve([]);
   return suggestionsIn(node.view)(wholeOf(node));
 }
 

@@ -3,6 +3,7 @@ export type { Citing } from './citing.js';
 export { describeChanges, type DescribedChange } from './describe-changes.js';
 export { decompile } from './decompile.js';
 export { exportModel, listModels, type ModelSummary, readModel, type RecordedModel } from './export.js';
+export { editToAccept } from './accept-blind-spot.js';
 export { suggestionsFor } from './gap-suggestions.js';
 export type { Match } from './match.js';
 export { modelJsonSchema } from './model-schema.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BLIND_SPOT_ID, BLIND_SPOT_KINDS } from '#model';
 import { expectedOfDataset, expectedOfJob } from './expectation-schema.js';
 import { control, definitions, governed } from './governance-schema.js';
 import { date, dated, id, list, name, text } from './schema-parts.js';
@@ -9,6 +10,22 @@ const handle = text
 const reference = z.union([text, z.strictObject({ namespace: name, name })]);
 const datasetUse = z.union([text, z.strictObject({ dataset: reference, ...dated })]);
 const fieldReference = z.union([text, z.strictObject({ dataset: reference, field: text.nullish() })]);
+
+const blindSpotId = text.regex(BLIND_SPOT_ID, {
+  error: 'must be the id of a blind spot, as "varve check" prints it, such as bs-0123456789ab',
+});
+const blindSpot = z.strictObject({
+  id: blindSpotId.nullish().describe('It follows from the kind and the description unless given.'),
+  kind: z.enum(BLIND_SPOT_KINDS).nullish().describe('not-understood unless given.'),
+  description: text,
+  ...dated,
+});
+const acceptance = z.strictObject({
+  blindSpot: blindSpotId,
+  by: id.describe('The person who accepts it.'),
+  reason: text,
+  ...dated,
+});
 
 const node = {
   id: handle.nullish(),
@@ -23,6 +40,8 @@ const node = {
     .nullish()
     .describe('The first day on which its edges no longer hold, whichever source claims them.'),
   control: control.nullish(),
+  blindSpots: list(blindSpot).describe('What may change its data, and is not in the lineage.'),
+  accepts: list(acceptance).describe('Its blind spots that a person has decided to live with.'),
   ...governed,
   ...dated,
 };

@@ -47,6 +47,7 @@ const SCANNABLE: readonly Aspect[] = [
   'description',
   'alias',
   'origin',
+  'blindSpot',
 ];
 
 export interface Plan {

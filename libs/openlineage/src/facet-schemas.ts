@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_NAME_LENGTH } from '#model';
+import { BLIND_SPOT_ID, BLIND_SPOT_KINDS, MAX_NAME_LENGTH } from '#model';
 
 // The standard facets as producers really send them: null stands for absent, and formats are not checked.
 
@@ -81,6 +81,17 @@ export const JOB_FACETS = {
       }),
     ),
     guesses: lineageEntries.nullish(),
+    blindSpots: z
+      .array(
+        z.object({
+          /** It is on the job where this is missing. */
+          dataset: z.object(named).nullish(),
+          id: text.regex(BLIND_SPOT_ID),
+          kind: z.enum(BLIND_SPOT_KINDS),
+          description: text,
+        }),
+      )
+      .nullish(),
   }),
   sql: z.object({ query: text, dialect: maybeText }),
   sourceCode: z.object({ language: text, sourceCode: text }),

@@ -1,5 +1,6 @@
 import { mergeFieldLinks, type Name, type NodeId, settle, sortedUnique, type Statement } from '#model';
 import { columnLinks, exactEdges, withCoarse } from './edges.js';
+import { extractionErrorFacts, scannedBlindSpotFacts } from './blind-spots.js';
 import type { JobFacets, SentDataset, StatedRunFacets } from './facets.js';
 import { datasetFacts, jobFacts } from './facts.js';
 import { isDropped, lifecycleOf, unfilledOf } from './lifecycle.js';
@@ -39,6 +40,8 @@ export function jobStatement({ job, run, inputs, outputs }: SentJob): Statement 
     }),
     facts: settle([
       ...jobFacts(subject, job.facets, run, names),
+      ...extractionErrorFacts(subject, failures),
+      ...(run === null ? scannedBlindSpotFacts(subject, scan, names) : []),
       ...inputs.flatMap((input) => datasetFacts(input, 'read', names)),
       // A dropped table comes with an empty schema, which says nothing of the table that will replace it.
       ...outputs.flatMap((output) =>

@@ -12,6 +12,8 @@ export interface Guardians {
   readonly owners: readonly string[];
   /** The maintainers of the models that name those owners or, where it has none, of one model that defines it. */
   readonly maintainers: readonly string[];
+  /** They are asked because the change accepts a blind spot of the node. */
+  readonly accepts?: true;
 }
 
 /** A name as it is answered for without the change, and the name that stands in its place with it. */

@@ -61,5 +61,8 @@ export function outstanding(requirements: readonly Requirement[]): Requirement[]
 function subjectFor(guardians: readonly Guardians[]): string {
   const titles = sortedUnique(guardians.map(({ title }) => title));
   const more = titles.length > NAMES_SHOWN ? ` and ${titles.length - NAMES_SHOWN} more` : '';
-  return `a change to who answers for ${titles.slice(0, NAMES_SHOWN).join(', ')}${more}`;
+  const what = guardians.every(({ accepts }) => accepts)
+    ? 'the acceptance of a blind spot of'
+    : 'a change to who answers for';
+  return `${what} ${titles.slice(0, NAMES_SHOWN).join(', ')}${more}`;
 }

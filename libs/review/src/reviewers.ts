@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { type Caller, Roster } from '#access';
 import type { Ledger, Moment, Snapshot } from '#ledger';
 import type { Conflicts } from './conflicts.js';
+import { guardiansOfAccepted } from './acceptances.js';
 import { type Guardians, guardiansOfMoved } from './ownership-changes.js';
 import { mayMoveOwners } from './ownership-reach.js';
 import type { Proposal } from './proposal.js';
@@ -34,10 +35,13 @@ export class Reviewers {
     const snapshot = this.ledger.snapshot(moment.head);
     const content = await new ProposalRepository(snapshot.session).contentOf(proposal);
     let guardians: Guardians[] = [];
-    if (content.changes.some(mayMoveOwners)) {
+    if (content.changes.some((change) => mayMoveOwners(change) || change.aspect === 'acceptance')) {
       const prepared = await this.conflicts.stillAsShown(snapshot, content);
       if (!prepared) return null;
-      guardians = await guardiansOfMoved(this.ledger, moment, prepared);
+      guardians = [
+        ...(await guardiansOfMoved(this.ledger, moment, prepared)),
+        ...(await guardiansOfAccepted(this.ledger, moment, prepared)),
+      ];
     }
     this.known.set(key, guardians);
     return guardians;

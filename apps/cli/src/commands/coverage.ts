@@ -27,19 +27,21 @@ import { list, PAGE_FIELDS } from '../pages.js';
 const KINDS = {
   INCOMPLETE: 'Not all was checked',
   GAP: 'Gaps',
+  BLIND_SPOT: 'Blind spots',
   CHECK_VIOLATED: 'Violated checks',
   UNOWNED: 'Without an owner',
   REVIEW_OVERDUE: 'Overdue reviews',
   ATTESTATION_STALE: 'Stale attestations',
   RENAMED: 'Renamed without its governance',
   RAN_AFTER_RETIREMENT: 'Ran after a retirement',
-  DISAGREEMENT: 'Models that disagree',
+  DISAGREEMENT: 'Sources that disagree',
 };
 
 interface Finding {
   readonly kind: keyof typeof KINDS;
   readonly node: Place;
   readonly message: string;
+  readonly blindSpot: string | null;
   readonly uncertain: boolean | null;
 }
 
@@ -71,7 +73,7 @@ interface Coverage extends Record<
 
 type Options = NodeOptions & { readonly lookback?: number };
 
-const FINDING = `kind node { ${PLACE} } message policy { id } uncertain`;
+const FINDING = `kind node { ${PLACE} } message blindSpot policy { id } uncertain`;
 const SHARES = ['traced', 'tracedExactly', 'owned', 'defined', 'attested', 'upstreamOwned'];
 const COVERAGE = `query ($of: NodeRef!, $at: At, $lookback: Int) {
   coverage(of: $of, at: $at, lookback: $lookback) {
@@ -244,6 +246,9 @@ function describeFindings(findings: readonly Finding[]): Line[] {
         `    ${message}`,
       ]),
     ]),
+    ...(findings.some(({ blindSpot }) => blindSpot)
+      ? ['', styled('dim', 'To accept one that has an id: varve accept NAME ID --by PERSON --reason TEXT')]
+      : []),
     '',
     findings.length > 0
       ? styled('yellow', `${count(findings.length, 'finding')}.`)

@@ -49,6 +49,7 @@ const CATEGORIES: Readonly<Record<string, string>> = {
   TERM: 'Terms',
   POLICY: 'Policies',
   CONTROL: 'Controls',
+  BLIND_SPOT: 'Blind spots',
   EXPECTATION: 'Schedules and deadlines',
 };
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { withApi } from '../connect.js';
 import { type Answer, LINEAGE, titleOf } from '../lineage-answer.js';
-import { lineageTree, summaryOf, systemLines } from '../lineage-tree.js';
+import { blindSpotLines, lineageTree, summaryOf, systemLines } from '../lineage-tree.js';
 import { atOf, nodeCommand, type NodeOptions, refOf, wholeNumber } from '../options.js';
 import { describeMoment, printResult } from '../output.js';
 
@@ -46,6 +46,7 @@ export function addLineage(program: Command): void {
             `${title} of ${titleOf(lineage.nodes[0])} ${describeMoment(lineage.at, calendar)}`,
             '',
             ...(options.systems ? systemLines(lineage) : lineageTree(lineage, upstream, calendar)),
+            ...blindSpotLines(lineage),
             '',
             ...summaryOf(lineage, upstream),
           ]);

@@ -32,9 +32,19 @@ export const OriginEnum = enumOf('Origin', 'How Varve came to know something.', 
 
 export const GapReasonEnum = enumOf('GapReason', 'Why an upstream answer stops at a node.', {
   NO_WRITER: 'Nothing else writes it, and nobody has declared it an origin.',
+  BLIND_SPOT: 'It has a blind spot that nobody has accepted. The walk goes on past it.',
   WRITER_ENDED: "Its writer's flow has ended.",
   UNKNOWN_INPUTS:
     'A job writes from no known input, or no source is known for this field of a written dataset.',
+});
+
+export const BlindSpotKindEnum = enumOf('BlindSpotKind', 'What could not be followed.', {
+  ONLINE_WRITER: 'A CICS program writes the file or table.',
+  UNRESOLVED: 'A program, procedure, symbol or other member is not in the scanned source.',
+  OTHER_LANGUAGE: 'A program is in a language that is not read.',
+  NOT_UNDERSTOOD: 'Some source was not understood, or a model says that something is missing.',
+  EXTRACTION_ERROR: "A producer could not work out all of a run's lineage.",
+  DISAGREEMENT: 'Sources give a job different inputs.',
 });
 
 export const LimitEnum = enumOf('Limit', 'What cut an answer short.', {

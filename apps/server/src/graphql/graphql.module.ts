@@ -38,6 +38,7 @@ import { DiagramResolver } from './diagram.resolver.js';
 import { EstateResolver } from './estate.resolver.js';
 import { EventResolver } from './event.resolver.js';
 import { JourneyResolver } from './journey.resolver.js';
+import { BlindSpotResolver } from './blind-spot.resolver.js';
 import { GapResolver } from './gap.resolver.js';
 import { LineageResolver } from './lineage.resolver.js';
 import { ModelResolver } from './model.resolver.js';
@@ -54,6 +55,7 @@ export const RESOLVERS = [
   ...RUN_RESOLVERS,
   LineageResolver,
   GapResolver,
+  BlindSpotResolver,
   EdgeResolver,
   UnseenEdgeResolver,
   TimelineResolver,

@@ -90,6 +90,17 @@ export class GapType {
   @Field(() => GapReasonEnum) reason!: string;
 }
 
+@ObjectType('BlindSpot', {
+  description: 'Something that may change data, and that the lineage does not show.',
+})
+export class BlindSpotType {
+  @Field(() => ID, { description: 'It changes with the evidence, and is unique within its node.' })
+  id!: string;
+  @Field(() => NodeType, { description: 'The dataset or job that it bears on.' }) node!: NodeType;
+  @Field() description!: string;
+  @Field({ description: 'It shows because of the lookback.' }) ended!: boolean;
+}
+
 @ObjectType('System')
 class SystemType {
   @Field() name!: string;
@@ -114,6 +125,8 @@ export class RollupType {
 @ObjectType('Lineage')
 export class LineageType {
   @Field(() => [NodeType], { description: 'The node asked about comes first.' }) nodes!: NodeType[];
+  @Field(() => [BlindSpotType], { description: 'Those upstream, the accepted ones too.' })
+  blindSpots!: BlindSpotType[];
   @Field({ description: 'A limit left edges out.' }) truncated!: boolean;
   @Field(() => [LimitEnum]) limits!: string[];
   @Field(() => [ID], { description: 'The nodes beyond which a limit stopped the walk.' }) frontier!: string[];

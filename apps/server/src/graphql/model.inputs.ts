@@ -25,6 +25,20 @@ class FieldInput extends Governed {
   @Field(() => Int, { ...optional, description: 'Its length in bytes.' }) length?: number | null;
 }
 
+@InputType()
+class BlindSpotInput extends Dated {
+  @Field(() => ID, optional) id?: string | null;
+  @Field(() => String, optional) kind?: string | null;
+  @Field() description!: string;
+}
+
+@InputType()
+class AcceptanceInput extends Dated {
+  @Field(() => ID) blindSpot!: string;
+  @Field(() => ID, { description: 'The person who accepts it.' }) by!: string;
+  @Field() reason!: string;
+}
+
 @InputType({ isAbstract: true })
 class NodeEntry extends Governed {
   @Field() namespace!: string;
@@ -32,6 +46,9 @@ class NodeEntry extends Governed {
   @Field(() => Boolean, optional) origin?: boolean | null;
   @Field(() => InstantScalar, optional) retired?: string | null;
   @Field(() => governance.ControlInput, optional) control?: object | null;
+  @Field(() => [BlindSpotInput], optional) blindSpots?: BlindSpotInput[] | null;
+  @Field(() => [AcceptanceInput], { ...optional, description: "These add to the node's other acceptances." })
+  accepts?: AcceptanceInput[] | null;
 }
 
 @InputType()

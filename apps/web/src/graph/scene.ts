@@ -15,6 +15,7 @@ const FIELDS_ON_A_CARD = 4;
 
 export const GAPS: Record<GapReason, string> = {
   NO_WRITER: 'No known source',
+  BLIND_SPOT: 'Blind spot',
   WRITER_ENDED: 'Source ended',
   UNKNOWN_INPUTS: 'Inputs unknown',
 };

@@ -84,6 +84,7 @@ const COVERAGE = graphql(`
       findings {
         kind
         message
+        blindSpot
         uncertain
         node {
           ...Place

@@ -12,6 +12,7 @@ import {
 import { byText, chunks, type Citation, getOrCreate, groupBy, mustGet, type Origin, ORIGINS } from '#model';
 import { BEGINNING, FOREVER, formatInstant } from '#time';
 import type { Account, AttestationRecord, EdgeRecord, NodeRecord } from '../dossier.js';
+import { blindSpotRecord } from './blind-spots.js';
 import { calculationRecords } from './calculations.js';
 import { GovernanceReader } from './governed.js';
 import { ascending, changeRecord, partyRecord, placeRecord } from './records.js';
@@ -64,7 +65,7 @@ async function inTurns<T, R>(items: readonly T[], work: (item: T) => Promise<R>)
 }
 
 function nodeRecords(
-  { nodes, edges, gaps, frontier }: Lineage,
+  { nodes, edges, gaps, blindSpots, frontier }: Lineage,
   governance: GovernanceReader,
 ): Promise<NodeRecord[]> {
   const originsAt = new Map<string | null, Set<Origin>>();
@@ -72,6 +73,7 @@ function nodeRecords(
     for (const id of [from, to, via])
       for (const origin of origins) getOrCreate(originsAt, id, () => new Set()).add(origin);
   const gapAt = new Map(gaps.map(({ node, reason }) => [node, reason]));
+  const blindAt = groupBy(blindSpots, ({ node }) => node.id);
   const cutAt = new Set(frontier);
   return inTurns([...nodes.slice(0, 1), ...nodes.slice(1).sort(byName)], async (node) => {
     const [governed, system, declaredOrigin, controls, marks] = await Promise.all([
@@ -81,6 +83,7 @@ function nodeRecords(
       controlsOf(node),
       Promise.all(MARKS.map((aspect) => node.view.holding(node.ids, aspect))),
     ]);
+    const blind = await Promise.all((blindAt.get(node.id) ?? []).map(blindSpotRecord));
     return {
       ...governed,
       kind: node.kind === 'JOB' ? 'JOB' : 'DATASET',
@@ -89,6 +92,7 @@ function nodeRecords(
       origins: ORIGINS.filter((origin) => originsAt.get(node.id)?.has(origin)),
       declaredOrigin,
       gap: gapAt.get(node.id) ?? null,
+      ...(blind.length > 0 && { blindSpots: blind }),
       frontier: cutAt.has(node.id),
       manual: MANUAL_TYPES.includes(governed.type) || controls.length > 0,
       controls: controls
@@ -159,6 +163,12 @@ export function commitsOf({ nodes, edges, lines, terms, policies, attestation }:
   const entries = [
     ...governed,
     ...nodes.flatMap(({ controls }) => controls),
+    ...nodes
+      .flatMap(({ blindSpots = [] }) => blindSpots)
+      .flatMap(({ commit, accepted }) => [
+        ...(commit === null ? [] : [{ commit }]),
+        ...(accepted ? [accepted] : []),
+      ]),
     ...terms,
     ...policies,
     ...(attestation ? [attestation] : []),

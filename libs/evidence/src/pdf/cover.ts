@@ -98,8 +98,14 @@ function drawFigures(pages: Pages, words: Words, y: number): number {
   const figures: (readonly [string, (account: Account) => string])[] = [
     ['Datasets upstream', ({ nodes }) => amount(nodes.slice(1).filter(({ kind }) => kind === 'DATASET'))],
     ['Manual steps', ({ nodes }) => amount(nodes.filter(({ manual }) => manual))],
-    ['Gaps', ({ findings }) => amount(findings.filter(({ kind }) => kind === 'GAP'))],
-    ['Other findings', ({ findings }) => amount(findings.filter(({ kind }) => kind !== 'GAP'))],
+    [
+      'Gaps',
+      ({ findings }) => amount(findings.filter(({ kind }) => kind === 'GAP' || kind === 'BLIND_SPOT')),
+    ],
+    [
+      'Other findings',
+      ({ findings }) => amount(findings.filter(({ kind }) => kind !== 'GAP' && kind !== 'BLIND_SPOT')),
+    ],
     ['Failed runs and checks', ({ runs }) => (runs ? amount(runs.failures) : 'not read')],
     ...MEASURES.map(([key, label]) => [label, ({ coverage }: Account) => shareText(coverage[key])] as const),
   ];

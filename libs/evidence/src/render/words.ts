@@ -22,6 +22,7 @@ import type {
 
 export const GAPS: Record<Gap, string> = {
   NO_WRITER: 'Gap: nothing known writes it',
+  BLIND_SPOT: 'Gap: it has a blind spot',
   WRITER_ENDED: "Gap: its writer's flow has ended",
   UNKNOWN_INPUTS: 'Gap: written from no known source',
 };
@@ -84,10 +85,16 @@ export function ownerTexts({ owners }: Governed): string[] {
   return owners.some(({ role }) => role === 'owner') ? texts : ['No owner', ...texts];
 }
 
-export function standingTexts({ declaredOrigin, gap, frontier }: NodeRecord): string[] {
+export function standingTexts({ declaredOrigin, gap, blindSpots = [], frontier }: NodeRecord): string[] {
   return [
     declaredOrigin ? 'Data is captured here' : [],
     gap ? GAPS[gap] : [],
+    blindSpots.map(({ id, description, accepted }) => {
+      const decision = accepted
+        ? `Accepted by ${accepted.by?.name ?? 'a person who has left'} in commit ${accepted.commit}: ${accepted.reason}`
+        : 'Nobody has accepted it.';
+      return `Blind spot ${id}: ${description} ${decision}`;
+    }),
     frontier ? 'The walk stopped here' : [],
   ].flat();
 }

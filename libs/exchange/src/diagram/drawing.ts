@@ -48,6 +48,7 @@ export interface Drawing {
 
 const GAPS: Record<GapReason, string> = {
   NO_WRITER: 'gap: no known source',
+  BLIND_SPOT: 'gap: blind spot',
   WRITER_ENDED: 'gap: source ended',
   UNKNOWN_INPUTS: 'gap: inputs unknown',
 };

@@ -1,7 +1,7 @@
 import { groupBy, memoize } from '#model';
 import { cardsOf, type Citation } from '../members/cards.js';
 import type { Library, Member } from '../members/library.js';
-import type { Notes } from '../report/notes.js';
+import type { Notes, Unfollowed } from '../report/notes.js';
 import { isUsableName } from './allocation.js';
 import { condOf } from './conditions.js';
 import type { Branch, Dd, Definition, Job, Step } from './job.js';
@@ -44,12 +44,23 @@ interface OpenStep {
 
 /** Every job of the library, expanded. `values` are those of the symbols that the source does not set. */
 export function jobsIn(library: Library, values: ReadonlyMap<string, string>, notes: Notes): Job[] {
-  const syntaxOf = memoize((member: Member) => parseJcl(statementsOf(cardsOf(member), notes), notes));
+  const parsed = memoize((member: Member) => {
+    const faults: Unfollowed[] = [];
+    const syntax = notes.gatherInto(faults, () => parseJcl(statementsOf(cardsOf(member), notes), notes));
+    return { syntax, faults };
+  });
+  const syntaxOf = (member: Member): ReturnType<typeof parseJcl> => {
+    const { syntax, faults } = parsed(member);
+    notes.recall(faults);
+    return syntax;
+  };
   return library.ofKind('jcl').flatMap((member) =>
     notes.guard(member.path, [], () =>
       syntaxOf(member).jobs.map((syntax) => {
         notes.read.add(member.path);
-        return new Expansion(syntax, { library, notes, syntaxOf }).run(member, values);
+        const unfollowed = [...parsed(member).faults];
+        const expansion = new Expansion(syntax, { library, notes, syntaxOf });
+        return { ...notes.gatherInto(unfollowed, () => expansion.run(member, values)), unfollowed };
       }),
     ),
   );

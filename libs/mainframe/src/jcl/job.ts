@@ -1,4 +1,5 @@
 import type { Card, Citation } from '../members/cards.js';
+import type { Unfollowed } from '../report/notes.js';
 import type { Operand } from './operands.js';
 
 /** One DD statement, with its symbols replaced and its overrides merged. */
@@ -47,5 +48,7 @@ export interface Job {
   readonly steps: readonly Step[];
   /** Those of its JOBLIB. */
   readonly loadLibraries: readonly string[];
+  /** What its JCL lacks or gets wrong. */
+  readonly unfollowed?: Unfollowed[];
   readonly at: Citation;
 }

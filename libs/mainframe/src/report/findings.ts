@@ -3,6 +3,7 @@ import type { ProgramSummary } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
 import type { ScannedDataset, ScannedJob } from '../result.js';
 import type { Estate } from '../steps/step-run.js';
+import type { PlacedBlindSpot } from './blind-spots.js';
 import type { Notes } from './notes.js';
 import { noteOnlineWriters, onlineTest } from './online.js';
 import { noteSchedules } from './schedules.js';
@@ -12,8 +13,8 @@ interface Found {
   readonly datasets: readonly ScannedDataset[];
 }
 
-/** What only the whole estate shows. */
-export function noteFindings({ jobs, datasets }: Found, estate: Estate): void {
+/** Notes what only the whole estate shows, and gives the blind spots among that. */
+export function noteFindings({ jobs, datasets }: Found, estate: Estate): PlacedBlindSpot[] {
   const { notes } = estate;
   const idle = estate.cobol.remaining();
   const runsOnline = onlineTest(estate);
@@ -22,7 +23,8 @@ export function noteFindings({ jobs, datasets }: Found, estate: Estate): void {
     estate,
   );
   noteJobNames(jobs, notes);
-  const online = noteOnlineWriters(estate, runsOnline);
+  const onlineWrites = noteOnlineWriters(estate, runsOnline);
+  const online = new Set(onlineWrites.map(({ store }) => store?.name));
   const written = new Set(
     jobs.flatMap(({ edges }) =>
       edges.filter(({ from, to }) => from?.name !== to?.name).map(({ to }) => to?.name),
@@ -33,6 +35,7 @@ export function noteFindings({ jobs, datasets }: Found, estate: Estate): void {
       notes.find('never-written', `No job of this source produces ${name}.`, at);
   noteDatasetNames(datasets, notes);
   noteSchedules(jobs, estate);
+  return onlineWrites;
 }
 
 function noteIdlePrograms(idle: readonly ProgramSummary[], { library, notes }: Estate): void {

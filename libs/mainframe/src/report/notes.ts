@@ -54,6 +54,13 @@ export interface ForeignAccess {
   readonly at: Citation;
 }
 
+/** Something that keeps a job or a step from being followed in full. A problem's name is its message. */
+export interface Unfollowed {
+  readonly kind: UnresolvedKind | 'problem';
+  readonly name: string;
+  readonly at: Citation;
+}
+
 const INTERNAL_FAULT = 'the scanner failed on this member';
 
 const placeOf = ({ file, line }: Citation): string => `${line} ${file}`;
@@ -71,12 +78,32 @@ export class Notes {
   readonly foreign = new Map<string, ForeignAccess>();
   readonly unresolved = new Map<string, { kind: UnresolvedKind; name: string; at: Map<string, Citation> }>();
 
+  private gathered: Unfollowed[] | null = null;
+
+  /** Does the work, and adds to the list what it could not follow. An inner call keeps its own from an outer one. */
+  gatherInto<T>(list: Unfollowed[], work: () => T): T {
+    const outer = this.gathered;
+    this.gathered = list;
+    try {
+      return work();
+    } finally {
+      this.gathered = outer;
+    }
+  }
+
+  /** Counts against the present job or step what has been noted once for all who use a member. */
+  recall(list: readonly Unfollowed[]): void {
+    for (const one of list) this.gathered?.push(one);
+  }
+
   problem(message: string, at: Citation): void {
+    this.recall([{ kind: 'problem', name: message, at }]);
     this.problems.set(placeOf(at) + message, { message, at });
     this.doubt(at.file, message);
   }
 
   missing(kind: UnresolvedKind, name: string, at: Citation): void {
+    this.recall([{ kind, name, at }]);
     const entry = getOrCreate(this.unresolved, `${kind} ${name}`, () => ({ kind, name, at: new Map() }));
     entry.at.set(placeOf(at), at);
     this.doubt(at.file, `${kind.replace('-', ' ')} ${name} is unresolved`);

@@ -69,7 +69,13 @@ export function runCobol(run: StepRun, { summaries, guessed }: Candidates): void
     );
   }
   for (const summary of summaries) noteFormulas(run, summary, writes);
-  for (const summary of summaries) cobol.reach(summary);
+  for (const summary of summaries) {
+    cobol.reach(summary);
+    run.notes.recall(summary.unresolved.map(({ kind, name, at }) => ({ kind, name, at: cite(at) })));
+    run.notes.recall(
+      summary.problems.map(({ message, at }) => ({ kind: 'problem', name: message, at: cite(at) })),
+    );
+  }
   noteOtherDds(run, summaries);
 }
 

@@ -31,8 +31,12 @@ export function guessFromDisposition(run: StepRun): void {
   const written: string[] = [];
   for (const dd of dataDds(run)) {
     const [first] = run.datasetsOn(dd);
-    if (first?.status !== 'NEW' && first?.status !== 'MOD') inputs.push(...run.read(dd, { guessed: true }));
-    else if (first.disposition !== 'DELETE') written.push(dd);
+    if (first?.status !== 'NEW' && first?.status !== 'MOD') {
+      const uses = run.read(dd, { guessed: true });
+      inputs.push(...uses);
+      // DISP=SHR does not keep a program from writing, but a concatenation can only be read.
+      if (uses.length === 1) run.effect.updatable.push(...uses);
+    } else if (first.disposition !== 'DELETE') written.push(dd);
   }
   for (const dd of written) outputs.push(...run.write(dd, { guessed: true }));
   run.transfer(inputs, [...knownWrites, ...outputs], [unfollowed(at)], at);

@@ -1,5 +1,6 @@
 import type { FlowKind } from '../cobol/summary.js';
 import type { Citation } from '../members/cards.js';
+import type { Unfollowed } from '../report/notes.js';
 
 /** A dataset or table. Each is one object for the whole scan, and each filling of a temporary dataset is another. */
 export interface Store {
@@ -84,6 +85,9 @@ export interface Effect {
   readonly formulas: StepFormula[];
   readonly deletes: string[];
   readonly defines: string[];
+  readonly unfollowed: Unfollowed[];
+  /** What is taken as read for want of a program to follow, and may be changed in place. */
+  readonly updatable: Use[];
   readonly at: Citation;
 }
 

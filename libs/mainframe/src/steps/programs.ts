@@ -65,9 +65,11 @@ export function effectsOf({ name, steps, loadLibraries, at: head }: AllocatedJob
     }
     branches.enter(run, step.branches, index > 0 ? cond : undefined);
     const host = HOSTS.get(program ?? '');
-    if (program === null) guessFromDisposition(run);
-    else if (host) host(run, parm, launch);
-    else launch(run, program, parm, at);
+    run.notes.gatherInto(run.effect.unfollowed, () => {
+      if (program === null) guessFromDisposition(run);
+      else if (host) host(run, parm, launch);
+      else launch(run, program, parm, at);
+    });
     if (run.effect.programs.length === 0 && program) run.effect.programs.push(program);
     run.end();
     return run.effect;
@@ -76,7 +78,8 @@ export function effectsOf({ name, steps, loadLibraries, at: head }: AllocatedJob
 
 /** The estate's own source comes first, as its library would in STEPLIB. */
 function launch(run: StepRun, program: string, parm: string, at: Citation): void {
-  const candidates = candidatesFor(run, program);
+  // The faults of a program are noted when it is first analysed, whether or not this step turns out to run it.
+  const candidates = run.notes.gatherInto([], () => candidatesFor(run, program));
   const utility = UTILITIES.get(program);
   if (program !== '') run.effect.programs.push(program);
   if (candidates.summaries.length > 0) runCobol(run, candidates);

@@ -58,7 +58,14 @@ export class StepRun {
     this.guessed = step.guessed === true;
     this.dds = new Map(step.dds);
     const lists = { programs: [], reads: [], writes: [], transfers: [], views: [], deletes: [], defines: [] };
-    this.effect = { step: step.path.join('.'), ...lists, formulas: [], at: step.at };
+    this.effect = {
+      step: step.path.join('.'),
+      ...lists,
+      formulas: [],
+      unfollowed: [],
+      updatable: [],
+      at: step.at,
+    };
   }
 
   /** For a message. */

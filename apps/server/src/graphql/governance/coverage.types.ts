@@ -15,6 +15,7 @@ export const CategoryEnum = enumOf('DifferenceCategory', 'What a difference is a
   OWNER: null,
   TERM: 'A term, its definition, or being critical.',
   POLICY: 'A policy, its definition, or an exception.',
+  BLIND_SPOT: 'A blind spot, or its acceptance.',
   CONTROL: null,
   EXPECTATION: 'A schedule, a freshness limit or a deadline. It restates no filing.',
 });
@@ -60,13 +61,14 @@ export class AttestationType {
 const FindingKindEnum = enumOf('FindingKind', 'What a finding is about.', {
   INCOMPLETE: 'A limit cut a walk short, so other findings may be missing.',
   GAP: 'The upstream stops at what is no declared origin.',
+  BLIND_SPOT: 'Something that could not be followed may change the data, and nobody has accepted that.',
   CHECK_VIOLATED: "A policy's check is not met.",
   UNOWNED: 'Nobody has the role of owner.',
   REVIEW_OVERDUE: "An attestation's review date has passed.",
   ATTESTATION_STALE: 'The upstream has changed since it was attested.',
   RAN_AFTER_RETIREMENT: null,
   RENAMED: 'An event renamed a dataset, and its owners, terms or policies are still on the old name.',
-  DISAGREEMENT: 'Models say different things of one node.',
+  DISAGREEMENT: 'Models say different things of one node, or sources give a job different inputs.',
 });
 
 @ObjectType('Finding', { description: 'Something that an examiner would raise.' })
@@ -74,6 +76,8 @@ export class FindingType {
   @Field(() => FindingKindEnum) kind!: string;
   @Field(() => NodeType) node!: NodeType;
   @Field() message!: string;
+  @Field(() => String, { nullable: true, description: 'The id by which a person can accept it.' })
+  blindSpot?: string;
   @Field(() => PolicyType, { nullable: true, description: 'Whose check is violated.' }) policy?: PolicyType;
   @Field(() => Boolean, { nullable: true, description: 'Of a check: its policy may not have come this far.' })
   uncertain?: boolean;
@@ -99,7 +103,7 @@ const TracingEnum = enumOf('Tracing', 'How far back a field can be followed.', {
   COARSE: 'Every branch ends at a declared origin, but some only through whole datasets.',
   UNTRACED: 'Some branch ends elsewhere.',
   CANNOT_TELL:
-    'No branch is known to end elsewhere, but one rests on a provisional edge or passes the limit of a walk.',
+    'No branch is known to end elsewhere, but one rests on a provisional edge, or passes an open blind spot or the limit of a walk.',
 });
 
 @ObjectType('FieldCoverage')

@@ -19,6 +19,7 @@ import { Calculations } from './Calculations.js';
 import { Governance } from './Governance.js';
 import { History } from './History.js';
 import { Edges, Panel, Section, Some } from './Panel.js';
+import { BlindSpots } from './BlindSpots.js';
 import { Suggestions } from './Suggestions.js';
 
 const DETAILS = graphql(`
@@ -133,9 +134,14 @@ function About({ graph, node, at, field, lookback }: Props): ReactNode {
           <>
             {node.gap && (
               <Warning>
-                <strong>{GAPS[node.gap]}.</strong> {MEANINGS.gap}.
+                <strong>{GAPS[node.gap]}.</strong>{' '}
+                {node.gap === 'BLIND_SPOT'
+                  ? 'Something may change the data here, and the lineage does not show it'
+                  : MEANINGS.gap}
+                .
               </Warning>
             )}
+            {node.gap && <BlindSpots node={node} at={at} />}
             {node.gap && <Suggestions node={node} at={at} />}
             <NodeStanding id={node.id} at={at} />
             {details.description && <p className="lines">{details.description}</p>}
