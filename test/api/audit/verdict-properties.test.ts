@@ -8,7 +8,7 @@ import { withServer } from '../../support/server.js';
 const SEED = Number(process.env.PROPERTY_SEED ?? 1);
 const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
 
-const CHANGES = ['new edge', 'lost edge', 'late edge', 'rule', 'owner', 'calculation'] as const;
+const CHANGES = ['new edge', 'lost edge', 'late edge', 'rule', 'owner', 'calculation', 'blind spot'] as const;
 type Change = (typeof CHANGES)[number];
 
 /** Table `n + 1` feeds some earlier tables, so each is upstream of table 0, the report. */
@@ -44,7 +44,7 @@ async function filedEstate(varve: Client, { feeds, observed, place }: Plan, chan
     );
   const written = tables.filter((table) => inputsOf(table).length > 0);
   const target = written[place % written.length];
-  const needsEvents = change === 'calculation' || change === 'late edge';
+  const needsEvents = ['calculation', 'late edge', 'blind spot'].includes(change);
   const isObserved = (table: number) =>
     table === target && change !== 'owner' ? needsEvents : observed[table];
   const end = (name: string) => ({ dataset: { namespace, name }, field: 'x' });
@@ -82,7 +82,9 @@ async function filedEstate(varve: Client, { feeds, observed, place }: Plan, chan
     const query = `INSERT INTO t${table} SELECT (${sum}) * ${made === 'calculation' ? 0.85 : 0.75} AS x FROM ${inputs.join(', ')}`;
     const fields = { x: { inputFields: inputs.map((name) => ({ namespace, name, field: 'x' })) } };
     const outputs = [{ name: `t${table}`, facets: { columnLineage: { fields } } }];
-    return run({ job: `j${table}`, at, inputs, outputs, jobFacets: { sql: { query } } });
+    const extractionError = { totalTasks: 2, failedTasks: 1, errors: [{ errorMessage: 'Cannot parse' }] };
+    const runFacets = made === 'blind spot' ? { extractionError } : undefined;
+    return run({ job: `j${table}`, at, inputs, outputs, runFacets, jobFacets: { sql: { query } } });
   };
   const runAll = (at: string) => varve.send(...written.filter(isObserved).map((table) => runOf(table, at)));
 
