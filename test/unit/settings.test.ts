@@ -8,9 +8,9 @@ test('every wrong setting is named at once', () => {
 });
 
 test('an empty variable counts as unset', () => {
-  expect(readSettings({ DATABASE_URL: '', VARVE_MAX_BODY_MB: '' })).toMatchObject({
+  expect(readSettings({ DATABASE_URL: '', VARVE_MAX_BODY_MB: '', VARVE_TIME_ZONE: '' })).toMatchObject({
     databaseUrl: undefined,
     maxBodyBytes: 32 * 1024 * 1024,
-    calendar: { zone: 'UTC' },
+    timeZone: undefined,
   });
 });

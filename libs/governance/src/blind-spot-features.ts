@@ -1,6 +1,6 @@
 import { blindSpotsAmong, type Edge, type GraphNode, type View, wholeOf } from '#lineage';
 import { traitsOf, uniqueBy } from '#model';
-import type { Feature } from './features.js';
+import type { Feature } from './feature.js';
 
 export async function blindSpotFeaturesOf(
   view: View,

@@ -12,7 +12,7 @@ import {
 } from '#lineage';
 import { groupBy, memoize, sortedUnique, unique, uniqueBy } from '#model';
 import { BEGINNING, DAY, type Instant, merge } from '#time';
-import type { Feature } from './features.js';
+import type { Feature } from './feature.js';
 
 type CalculationFeature = Feature & { readonly job: string };
 

@@ -1,17 +1,7 @@
 // A mapping's rule is a calculation too, so its layout is no change, and nor is learning it.
 import { groupBy } from '#model';
 import { type Instant, merge } from '#time';
-import type { Feature } from './features.js';
-
-export interface RuleWording {
-  /** The key of the field edge. */
-  readonly of: string;
-  /** The feature's summary without its rules, and with them in one layout. */
-  readonly bare: string;
-  readonly essence: string;
-  /** Whether every rule that the field edge has had since an instant is this one. */
-  readonly isOnlyOneSince: (instant: Instant) => boolean;
-}
+import type { Feature } from './feature.js';
 
 /** Leaves out comments, and the spacing and letter case of all but quoted text. */
 export function essenceOf(rule: string): string {

@@ -28,7 +28,7 @@ export { type DefinedPolicy, linksOfTerm, policiesIn, requirePolicy } from './po
 export { allFieldsOf, isTraced, tracesOf } from './report-fields.js';
 export { mayNotTell, pastTheLimit } from './verdicts.js';
 export { answersFor, ownerActedFor } from './authority.js';
-export { type Feature } from './features.js';
+export { type Feature } from './feature.js';
 export {
   type Difference,
   differencesBetween,

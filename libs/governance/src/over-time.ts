@@ -1,5 +1,5 @@
 import { covers, type Instant } from '#time';
-import type { Feature } from './features.js';
+import type { Feature } from './feature.js';
 import { type Difference, differencesBetween, type Picture } from './picture.js';
 
 /**

@@ -8,7 +8,8 @@ import {
   excerptsOf,
 } from './calculation-features.js';
 import { alignRules } from './comparable-rules.js';
-import { type Feature, featuresOfEdge, featuresOfNode } from './features.js';
+import type { Feature } from './feature.js';
+import { featuresOfEdge, featuresOfNode } from './features.js';
 import { statedFeaturesOf } from './stated-features.js';
 
 /** A part of the model at one moment, less all that a mere run changes. */

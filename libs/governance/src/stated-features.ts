@@ -1,6 +1,6 @@
 import { describeClaims, type GraphNode, type View } from '#lineage';
 import { aspectsWhere, traitsOf } from '#model';
-import type { Feature } from './features.js';
+import type { Feature } from './feature.js';
 
 const STATED = aspectsWhere(({ subject, diff }) => subject === 'node' && diff?.by === 'stated');
 

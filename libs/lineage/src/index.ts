@@ -1,5 +1,5 @@
 export * from './details.js';
-export { BLIND_SPOTS_SINCE, blindSpotsAmong, type FoundBlindSpot } from './blind-spots.js';
+export { blindSpotsAmong, type FoundBlindSpot } from './blind-spots.js';
 export type { Connection } from './dataset-graph.js';
 export { type Edge, standingOf } from './edge.js';
 export { MAX_EDGES, perView, View } from './view.js';

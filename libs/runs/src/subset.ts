@@ -1,5 +1,5 @@
 import { canonicalJson } from '#model';
-import type { RunDataset } from './run-datasets.js';
+import type { SentFacets } from '#openlineage';
 import { entriesOf, listOf, textOf } from './sent.js';
 
 /** The part of a dataset that a run read or wrote. Only subsets of one `form` can be compared. */
@@ -15,12 +15,14 @@ const LOCATIONS = 'locations';
 const DATED = 'name ';
 const OPAQUE = 'condition';
 
+interface NamedInRun {
+  readonly name: string;
+  readonly sentAs: readonly string[];
+  readonly facets: SentFacets;
+}
+
 /** Null for the whole dataset. */
-export function subsetOf({
-  facets,
-  name,
-  sentAs,
-}: Pick<RunDataset, 'facets' | 'name' | 'sentAs'>): Subset | null {
+export function subsetOf({ facets, name, sentAs }: NamedInRun): Subset | null {
   const { inputCondition, outputCondition } = entriesOf(facets.subset);
   const condition = entriesOf(inputCondition ?? outputCondition);
   return Object.keys(condition).length > 0 ? subsetIn(condition, name) : datedSubset(sentAs, name);
