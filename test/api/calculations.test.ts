@@ -208,3 +208,57 @@ test('a name in a formula can be erased', async () => {
   expect(expressions.join()).not.toContain('Quarrington');
   expect((await verify(varve)).faults).toEqual([]);
 });
+
+describe('a script with two INSERTs into one table', () => {
+  const insert = (kind: string, rate: number) =>
+    `INSERT INTO rep (npe) SELECT gross * ${rate} FROM loans WHERE kind = '${kind}'`;
+  const usual = [insert('A', 0.1), insert('B', 0.5)];
+
+  async function scripted(minutesApart = 1) {
+    const estate = await reportEstate();
+    const night = (day: number, queries: string[]) => {
+      const parent = randomUUID();
+      return queries.map((query, step) =>
+        estate.ran(new Date(Date.UTC(2026, 1, day, 1, step * minutesApart)).toISOString(), query, { parent }),
+      );
+    };
+    return { ...estate, night };
+  }
+
+  test.each([
+    ['the first changes', 1, [insert('A', 0.2), insert('B', 0.5)]],
+    ['the first changes, and both have one time', 0, [insert('A', 0.2), insert('B', 0.5)]],
+    ['the second changes, and both have one time', 0, [insert('A', 0.1), insert('B', 0.6)]],
+    ['they swap their rates', 1, [insert('A', 0.5), insert('B', 0.1)]],
+    ['the first is dropped', 1, usual.slice(1)],
+    ['the second is dropped', 1, usual.slice(0, 1)],
+  ])('is no change in either order, until %s', async (_, minutesApart, changed) => {
+    const { night, attest, standing } = await scripted(minutesApart);
+    await varve.send(...night(1, usual));
+    await attest('2026-02-02');
+    await varve.send(...night(3, usual), ...night(4, usual.toReversed()), ...night(5, usual));
+    expect(await standing()).toEqual({ current: true, changes: [] });
+    await varve.send(...night(6, changed));
+    expect((await standing()).current).toBe(false);
+  });
+
+  test('is no change while it is under way', async () => {
+    const { night, diff } = await scripted();
+    await varve.send(...night(1, usual), ...night(2, usual).slice(0, 1));
+    expect(await diff('2026-02-01T12:00:00Z', '2026-02-02T01:00:30Z')).toEqual([]);
+  });
+
+  test('has both on its trace, each with its own past, in whatever order the events come', async () => {
+    const { night, trace } = await scripted();
+    const changed = [insert('A', 0.2), insert('B', 0.5)];
+    const events = [usual, usual, changed, changed].flatMap((queries, day) => night(day + 1, queries));
+    for (const index of [7, 2, 5, 0, 3, 6, 1, 4]) await varve.send(events[index]);
+    expect(await trace('2026-03-01')).toMatchObject([
+      { expression: 'gross * 0.2', previous: 'gross * 0.1' },
+      { expression: 'gross * 0.5', previous: null },
+      { expression: "WHERE kind = 'A'", previous: null },
+      { expression: "WHERE kind = 'B'", previous: null },
+    ]);
+    expect((await verify(varve)).faults).toEqual([]);
+  });
+});

@@ -13,6 +13,8 @@ export interface Fold<S extends Step> {
   page(from: Instant, size: number): Promise<Page<S>>;
   /** The earliest step of each distinct kind. Where it has no effect, no other of its kind has one. */
   firstOfEachKind(from: Instant): Promise<readonly S[]>;
+  /** Whether two steps of one kind may differ in their effect on this timeline, so that none can be skipped. */
+  readonly needsEveryStep?: (timeline: Timeline) => boolean;
   effectOf(step: S, timeline: Timeline): Effect;
   /** The claims on record that overlap the period. */
   recorded(period: Period): Promise<readonly RecordedClaim[]>;
@@ -78,7 +80,7 @@ async function repairFrom<S extends Step>(fold: Fold<S>, changedAt: readonly Ins
     if (!more || (settled && timeline.holdsExactly(recordedAt(lastAt)))) {
       return { window: { from, to }, wanted: timeline.claims(), recorded: recorded.flat() };
     }
-    if (settled) cursor = await nextEffect(fold, timeline, to);
+    if (settled && !fold.needsEveryStep?.(timeline)) cursor = await nextEffect(fold, timeline, to);
   }
 }
 

@@ -1,4 +1,5 @@
 import {
+  byText,
   type Claim,
   type ClaimChange,
   type Fact,
@@ -20,6 +21,7 @@ import {
   type Withdrawal,
 } from '#model';
 import { BEGINNING, covers, type Period } from '#time';
+import { calculationAfter, type EventOfAnyRun, executionIdOf } from './calculation-steps.js';
 import type { History } from './history.js';
 import { refold } from './refold.js';
 import { inEventOrder } from './run.js';
@@ -68,7 +70,21 @@ function saidBy({ type, statement }: Occurrence): Said[] {
 
 const takesBack = ({ key }: Said, held: Pick<Held, 'key'>): boolean => key === undefined || key === held.key;
 
-function effectOf(said: readonly Said[], timeline: Timeline): Effect {
+const inStatedOrder = (a: EventOfAnyRun, b: EventOfAnyRun): number =>
+  inEventOrder(a, b) || byText(executionIdOf(a), executionIdOf(b));
+
+/** The next execution makes a new version even of the same statement, to show whether the others still run. */
+const isLaterStep = (held: Held): boolean =>
+  held.aspect === 'calculation' && held.value.step?.follows === true;
+
+function placed(said: Held, event: Occurrence, timeline: Timeline): Held {
+  if (said.aspect !== 'calculation') return said;
+  const rival = timeline.rivalOf(said);
+  const held = rival?.aspect === 'calculation' ? rival.value : undefined;
+  return { ...said, value: calculationAfter(held, said.value, event) };
+}
+
+function effectOf(said: readonly Said[], event: Occurrence, timeline: Timeline): Effect {
   const withdrawn = groupBy(
     said.filter((one) => one.value === null),
     topicOf,
@@ -77,15 +93,15 @@ function effectOf(said: readonly Said[], timeline: Timeline): Effect {
     withdrawn.get(topicOf(held))?.some((one) => takesBack(one, held)) ?? false;
   return {
     end: withdrawn.size > 0 ? timeline.held().filter(ends) : [],
-    hold: said.filter((one): one is Held => one.value !== null),
+    hold: said.filter((one): one is Held => one.value !== null).map((one) => placed(one, event, timeline)),
   };
 }
 
 /** What all of one source's events state. */
 export function statedFacts(events: readonly Occurrence[]): Claim[] {
   const timeline = new Timeline(BEGINNING, []);
-  for (const event of events.toSorted(inEventOrder))
-    timeline.advance(event.at, effectOf(saidBy(event), timeline));
+  for (const event of events.toSorted(inStatedOrder))
+    timeline.advance(event.at, effectOf(saidBy(event), event, timeline));
   return timeline.claims();
 }
 
@@ -107,20 +123,28 @@ export async function updateStatedFacts(
   const onRecord = groupBy(await recorded(uniqueBy(everySaid, topicOf), span), topicOf);
   const news = events.flatMap((event) =>
     saidBy(event)
-      .filter((said) =>
-        isNews(said, onRecord.get(topicOf(said))?.filter((claim) => covers(claim, event.at)) ?? []),
-      )
+      .filter((said) => {
+        const live = onRecord.get(topicOf(said))?.filter((claim) => covers(claim, event.at)) ?? [];
+        // The order of the events of one instant decides which execution a calculation belongs to.
+        const isTied = said.aspect === 'calculation' && live.some(({ from }) => from === event.at);
+        return isTied || isNews(said, live);
+      })
       .map((said) => ({ said, at: event.at })),
   );
 
   const topics = new Map(news.map(({ said }) => [topicOf(said), said]));
   return refold<Occurrence>(
     {
-      page: (from, size) => history.events(source, from, size),
+      async page(from, size) {
+        const { steps, more } = await history.events(source, from, size);
+        return { steps: steps.toSorted(inStatedOrder), more };
+      },
+      needsEveryStep: (timeline) => timeline.held().some(isLaterStep),
       firstOfEachKind: (from) => history.firstEventOfEachStatement(source, from),
       effectOf: (event, timeline) =>
         effectOf(
           saidBy(event).filter((said) => topics.has(topicOf(said))),
+          event,
           timeline,
         ),
       recorded: (period) => recorded([...topics.values()], period),
@@ -137,6 +161,13 @@ export function restatesOnly(event: Occurrence, live: readonly Claim[]): boolean
 
 function isNews(said: Said, live: readonly Claim[]): boolean {
   if (said.value === null) return live.some((claim) => takesBack(said, claim));
+  if (said.aspect === 'calculation') {
+    const print = fingerprint(said.value.formulas);
+    return !live.some(
+      (claim) =>
+        claim.aspect === 'calculation' && !isLaterStep(claim) && fingerprint(claim.value.formulas) === print,
+    );
+  }
   return !live.some(
     (claim) => claim.key === said.key && fingerprint(claim.value) === fingerprint(said.value),
   );

@@ -36,6 +36,11 @@ export class Timeline {
     return [...(this.labelled.get(label)?.values() ?? [])];
   }
 
+  /** Gives what is in the slot that this would take. */
+  rivalOf(held: Held): Held | undefined {
+    return this.live.get(slotOf(held))?.held;
+  }
+
   holds(held: Held): boolean {
     const current = this.live.get(slotOf(held));
     return current !== undefined && fingerprint(current.held.value) === fingerprint(held.value);

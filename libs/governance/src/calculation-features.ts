@@ -7,10 +7,11 @@ import {
   type GraphNode,
   graphNode,
   isFromEvents,
+  logicOf,
   versionsAt,
   type View,
 } from '#lineage';
-import { groupBy, memoize, sortedUnique, unique, uniqueBy } from '#model';
+import { byText, groupBy, memoize, sortedUnique, unique, uniqueBy } from '#model';
 import { BEGINNING, DAY, type Instant, merge } from '#time';
 import type { Feature } from './feature.js';
 
@@ -65,6 +66,15 @@ const textsOf = memoize(({ formulas }: CalculationVersion): ReadonlyMap<string |
   );
 });
 
+/** Steps are listed in the order of the rows that they pick, so that it shows when two of them swap a formula. */
+function textsIn(holding: readonly CalculationVersion[], field: string | null): string[] {
+  const rowsOf = (version: CalculationVersion): string => textsOf(version).get(null) ?? '';
+  const texts = holding
+    .toSorted((a, b) => byText(rowsOf(a), rowsOf(b)) || byText(logicOf(a), logicOf(b)))
+    .flatMap((version) => textsOf(version).get(field) ?? []);
+  return holding.every(isFromEvents) && unique(texts).length > 1 ? texts : sortedUnique(texts);
+}
+
 function featuresOf(
   group: string,
   { target, job, at, versions }: CalculationHistory,
@@ -72,10 +82,13 @@ function featuresOf(
 ): CalculationFeature[] {
   const holding = versionsAt(versions, at);
   const recent = versions.filter(({ from, to }) => from <= at && to > at - lookback * DAY);
+  const steps = new Set(holding.map(logicOf));
   const via = target.id === job.id ? '' : ` via ${job.name}`;
   return unique(holding.flatMap((version) => [...textsOf(version).keys()])).map((field) => {
-    const texts = sortedUnique(holding.flatMap((version) => textsOf(version).get(field) ?? []));
-    const same = recent.filter((version) => texts.includes(textsOf(version).get(field) ?? ''));
+    const texts = textsIn(holding, field);
+    const same = recent.filter(
+      (version) => steps.has(logicOf(version)) || texts.includes(textsOf(version).get(field) ?? ''),
+    );
     // When a calculation was first learned says nothing of when it began.
     const periods = merge(
       same.map((one) => ({ from: one === versions[0] ? BEGINNING : one.from, to: one.to })),

@@ -1,25 +1,10 @@
-import {
-  type Formula,
-  getOrCreate,
-  groupBy,
-  isJob,
-  type NodeId,
-  type Origin,
-  type RecordedClaim,
-  unique,
-} from '#model';
-import { covers, HOUR, type Instant, type Period } from '#time';
+import { type Formula, getOrCreate, groupBy, isJob, type NodeId, type RecordedClaim, unique } from '#model';
+import type { Instant } from '#time';
+import { type CalculationVersion, inExecutions } from './calculation-versions.js';
 import { fieldsOf } from './details.js';
 import type { Edge } from './edge.js';
 import { type GraphNode, wholeOf } from './nodes.js';
 import type { View } from './view.js';
-
-/** What one source says of how a job computes a dataset, over a period. */
-export interface CalculationVersion extends Period {
-  readonly origin: Origin;
-  /** Their fields are spelled as the dataset spells them. */
-  readonly formulas: readonly Formula[];
-}
 
 /** Every version of how a job computes a dataset that the view's commit knows. */
 export interface CalculationHistory {
@@ -65,13 +50,16 @@ export async function calculationsOn(
       );
       const fields = own.length > 0 ? (await fieldsOf(view, use.target.ids)).map(({ name }) => name) : [];
       const spell = spellerOf(fields);
-      const versions = own.map(({ from, to, origin, value }) => ({
-        from,
-        to,
-        origin,
-        formulas: value.formulas.map(spell),
-      }));
-      return { ...use, versions: versions.sort((a, b) => a.from - b.from) };
+      const stated = own.flatMap(({ from, to, origin, value: { formulas, step } }) =>
+        [...(step?.alongside ?? []), formulas].map((one) => ({
+          from,
+          to,
+          origin,
+          formulas: one.map(spell),
+          run: step?.execution,
+        })),
+      );
+      return { ...use, versions: inExecutions(stated) };
     }),
   );
 }
@@ -90,33 +78,6 @@ function spellerOf(fields: readonly string[]): (formula: Formula) => Formula {
     return name === undefined ? formula : { kind, field: name, expression };
   };
 }
-
-/**
- * Gives the versions that hold at an instant. Where a job has written the dataset under several names, its events'
- * claims on the earlier names never end, so only the latest counts. A run may fill a table, update it and delete from it
- * in separate events, so the latest step of each sort from just before counts with it.
- */
-export function versionsAt(versions: readonly CalculationVersion[], at: Instant): CalculationVersion[] {
-  const holding = versions.filter((version) => covers(version, at));
-  const latest = holding.findLast(isFromEvents);
-  const steps = versions.filter(
-    (one) => latest && isFromEvents(one) && one.from <= latest.from && one.from > latest.from - LONGEST_RUN,
-  );
-  const lastOfEach = new Map([...steps, ...(latest ? [latest] : [])].map((one) => [stepOf(one), one]));
-  return [...lastOfEach.values(), ...holding.filter((version) => !isFromEvents(version))];
-}
-
-const LONGEST_RUN = 6 * HOUR;
-
-/** Versions of one step replace each other. */
-export function stepOf(version: CalculationVersion): string {
-  if (!isFromEvents(version)) return 'MODEL';
-  const filter = version.formulas.find(({ kind }) => kind === 'FILTER');
-  return /^(UPDATE|DELETE) /.exec(filter?.expression ?? '')?.[1] ?? 'FILL';
-}
-
-export const isFromEvents = ({ origin }: CalculationVersion): boolean =>
-  origin === 'OBSERVED' || origin === 'DECLARED';
 
 /** Gives the text of a formula that belongs to no named field, with what it is for. */
 export function describeUnplaced({ kind, field, position, expression }: Formula): string {

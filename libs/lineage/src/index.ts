@@ -42,12 +42,6 @@ export { type Arrival, arrivalBy, continues, Stepper, visitOf } from './stepper.
 export { type Lineage, type LineageQuestion, lineageOf, lineageOfAll } from './lineage.js';
 export { explainsValue } from './walk.js';
 export { type Rollup, rollUp } from './systems.js';
-export {
-  type CalculationHistory,
-  calculationsOn,
-  type CalculationVersion,
-  describeUnplaced,
-  isFromEvents,
-  versionsAt,
-} from './calculations.js';
+export { type CalculationHistory, calculationsOn, describeUnplaced } from './calculations.js';
+export { type CalculationVersion, isFromEvents, logicOf, versionsAt } from './calculation-versions.js';
 export { calculationsOf, type TracedCalculation } from './traced-calculations.js';

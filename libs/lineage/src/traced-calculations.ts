@@ -1,13 +1,7 @@
 import { byText, type Formula, groupBy, memoize, mustGet, type NodeId, type Origin, uniqueBy } from '#model';
 import type { Instant } from '#time';
-import {
-  type CalculationHistory,
-  calculationsOn,
-  type CalculationVersion,
-  describeUnplaced,
-  stepOf,
-  versionsAt,
-} from './calculations.js';
+import { type CalculationVersion, logicOf, sortOf, versionsAt } from './calculation-versions.js';
+import { type CalculationHistory, calculationsOn, describeUnplaced } from './calculations.js';
 import type { Edge } from './edge.js';
 import { mappingsOn } from './field-graph.js';
 import { type Lineage, lineageOfAll } from './lineage.js';
@@ -100,9 +94,27 @@ export async function calculationsOf({
 const keyOf = ({ job, kind, field, expression }: Stated): string =>
   JSON.stringify([job.name, job.id, kind, field, expression]);
 
+/** Gives the version that did this one's work in each execution up to its own. */
+function forerunnersOf(
+  version: CalculationVersion,
+  versions: readonly CalculationVersion[],
+): CalculationVersion[] {
+  const alike = versions.filter((one) => sortOf(one) === sortOf(version));
+  const place = alike.filter(({ execution }) => execution === version.execution).indexOf(version);
+  const rowsOf = (one: CalculationVersion): string | undefined => partsOf(one).get('FILTER ')?.expression;
+  const earlier = alike.filter(({ from }) => from <= version.from);
+  return [...groupBy(earlier, ({ execution }) => execution).values()].flatMap(
+    (steps) =>
+      steps.find((one) => logicOf(one) === logicOf(version)) ??
+      steps.find((one) => rowsOf(one) === rowsOf(version)) ??
+      steps[place] ??
+      [],
+  );
+}
+
 function statedIn({ job, at, versions }: CalculationHistory): Stated[] {
   return versionsAt(versions, at).flatMap((version) => {
-    const earlier = versions.filter((one) => one.from <= version.from && stepOf(one) === stepOf(version));
+    const earlier = forerunnersOf(version, versions);
     return [...partsOf(version)].map(([key, part]) => {
       const textIn = (one: CalculationVersion | undefined): string | null =>
         (one && partsOf(one).get(key)?.expression) ?? null;

@@ -1,3 +1,4 @@
+import type { Instant } from '#time';
 import { byText } from './collections.js';
 import { sha256 } from './digest.js';
 
@@ -14,6 +15,19 @@ export interface Formula {
 /** How one job computes one dataset. Always built by `calculationOf`, so that equal logic is an equal value. */
 export interface Calculation {
   readonly formulas: readonly Formula[];
+  /** Only a claim that comes from a run has it. */
+  readonly step?: CalculationStep;
+}
+
+/** The place of a calculation among the statements of the execution that brought it in. */
+interface CalculationStep {
+  /** The id of the parent run, or else of the run. */
+  readonly execution: string;
+  readonly at: Instant;
+  /** It took the place of another statement of the same execution. */
+  readonly follows: boolean;
+  /** The execution's other statements of the same instant, which have no period of their own. */
+  readonly alongside: readonly (readonly Formula[])[];
 }
 
 const MAX_EXPRESSION_CHARACTERS = 50_000;
