@@ -663,6 +663,22 @@ describe('fallout errs toward at risk', () => {
     expect(await fallout('test@510')).toMatchObject({ verdict: 'NONE_AT_RISK', doubts: [] });
   });
 
+  test.each([
+    ['read', [], [overwritten('report')]],
+    ['wrote', ['t'], []],
+  ])('it cannot tell where a producer could not work out what a run %s', async (_, inputs, outputs) => {
+    const { send, ran, cycle, file, fallout } = await reporting();
+    const runFacets = { extractionError: { totalTasks: 1, failedTasks: 1, errors: [] } };
+    await send(cycle(0, true), cycle(100, false).slice(0, 4));
+    await file('first', minute(150));
+    expect(await fallout('t')).toMatchObject({ verdict: 'NONE_AT_RISK' });
+    await send(ran('publish', 120, inputs, outputs, { runFacets }));
+    expect(await fallout('t')).toMatchObject({
+      verdict: 'CANNOT_TELL',
+      doubts: [expect.stringMatching(/blind spot.* publish/)],
+    });
+  });
+
   test("another job's check that is still failing is followed too", async () => {
     const { send, ran, cycle, file, atRisk } = await reporting();
     await send(

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { varve } from '../support/cli.js';
 import { newStore, type TestStore } from '../support/store.js';
@@ -17,9 +18,27 @@ async function load(name: string) {
 
 test('of dated files that a rule folds, only the run that read the bad one is listed', async () => {
   await load('bad-dated-file');
-  const { stdout } = await ask('fallout loans_20260324.dat --held-at 2026-03-24T02:10Z');
+  const { stdout, status } = await ask('fallout loans_20260324.dat --held-at 2026-03-24T02:10Z');
   expect(stdout.match(/\w+ +load +2026-\S+/g)).toEqual(['certain   load  2026-03-24']);
   expect(stdout).toMatch(/Filings at risk\n +None\./);
+  expect(status).toBe(0);
+});
+
+test('fallout exits 1 when it cannot tell', async () => {
+  const failure = {
+    eventType: 'FAIL',
+    eventTime: '2026-03-01T02:00:00Z',
+    producer: 'https://example.com/scheduler',
+    schemaURL: 'https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent',
+    run: { runId: randomUUID() },
+    job: { namespace: 'n', name: 'names-nothing' },
+  };
+  await varve(store, ['ingest', '-'], { input: JSON.stringify(failure) });
+  expect(await ask('fallout names-nothing')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('Cannot tell.'),
+  });
+  expect(await ask('fallout names-nothing --json')).toMatchObject({ status: 1, stderr: '' });
 });
 
 test('a job with no rhythm is not called ok', async () => {

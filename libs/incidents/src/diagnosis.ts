@@ -2,11 +2,11 @@ import { byName, type Edge, type GraphNode, lineageOf, retiredAt, type View } fr
 import { chunks, count, groupBy, isJob, type NodeId, outputsOf, VarveError } from '#model';
 import {
   type Assertion,
-  type Checking,
   checksBy,
   hasFailed,
   isDecided,
   jobsNaming,
+  lastResultsIn,
   latestRuns,
   type RunRecord,
 } from '#runs';
@@ -14,6 +14,7 @@ import type { Calendar } from '#time';
 import { latenessOf } from './lateness.js';
 import { MAX_DIAGNOSED } from './limits.js';
 import type { Trouble } from './trouble.js';
+import { isSameRun } from './use.js';
 
 export interface Diagnosis {
   readonly view: View;
@@ -124,16 +125,24 @@ async function failedChecksOf(dataset: GraphNode): Promise<Trouble[]> {
   const troubles: Trouble[] = [];
   for (const { job } of await jobsNaming(dataset)) {
     if (retiredAt(job) !== null) continue;
-    const failing: Checking[] = [];
-    for await (const checking of checksBy(job, dataset, RUNS_READ)) {
-      if (!checking.assertions.some(isDecided)) continue;
-      if (!checking.assertions.some(hasFailed)) break;
-      failing.push(checking);
-    }
-    const runs = failing.map(({ run }) => run);
-    troubles.push(...checkFailure(dataset, runs, failing[0]?.assertions.filter(hasFailed) ?? []));
+    const results = await lastResultsIn(checksBy(job, dataset, RUNS_READ), isDecided);
+    const failure = results.find(({ assertions }) => assertions.some(hasFailed));
+    if (!failure) continue;
+    const runs = await failuresUpTo(failure.run, dataset);
+    troubles.push(...checkFailure(dataset, runs, failure.assertions.filter(hasFailed)));
   }
   return troubles;
+}
+
+/** Gives a run whose checks of a dataset failed, and those in a row before it. */
+async function failuresUpTo(last: RunRecord, dataset: GraphNode): Promise<RunRecord[]> {
+  const runs: RunRecord[] = [];
+  for await (const { run, assertions } of checksBy(last.job, dataset, RUNS_READ)) {
+    if (runs.length === 0 && !isSameRun(run, last)) continue;
+    if (assertions.some(hasFailed)) runs.push(run);
+    else if (assertions.some(isDecided)) break;
+  }
+  return runs;
 }
 
 /** `runs` come latest first. */

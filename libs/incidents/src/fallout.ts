@@ -40,6 +40,8 @@ export interface Fallout {
   readonly failures: readonly RunRecord[];
   /** Filings were produced after the view's moment, at which bad data was still there. */
   readonly leavesOutLater: boolean;
+  /** These jobs may have passed the bad data on unseen. */
+  readonly blindJobs: readonly GraphNode[];
   readonly spells: readonly BadSpell[];
   readonly steps: readonly FalloutStep[];
   readonly filings: readonly FilingAtRisk[];
@@ -69,6 +71,7 @@ export async function falloutOf(
     cautious,
     failures: source.runs,
     leavesOutLater: remains && known.length > filings.length,
+    blindJobs: readsWarily(view) ? await spread.blindJobs() : [],
     spells: holdings.filter(({ stay }) => stay.arrival.node.kind === 'DATASET').map(spellOf),
     steps: [...spread.steps.values()].toSorted(inOrderOfTime).map(stepOf),
     filings: filingsAtRisk(filings, holdings),
@@ -114,7 +117,9 @@ function stepOf({ job, run, ...step }: Step): FalloutStep {
   const readings = [...step.readings.values()];
   const outputs = [...step.writes.values()].map(({ stay }) => stay.arrival.node);
   return {
-    ...{ job, run, readings },
+    job,
+    run,
+    readings,
     certainty: surestOf(readings),
     outputs: outputs.filter(({ kind }) => kind === 'DATASET').sort(byName),
   };

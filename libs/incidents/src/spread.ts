@@ -1,4 +1,12 @@
-import { type GraphNode, nodesNamed, placeOfNode, Stepper, type View } from '#lineage';
+import {
+  blindSpotsAmong,
+  byName,
+  type GraphNode,
+  nodesNamed,
+  placeOfNode,
+  Stepper,
+  type View,
+} from '#lineage';
 import { getOrCreate, isJob, least, linksOutOf, type NodeId, unique } from '#model';
 import type { RunLog, RunRecord, Span } from '#runs';
 import { DAY, FOREVER } from '#time';
@@ -45,6 +53,9 @@ export class Spread {
   private readonly waiting = new Set<Holding>();
   private readonly runsOfJobs = new Map<NodeId, number>();
   private readonly nodes = new Map<NodeId, Promise<GraphNode[]>>();
+  /** The jobs that the lineage shows to read a node with bad data, whether or not a run says so. */
+  private readonly readers = new Set<NodeId>();
+  private readonly lookback: number;
   private readonly logs: Logs;
   private readonly stepper: Stepper;
 
@@ -58,9 +69,9 @@ export class Spread {
       ...source.runs.map(({ beganAt }) => beganAt),
       ...source.data.map(({ arrival }) => arrival.earliest),
     ]);
-    const lookback = Math.ceil((view.asOf - since) / DAY) + 1;
+    this.lookback = Math.ceil((view.asOf - since) / DAY) + 1;
     this.logs = new Logs(since, this.limits);
-    this.stepper = Stepper.in(view, { heading: 'DOWNSTREAM', lookback, withFields: false });
+    this.stepper = Stepper.in(view, { heading: 'DOWNSTREAM', lookback: this.lookback, withFields: false });
   }
 
   async run(): Promise<void> {
@@ -79,6 +90,17 @@ export class Spread {
       }
       await this.followEdges(holding);
     }
+  }
+
+  /** Gives the jobs on the bad data's way that have an open blind spot, and so may read or write more than they tell. */
+  async blindJobs(): Promise<GraphNode[]> {
+    const jobs = await this.nodesOf([
+      ...this.source.culprits.map(({ job }) => job.id),
+      ...[...this.steps.values()].flatMap(({ job }) => job?.id ?? []),
+      ...this.readers,
+    ]);
+    const spots = await blindSpotsAmong(this.view, jobs, [], this.lookback);
+    return unique(spots.filter(({ acceptance }) => !acceptance).map(({ node }) => node)).sort(byName);
   }
 
   /** What its job writes by the lineage alone may be bad too: a task that fails often names no dataset. */
@@ -170,10 +192,10 @@ export class Spread {
     const { node } = holding.stay.arrival;
     const span = spanOfStay(holding.stay);
     await this.stepper.prepare([placeOfNode(node)]);
-    for (const edge of this.stepper.graph
-      .connectionsOf(node.id)
-      .filter((one) => hasNoRuns(one, span, this.view))) {
+    for (const edge of this.stepper.graph.connectionsOf(node.id)) {
       const jobId = edge.via ?? [edge.to, edge.from].find(isJob);
+      if (jobId) this.readers.add(jobId);
+      if (!hasNoRuns(edge, span, this.view)) continue;
       const [[job = null], [target]] = [
         await this.nodesOf(jobId ? [jobId] : []),
         await this.nodesOf([edge.to]),

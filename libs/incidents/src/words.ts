@@ -1,3 +1,4 @@
+import type { GraphNode } from '#lineage';
 import { count, unique } from '#model';
 import { BASES } from './basis.js';
 import type { BadSpell, Fallout } from './fallout.js';
@@ -5,6 +6,12 @@ import type { FilingAtRisk } from './filings.js';
 import type { Reading } from './spread.js';
 
 const NAMED = 5;
+
+function listOf(nodes: readonly GraphNode[]): string {
+  const names = unique(nodes.map(({ name }) => name));
+  const more = names.length > NAMED ? [`${names.length - NAMED} more`] : [];
+  return new Intl.ListFormat('en-GB').format([...names.slice(0, NAMED), ...more]);
+}
 
 export function reasonFor(reading: Reading | FilingAtRisk): string {
   if (
@@ -21,7 +28,7 @@ export function reasonFor(reading: Reading | FilingAtRisk): string {
 
 /** Why there may be more filings at risk than the answer lists. */
 export function doubtsOf(fallout: Fallout): string[] {
-  const { limits, leavesOutLater, spells } = fallout;
+  const { limits, leavesOutLater, spells, blindJobs } = fallout;
   return [
     ...(limits.length > 0 ? ['A limit left runs out, and so perhaps filings.'] : []),
     ...(leavesOutLater
@@ -31,6 +38,11 @@ export function doubtsOf(fallout: Fallout): string[] {
       : []),
     ...(spells.length === 0 && fallout.run?.flow === null
       ? ['The run names no datasets, and no lineage tells what its job writes.']
+      : []),
+    ...(blindJobs.length > 0
+      ? [
+          `A blind spot may hide what ${listOf(blindJobs)} read or wrote, so the bad data may have gone further.`,
+        ]
       : []),
     ...assumptionsOf(fallout),
   ];
@@ -44,11 +56,8 @@ export function verdictOf(fallout: Fallout): 'AT_RISK' | 'NONE_AT_RISK' | 'CANNO
 /** Each place where the answer would be longer if it took less for granted. */
 export function assumptionsOf({ spells, steps }: Fallout): string[] {
   const about = (isMeant: (spell: BadSpell) => boolean, say: (names: string) => string): string[] => {
-    const names = unique(spells.filter(isMeant).map(({ dataset }) => dataset.name));
-    const more = names.length > NAMED ? [`${names.length - NAMED} more`] : [];
-    return names.length > 0
-      ? [say(new Intl.ListFormat('en-GB').format([...names.slice(0, NAMED), ...more]))]
-      : [];
+    const datasets = spells.filter(isMeant).map(({ dataset }) => dataset);
+    return datasets.length > 0 ? [say(listOf(datasets))] : [];
   };
   const erased = steps.filter(({ run }) => run?.erased).length;
   return [

@@ -31,3 +31,27 @@ export async function* checksBy(
       return;
   }
 }
+
+const keyOfCheck = ({ name, column }: Assertion): string => JSON.stringify([name, column]);
+
+/**
+ * Gives the latest checking with a result that `counts`. A check that it names without such a result keeps its last
+ * one, so that skipping a check does not end its failure. Both lists have the latest first.
+ */
+export async function lastResultsIn(
+  checkings: AsyncIterable<Checking> | Iterable<Checking>,
+  counts: (check: Assertion) => boolean,
+): Promise<Checking[]> {
+  const results: Checking[] = [];
+  const awaited = new Set<string>();
+  for await (const { run, assertions } of checkings) {
+    const isFirst = results.length === 0;
+    const heard = assertions.filter((one) => counts(one) && (isFirst || awaited.has(keyOfCheck(one))));
+    if (heard.length === 0) continue;
+    results.push({ run, assertions: heard });
+    if (isFirst) for (const one of assertions) awaited.add(keyOfCheck(one));
+    for (const one of heard) awaited.delete(keyOfCheck(one));
+    if (awaited.size === 0) break;
+  }
+  return results;
+}

@@ -1,5 +1,5 @@
 export { readsWarily } from './caution.js';
-export { type Checking, checksBy } from './checks.js';
+export { type Checking, checksBy, lastResultsIn } from './checks.js';
 export { havingEdge, runsOfEdge } from './edge-runs.js';
 export { eventsOf, facetsOfEvents, spellingsOf } from './events.js';
 export { type Facet, facetsOf } from './facets.js';

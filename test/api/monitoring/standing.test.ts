@@ -6,6 +6,18 @@ const varve = sharedServer();
 
 const day = (number: number) => `2026-03-0${number}`;
 
+const numbered = (count: number) => Array.from({ length: count }, (_, index) => `n${index}`);
+
+/** The table `t`, with the status of each of its checks. */
+function checked(statuses: Record<string, string>) {
+  const assertions = Object.entries(statuses).map(([assertion, status]) => ({
+    assertion,
+    status,
+    success: status === 'pass',
+  }));
+  return { name: 't', inputFacets: { dataQualityAssertions: { assertions } } };
+}
+
 function setUp() {
   const estate = freshEstate(varve);
   const health = async (name: string, asOf: string) => {
@@ -15,15 +27,21 @@ function setUp() {
     }`;
     return (await varve.graphql(query, { ids: [id], asOf })).nodeHealth[0];
   };
-  return { ...estate, health };
+  const healthOfAll = async (names: string[], asOf: string) => {
+    const ids: string[] = [];
+    for (const name of names) ids.push((await estate.node(name, 'id')).id);
+    const query = `query ($ids: [ID!]!, $asOf: Instant) {
+      nodeHealth(ids: $ids, at: { asOf: $asOf }) { status doubts }
+    }`;
+    return (await varve.graphql(query, { ids, asOf })).nodeHealth;
+  };
+  return { ...estate, health, healthOfAll };
 }
 
 test('a job is in order only while it has a time to keep and its last checks passed', async () => {
   const { run, apply, namespace, health } = setUp();
   const checking = (status: string, index: number) => {
-    const assertions = [{ assertion: 'unique', success: status === 'pass', status }];
-    const inputs = [{ name: 't', inputFacets: { dataQualityAssertions: { assertions } } }];
-    return run({ job: 'check', at: day(index + 1), inputs });
+    return run({ job: 'check', at: day(index + 1), inputs: [checked({ unique: status })] });
   };
   await apply('times', { jobs: [{ namespace, name: 'check', schedule: '0 0 * * *' }] });
   await varve.sendBatch([
@@ -41,6 +59,60 @@ test('a job is in order only while it has a time to keep and its last checks pas
     status: 'UNKNOWN',
     doubts: [expect.stringMatching(/cannot tell when this job is due/)],
   });
+});
+
+test('a failed check stands while it is skipped, although others pass', async () => {
+  const { run, ref, health } = setUp();
+  await varve.sendBatch(
+    ['fail', 'skip', 'skip', 'pass', 'skip'].map((unique, index) =>
+      run({ job: 'check', at: day(index + 1), inputs: [checked({ unique, not_null: 'pass' })] }),
+    ),
+  );
+  const verdicts = async (asOf: string) => {
+    const query = `query ($of: NodeRef!, $asOf: Instant) {
+      diagnosis(of: $of, at: { asOf: $asOf }) { troubles { assertions { name } } }
+    }`;
+    const { diagnosis } = await varve.graphql(query, { of: ref('t'), asOf });
+    const statuses = [(await health('t', asOf)).status, (await health('check', asOf)).status];
+    return { failing: statuses.filter((one) => one === 'FAILING').length, ...diagnosis };
+  };
+  expect(await verdicts(day(3))).toEqual({ failing: 2, troubles: [{ assertions: [{ name: 'unique' }] }] });
+  expect(await verdicts(day(5))).toEqual({ failing: 0, troubles: [] });
+});
+
+test('among many nodes, none is in order that would not be so alone', async () => {
+  const { run, apply, namespace, healthOfAll } = setUp();
+  const daily = (name: string) => ({ namespace, name, schedule: '0 0 * * *' });
+  await apply('times', {
+    jobs: ['sound', 'fails', 'breaks'].map(daily),
+    datasets: [{ namespace, name: 't', freshness: '7d' }],
+  });
+  await varve.sendBatch([
+    run({ job: 'once', at: `${day(1)}T23:58:00Z`, inputs: numbered(20), outputs: ['t'] }),
+    run({ job: 'sound', at: day(1) }),
+    run({ job: 'fails', at: day(1), inputs: [checked({ unique: 'fail' })] }),
+    run({ job: 'breaks', at: day(1), inputs: [checked({ unique: 'error' })] }),
+  ]);
+  const found = await healthOfAll([...numbered(20), 'once', 'sound', 'fails', 'breaks', 't'], day(1));
+  expect(found.slice(20).map(({ status }) => status)).toEqual([
+    'UNKNOWN',
+    'OK',
+    'FAILING',
+    'UNKNOWN',
+    'FAILING',
+  ]);
+  expect(found[20].doubts).toEqual([expect.stringMatching(/cannot tell when this job is due/)]);
+});
+
+test('past the hundredth node that seems in order, Varve says that it has not looked', async () => {
+  const { run, apply, namespace, healthOfAll } = setUp();
+  const jobs = numbered(101);
+  await apply('times', { jobs: jobs.map((name) => ({ namespace, name, schedule: '0 0 * * *' })) });
+  await varve.sendBatch(jobs.map((job) => run({ job, at: day(1) })));
+  expect((await healthOfAll(jobs, day(1))).slice(99)).toEqual([
+    { status: 'OK', doubts: [] },
+    { status: 'UNKNOWN', doubts: [expect.stringMatching(/Ask about at most 100/)] },
+  ]);
 });
 
 test('emptying a table is no write, however it is told, unless the run loads it too', async () => {

@@ -69,7 +69,7 @@ export function addIncidentCommands(program: Command): void {
     )
     .addHelpText(
       'after',
-      "\nWith a name alone, it starts from the job's latest bad runs in a row, or the dataset's latest failed checks.",
+      "\nWith a name alone, it starts from the job's latest bad runs in a row, or the dataset's latest failed checks.\nIt exits 1 if it cannot tell whether a filing is at risk.",
     )
     .action(showFallout);
   withAt(
@@ -100,6 +100,7 @@ function showFallout(name: string, options: FalloutOptions): Promise<void> {
     const { fallout } = await api.graphql<{ fallout: Fallout }>(FALLOUT_QUERY, variables);
     const calendar = await api.calendar();
     printResult(options, fallout, () => describeFallout(fallout, calendar));
+    if (fallout.verdict === 'CANNOT_TELL') process.exitCode = 1;
   });
 }
 

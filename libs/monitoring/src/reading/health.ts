@@ -75,8 +75,9 @@ export async function healthOfNodes(
   view: View,
   nodes: readonly GraphNode[],
   calendar: Calendar,
+  inFull = nodes.length <= MAX_IN_FULL,
 ): Promise<NodeHealth[]> {
-  const standings = await standingOf(view, nodes, await gaugeOf(view, calendar), nodes.length <= MAX_IN_FULL);
+  const standings = await standingOf(view, nodes, await gaugeOf(view, calendar), inFull);
   return standings.map((standing) => {
     const {
       node,

@@ -1,6 +1,14 @@
 import { type GraphNode, retiredAt } from '#lineage';
-import { count, groupBy, unique } from '#model';
-import { type Assertion, type Checking, checksBy, hasFailed, jobsNaming, latestRuns } from '#runs';
+import { count, getOrCreate, groupBy, unique } from '#model';
+import {
+  type Assertion,
+  type Checking,
+  checksBy,
+  hasFailed,
+  jobsNaming,
+  lastResultsIn,
+  latestRuns,
+} from '#runs';
 import type { Calendar } from '#time';
 import type { NodeHealth } from './health.js';
 
@@ -37,26 +45,21 @@ export async function latestChecksOf(
 
 /** One job can check a different dataset in each run. */
 async function madeBy(job: GraphNode): Promise<Checking[]> {
-  const latest = new Map<string, Checking>();
+  const subjectOf = ({ dataset }: Assertion): string => JSON.stringify([dataset?.namespace, dataset?.name]);
+  const bySubject = new Map<string, Checking[]>();
   for await (const run of latestRuns(job, RUNS_READ)) {
-    const tried = run.assertions.filter(wasTried);
-    for (const [subject, assertions] of groupBy(tried, ({ dataset }) =>
-      JSON.stringify([dataset?.namespace, dataset?.name]),
-    ))
-      if (!latest.has(subject)) latest.set(subject, { run, assertions });
+    for (const [subject, assertions] of groupBy(run.assertions, subjectOf))
+      getOrCreate(bySubject, subject, () => []).push({ run, assertions });
   }
-  return [...latest.values()];
+  const results = [...bySubject.values()].map((checkings) => lastResultsIn(checkings, wasTried));
+  return (await Promise.all(results)).flat();
 }
 
 async function madeOf(dataset: GraphNode): Promise<Checking[]> {
   const latest: Checking[] = [];
   for (const { job } of await jobsNaming(dataset)) {
     if (retiredAt(job) !== null) continue;
-    for await (const checking of checksBy(job, dataset, RUNS_READ)) {
-      if (!checking.assertions.some(wasTried)) continue;
-      latest.push(checking);
-      break;
-    }
+    latest.push(...(await lastResultsIn(checksBy(job, dataset, RUNS_READ), wasTried)));
   }
   return latest;
 }

@@ -126,7 +126,8 @@ export class HealthResolver {
     const unknown = ids.find((id) => !nodes.has(id));
     if (unknown)
       throw new VarveError('NOT_FOUND', `No node has the id ${unknown} at commit ${view.snapshot.commit}.`);
-    const found = await monitoring.healthWithFindings(view, unique(nodes.values()), context.calendarOf(view));
+    const inOrder = unique(ids.map((id) => mustGet(nodes, id)));
+    const found = await monitoring.healthWithFindings(view, inOrder, context.calendarOf(view));
     const byNode = new Map(found.map((health) => [health.node, health]));
     return ids.map((id) => ({ ...mustGet(byNode, mustGet(nodes, id)), id }));
   }
