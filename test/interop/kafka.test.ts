@@ -229,7 +229,7 @@ describe('one server, on the embedded store', () => {
         0,
         '',
         2,
-        72,
+        73,
       ]);
     });
 

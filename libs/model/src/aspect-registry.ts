@@ -342,7 +342,7 @@ const REGISTRY: { readonly [A in Aspect]: AspectTraits<A> } = {
 export const ASPECTS = Object.keys(REGISTRY) as readonly Aspect[];
 
 export function traitsOf(aspect: Aspect): AspectTraits {
-  return REGISTRY[aspect] as AspectTraits;
+  return REGISTRY[aspect];
 }
 
 export function aspectsWhere(test: (traits: AspectTraits) => unknown): Aspect[] {

@@ -53,5 +53,5 @@ function lastingPartOf(error: unknown): string {
     .split('\n');
   const words = line.replace(/'[^']*'/g, '…').split(/\s+/);
   const lasting = words.map((word) => (/\d/.test(word) ? '…' : word)).join(' ');
-  return [...lasting.trim()].slice(0, LONGEST_MESSAGE).join('');
+  return Array.from(lasting.trim()).slice(0, LONGEST_MESSAGE).join('');
 }

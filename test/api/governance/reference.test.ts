@@ -41,7 +41,7 @@ const estates = fc
 function modelOf(
   { dataset, job }: ReturnType<typeof freshEstate>,
   steps: Step[],
-  marks = (_place: string) => ({}),
+  marks: (place: string) => object = () => ({}),
 ) {
   const flowsOf = ({ from, to, mappings }: Step) =>
     mappings.length === 0

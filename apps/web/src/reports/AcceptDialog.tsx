@@ -34,7 +34,7 @@ export function AcceptDialog({ of, id, message, close }: Props): ReactNode {
       onClose={close}
       onSubmit={(typed) =>
         accept.mutate(
-          { of, id, by: typed.text('by') ?? '', reason: typed.text('reason') ?? '' },
+          { of, id, by: typed.text('by'), reason: typed.text('reason') },
           {
             onSuccess: ({ acceptBlindSpot: { commit, proposal } }) =>
               proposal ? navigate(`/review/${proposal.id}`) : commit ? navigate(`/log/${commit}`) : close(),

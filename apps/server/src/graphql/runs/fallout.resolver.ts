@@ -36,7 +36,7 @@ export class FalloutResolver {
       readInstant(name, args[name], (text) => context.calendarOf(view).moment(text));
     const { runId, dataVersion, cautious } = args;
     const node = await requireNode(view, args.of);
-    const askedAs = { namespace: args.of.namespace ?? node.namespace, name: args.of.name ?? node.name };
+    const askedAs = { namespace: args.of.namespace ?? node.namespace, name: args.of.name };
     const suspect = {
       runId,
       dataVersion,
