@@ -1,5 +1,6 @@
 import { byName, type Edge, type GraphNode, lineageOf, retiredAt, type View } from '#lineage';
-import { chunks, count, groupBy, isJob, type NodeId, outputsOf, VarveError } from '#model';
+import { chunks, count, groupBy, isJob, type NodeId, outputsOf, unique, VarveError } from '#model';
+import { latestChecksOf } from '#monitoring';
 import {
   type Assertion,
   checksBy,
@@ -8,6 +9,7 @@ import {
   jobsNaming,
   lastResultsIn,
   latestRuns,
+  readsWarily,
   type RunRecord,
 } from '#runs';
 import type { Calendar } from '#time';
@@ -20,6 +22,8 @@ export interface Diagnosis {
   readonly view: View;
   /** The farthest upstream first, since the others may only follow from it. */
   readonly troubles: readonly (Trouble & { readonly distance: number })[];
+  /** The datasets and jobs that were looked at. */
+  readonly nodes: readonly GraphNode[];
   readonly jobsWithRuns: number;
   /** Nothing can be told of these. */
   readonly jobsWithoutRuns: readonly GraphNode[];
@@ -59,10 +63,22 @@ export async function diagnose(of: GraphNode, lookback: number, calendar: Calend
     ]
       .map((trouble) => ({ ...trouble, distance: distanceOf(trouble.node) }))
       .sort((a, b) => b.distance - a.distance || a.since - b.since || byName(a.node, b.node)),
+    nodes,
     jobsWithRuns: jobs.length - jobsWithoutRuns.length,
     jobsWithoutRuns,
     truncated: lineage.truncated || nodes.length < lineage.nodes.length,
   };
+}
+
+/** Tells of the latest checks upstream that could not run, since they leave open whether the data is sound. */
+export async function brokenChecksIn({ view, nodes }: Diagnosis, calendar: Calendar): Promise<string[]> {
+  if (!readsWarily(view)) return [];
+  const doubts: string[] = [];
+  for (const some of chunks(nodes, NODES_AT_ONCE)) {
+    const checks = await Promise.all(some.map((node) => latestChecksOf(node, calendar)));
+    doubts.push(...checks.flatMap((one) => one.doubts));
+  }
+  return unique(doubts);
 }
 
 /** In edges. A job is as far as its nearest edge. */

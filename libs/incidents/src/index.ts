@@ -1,5 +1,5 @@
 export { BASES, type Basis } from './basis.js';
-export { diagnose, type Diagnosis } from './diagnosis.js';
+export { brokenChecksIn, diagnose, type Diagnosis } from './diagnosis.js';
 export { type Fallout, falloutOf } from './fallout.js';
 export type { FilingAtRisk } from './filings.js';
 export type { Reading } from './spread.js';

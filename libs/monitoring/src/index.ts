@@ -6,6 +6,7 @@ export { removeTarget, requireTarget, setTarget, targetsIn } from './alerts/targ
 export { Monitor } from './monitor.js';
 export { findingsPage, healthWithFindings } from './queries.js';
 export { healthOfNodes, type HealthStatus } from './reading/health.js';
+export { latestChecksOf } from './reading/latest-checks.js';
 export type { HealthKind } from '#model';
 export type { PartitionOffsets } from './rules/kafka-lag.js';
 export { type IntakeSeries, intakeSeries } from './series.js';

@@ -80,6 +80,23 @@ test('a failed check stands while it is skipped, although others pass', async ()
   expect(await verdicts(day(5))).toEqual({ failing: 0, troubles: [] });
 });
 
+test('a diagnosis tells of a check upstream that could not run, until it does', async () => {
+  const { run, ref } = setUp();
+  await varve.sendBatch([
+    run({ job: 'publish', at: day(1), inputs: ['t'], outputs: ['report'] }),
+    run({ job: 'check', at: day(1), inputs: [checked({ unique: 'error' })] }),
+    run({ job: 'check', at: day(2), inputs: [checked({ unique: 'pass' })] }),
+  ]);
+  const query =
+    'query ($of: NodeRef!, $asOf: Instant) { diagnosis(of: $of, at: { asOf: $asOf }) { doubts } }';
+  const doubts = async (asOf: string) =>
+    (await varve.graphql(query, { of: ref('report'), asOf })).diagnosis.doubts;
+  expect(await doubts(day(1))).toEqual([
+    '1 check of check could not run at 2026-03-01 00:00 UTC: unique on t.',
+  ]);
+  expect(await doubts(day(2))).toEqual([]);
+});
+
 test('among many nodes, none is in order that would not be so alone', async () => {
   const { run, apply, namespace, healthOfAll } = setUp();
   const daily = (name: string) => ({ namespace, name, schedule: '0 0 * * *' });

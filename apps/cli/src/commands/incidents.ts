@@ -22,7 +22,7 @@ const FALLOUT_QUERY = `query ($of: NodeRef!, $runId: String, $beganAt: Instant, 
 
 const DIAGNOSIS = `query ($of: NodeRef!, $lookback: Int! = 0, $at: At) {
   diagnosis(of: $of, lookback: $lookback, at: $at) {
-    ${MOMENT_FIELDS} truncated jobsWithRuns jobsWithoutRuns { namespace name }
+    ${MOMENT_FIELDS} truncated doubts jobsWithRuns jobsWithoutRuns { namespace name }
     troubles { kind node { kind namespace name } since message distance run { job { namespace name } runId beganAt } assertions { ${ASSERTION} } }
   }
 }`;
@@ -30,6 +30,7 @@ const DIAGNOSIS = `query ($of: NodeRef!, $lookback: Int! = 0, $at: At) {
 interface Diagnosis {
   readonly at: Moment;
   readonly truncated: boolean;
+  readonly doubts: readonly string[];
   readonly jobsWithRuns: number;
   readonly jobsWithoutRuns: readonly { name: string }[];
   readonly troubles: readonly {
@@ -117,7 +118,7 @@ function showDiagnosis(name: string, options: NodeOptions & { lookback?: number 
 }
 
 function describeDiagnosis(diagnosis: Diagnosis, calendar: Calendar): Line[] {
-  const { at, troubles, jobsWithRuns, jobsWithoutRuns: silent, truncated } = diagnosis;
+  const { at, troubles, jobsWithRuns, jobsWithoutRuns: silent, truncated, doubts } = diagnosis;
   const lines = troubles.flatMap(({ kind, node, since, message, run, assertions }): Line[] => [
     [
       styled('red', kind.replaceAll('_', ' ')),
@@ -128,12 +129,13 @@ function describeDiagnosis(diagnosis: Diagnosis, calendar: Calendar): Line[] {
     ...(run ? [styled('dim', `  run ${run.runId}`)] : []),
     '',
   ]);
+  const nothing =
+    doubts.length > 0 ? 'Cannot tell. No failure or delay was found' : 'Nothing is failing or late';
   return [
     styled('dim', describeMoment(at, calendar)),
     '',
-    ...(lines.length > 0
-      ? lines
-      : [`Nothing is failing or late among ${count(jobsWithRuns, 'job')} with runs.`]),
+    ...(lines.length > 0 ? lines : [`${nothing} among ${count(jobsWithRuns, 'job')} with runs.`]),
+    ...doubts.map((one) => styled('yellow', one)),
     ...(silent.length > 0
       ? [`No runs tell of ${count(silent.length, 'job')}: ${silent.map(({ name }) => name).join(', ')}.`]
       : []),

@@ -5,11 +5,12 @@ import {
   Field,
   Int,
   ObjectType,
+  Parent,
   Query,
   ResolveField,
   Resolver,
 } from '@nestjs/graphql';
-import { diagnose, type Diagnosis } from '#incidents';
+import { brokenChecksIn, diagnose, type Diagnosis } from '#incidents';
 import { requireDataset } from '#lineage';
 import type { Instant } from '#time';
 import { Allow, READERS } from '../allow.js';
@@ -75,5 +76,13 @@ export class DiagnosisResolver {
   @ResolveField(() => MomentType)
   at({ view }: Diagnosis): MomentType {
     return momentOf(view);
+  }
+
+  @ResolveField(() => [String], {
+    description: 'In words, the latest checks upstream that could not run.',
+    ...costly(300),
+  })
+  doubts(@Parent() diagnosis: Diagnosis, @Context() context: RequestContext): Promise<string[]> {
+    return brokenChecksIn(diagnosis, context.calendarOf(diagnosis.view));
   }
 }
