@@ -2,6 +2,7 @@
 import { getOrCreate } from '#model';
 import type { Budget } from '../limits.js';
 import { dominators, UNREACHED } from './dominators.js';
+import { runOrderOf } from './run-order.js';
 import type { Edge, Step } from './steps.js';
 
 /** The steps that depend on the very same edges. */
@@ -18,9 +19,10 @@ const ERROR_PARAGRAPH = /ABEND|ABORT|ERR|FATAL|FAIL/;
 export class Guards {
   private readonly always = regionOf([]);
   private readonly regions: Region[];
+  private order?: Int32Array;
 
   constructor(
-    steps: readonly Step[],
+    private readonly steps: readonly Step[],
     private readonly budget: Budget,
   ) {
     this.regions = steps.map(() => this.always);
@@ -68,6 +70,11 @@ export class Guards {
         inputs.length + instruction.facts.length > 0 || instruction.verb === 'PERFORM';
       return [...ways].filter((way) => tells(way));
     });
+  }
+
+  placeInRun({ id }: Step): number {
+    this.order ??= runOrderOf(this.steps);
+    return this.order[id] ?? 0;
   }
 
   private closureOf(region: Region, except: ReadonlySet<Edge>): Set<Edge> {

@@ -11,6 +11,7 @@ import type { ReachingAssignments } from '../flow/reaching.js';
 import type { Interval } from '../flow/spans.js';
 import type { Edge, Step } from '../flow/steps.js';
 import type { Budget } from '../limits.js';
+import { type Alternative, inOverwritingOrder } from './overwrites.js';
 import { initialValueOf, isSpelledOut, testText, wordsOf } from './wording.js';
 
 export interface Value {
@@ -158,15 +159,8 @@ export class Formulas {
       }
     }
     const spell = (): Value => {
-      const ways = assignments.map((step) => {
-        const value = this.resultOf(step, window, name);
-        if (isRead(step) || isReadInto(step)) return plain(`${value.text} as read`);
-        return this.when(
-          { ...value, text: positionOf(step, window) + value.text },
-          this.conditionsOf(step, user),
-        );
-      });
-      const texts = sortedUnique(ways.map(({ text }) => text));
+      const ways = assignments.map((step) => this.alternativeOf(step, user, window, name));
+      const texts = inOverwritingOrder(ways);
       return joined(
         abridged(
           [...texts, ...(initial === null ? [] : [`at first ${initial}`])].join(' | '),
@@ -176,6 +170,15 @@ export class Formulas {
       );
     };
     return { text: name.text, uses: [{ name: name.text, spell }] };
+  }
+
+  private alternativeOf(step: Step, user: Step, window: Interval, name: Value): Value & Alternative {
+    const value = this.resultOf(step, window, name);
+    const where = { step, place: this.guards.placeInRun(step), ways: this.guards.waysTo(step, user) };
+    if (isRead(step) || isReadInto(step)) return { ...plain(`${value.text} as read`), ...where, tests: [] };
+    const conditions = this.conditionsOf(step, user);
+    const guarded = this.when({ ...value, text: positionOf(step, window) + value.text }, conditions);
+    return { ...guarded, ...where, tests: conditions.map(({ text }) => text) };
   }
 
   /** Gives what an assignment leaves in these bytes, which their user knows by this name. */
