@@ -78,6 +78,21 @@ test.each([
     'select b as a from haircuts union all select a from loans',
   ],
   [
+    'a scheduled run and a manual one',
+    "select a, 'scheduled__2026-01-01T00:00:00+00:00' as source from loans",
+    "select a, 'manual__2026-02-01T03:04:05.123+00:00' as source from loans",
+  ],
+  [
+    'more batches and days',
+    "select a from loans where batch_id in (1) and d in ('2026-01-01', '2026-01-02')",
+    "select a from loans where batch_id in (2, 3, 4) and d in ('2026-01-03')",
+  ],
+  [
+    'other months and quarters',
+    "select a from loans where ym = 202603 and period_key = 202603 and q = '2026Q1'",
+    "select a from loans where ym = 202604 and period_key = 202604 and q = '2026Q2'",
+  ],
+  [
     'aliases in SQL that is kept whole',
     'exec x; select l.a from loans l',
     'EXEC x;\nSELECT q.a FROM loans AS q',
@@ -144,6 +159,14 @@ test.each([
   [
     'select l.a from loans l left join (select * from haircuts where r > 1) h on l.k = h.k',
     'select l.a from loans l left join haircuts h on l.k = h.k where h.r > 1',
+  ],
+  [
+    'select s from (select k, sum(a) over () as s from loans where k = 1) t',
+    'select s from (select k, sum(a) over () as s from loans) t where k = 1',
+  ],
+  [
+    'select sum(l.a) over () as s from loans l join haircuts h on l.k = h.k',
+    'select s from (select k, sum(a) over () as s from loans) l join haircuts h on l.k = h.k',
   ],
   ['select (a + b) * c as x from loans', 'select a + b * c as x from loans'],
   [

@@ -14,17 +14,21 @@ const DAY = String.raw`(?:0[1-9]|[12]\d|3[01])`;
 const TIME = String.raw`(?:[T _-]\d\d(?:[:.-]?\d\d){0,2}(?:[.,]\d+)?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?)?`;
 const COMPACT_DATE = String.raw`${YEAR}${MONTH}${DAY}(?:\d\d){0,3}`;
 const DATES = new RegExp(
-  String.raw`(?<!\d)(?:${YEAR}[-/._]${MONTH}[-/._]${DAY}|${COMPACT_DATE}|\d\d?[-/.](?:\d\d?|[a-z]{3})[-/.]${YEAR}|${YEAR}-(?:${MONTH}|Q[1-4]))${TIME}(?!\d)`,
+  String.raw`(?<!\d)(?:${YEAR}[-/._]${MONTH}[-/._]${DAY}|${COMPACT_DATE}|\d\d?[-/.](?:\d\d?|[a-z]{3})[-/.]${YEAR}|${YEAR}-${MONTH}|${YEAR}[-_]?(?:Q[1-4]|M${MONTH}|W[0-5]\d))${TIME}(?!\d)`,
   'gi',
 );
 const DATE_NUMBER = new RegExp(`^${COMPACT_DATE}$`);
 const UUIDS = /[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}/gi;
+const AIRFLOW_RUNS =
+  /\b(?:scheduled|manual|backfill|(?:dataset|asset)_triggered)__<date>(?:_[a-z\d]{8}\b)?/gi;
+// A run that catches up lists more batches or days than usual.
+const LISTS = /(\bin ?\( ?)('<(?:date|parameter|id)>')(?: ?, ?\2)+(?= ?\))/gi;
 
 const RUN_NAMES =
   /(^|_)((batch|run|load|etl|execution|exec|invocation|ingest|ingestion|snapshot|cycle|correlation)_?(id|no|nr|num|number|seq|key|uuid|ts)|batch|watermark)$|^run$/;
-const TIME_NAMES = /(^|_)(date|dt|ds|ts|timestamp|epoch|at)$/;
+const TIME_NAMES = /(^|_)(date|dt|ds|ts|timestamp|epoch|at|(month|period)_(id|key))$/;
 const CALENDAR_NAMES =
-  /^((report|reporting|business|fiscal|as_of|load|run|batch|partition|part|p)_?)?(year|quarter|month|week|day|hour|hr|minute|period|yyyymm|year_month)$/;
+  /^((report|reporting|business|fiscal|as_of|load|run|batch|partition|part|p)_?)?(year|quarter|month|week|day|hour|hr|minute|period|yyyymm|year_?month|ym)$/;
 
 const COMPARISONS = new Set(['=', '<', '>', '<=', '>=', '<>', '!=', ':=', '=>', 'between', 'in', 'default']);
 const TYPES = /^(int|integer|bigint|smallint|number|numeric|text|string|varchar)$/;
@@ -36,7 +40,7 @@ const isLiteral = (token: SqlToken | undefined): boolean =>
 
 /** Replaces the dates and ids in a text, such as a path or the name of a table. */
 export function withoutDates(text: string): string {
-  return text.replace(UUIDS, '<id>').replace(DATES, '<date>');
+  return text.replace(UUIDS, '<id>').replace(DATES, '<date>').replace(AIRFLOW_RUNS, '<run>');
 }
 
 const known = new LRUCache<string, string>({
@@ -61,7 +65,7 @@ export function withoutParameters(sql: string): string {
         const isMasked = use !== null && isParameter(use, token) && dated !== "'<date>'";
         return { ...token, text: isMasked ? "'<parameter>'" : dated };
       }),
-    );
+    ).replace(LISTS, '$1$2');
   });
 }
 

@@ -72,6 +72,8 @@ export function clausesOf({ sources, conditions, clauses }: Rows): string[] {
 export function labelOf(rows: Rows): string {
   const clauses = clausesOf(rows);
   const text = clauses.join(' ').replace(/^FROM /, '');
+  // A window has no clause, yet it sees the rows as they are before any outer condition or join.
+  if (rows.sealed && rows.clauses.length === 0) return `(${text} WINDOWED)`;
   return clauses.length === 1 && rows.sources.length === 1 ? text : `(${text})`;
 }
 
