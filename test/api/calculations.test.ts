@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import fc from 'fast-check';
 import { signIn } from '../support/access.js';
 import { freshEstate } from '../support/estate.js';
 import { schema } from '../support/events.js';
@@ -261,4 +262,52 @@ describe('a script with two INSERTs into one table', () => {
     ]);
     expect((await verify(varve)).faults).toEqual([]);
   });
+});
+
+test("only the meaning of a job's modeled calculations counts as a change", async () => {
+  const { id, job, of, attest, standing } = await reportEstate();
+  const from = (validFrom: string, expression: string, filters: string[]) => {
+    const calculations = [
+      { to: 'rep.npe', expression },
+      ...filters.map((one) => ({ to: 'rep', expression: one })),
+    ];
+    return varve.apply({
+      model: id('flow'),
+      validFrom,
+      datasets: [{ id: 'rep', namespace: of.namespace, name: 'rep' }],
+      jobs: [job('sum', ['loans.gross > rep.npe'], { calculations })],
+    });
+  };
+  await from('2026-01-01', 'SUM(gross) * 0.9', ['dpd > 90', "kind = 'A'"]);
+  await attest('2026-01-20');
+  await from('2026-02-01', 'sum( gross )*0.9 /* agreed */', ["kind='A'", 'DPD>90']);
+  expect((await standing()).changes).toEqual([]);
+  await from('2026-03-01', 'SUM(gross) * 0.8', ['dpd > 90', "kind = 'A'"]);
+  expect((await standing()).changes).toEqual([
+    { category: 'CALCULATION', before: 'SUM(gross) * 0.9 via sum', after: 'SUM(gross) * 0.8 via sum' },
+  ]);
+});
+
+test('whatever the order of arrival, a night shows every new statement, and none that did not run', async () => {
+  const step = fc.record({ days: fc.constantFrom(90, 90, 180, 360), minute: fc.nat(2), arrival: fc.nat(99) });
+  const scripts = fc.array(fc.array(step, { minLength: 1, maxLength: 3 }), { minLength: 8, maxLength: 8 });
+  for (const nights of fc.sample(scripts, { seed: 18, numRuns: 4 })) {
+    const { ran, trace } = await reportEstate();
+    const events = nights.flatMap((steps, night) => {
+      const parent = randomUUID();
+      return steps.map(({ days, minute, arrival }) => ({
+        arrival,
+        event: ran(`2026-02-0${night + 1}T01:0${minute}:00Z`, npe(days), { parent }),
+      }));
+    });
+    for (const { event } of events.sort((a, b) => a.arrival - b.arrival)) await varve.send(event);
+    for (const [night, steps] of nights.entries()) {
+      const traced: { kind: string; expression: string }[] = await trace(`2026-02-0${night + 1}T12:00:00Z`);
+      const formulas = traced.filter(({ kind }) => kind === 'FIELD').map(({ expression }) => expression);
+      const run = steps.map(({ days }) => formula(days));
+      const before = nights[night - 1]?.map(({ days }) => formula(days)) ?? [];
+      expect(run).toEqual(expect.arrayContaining(formulas));
+      expect(formulas).toEqual(expect.arrayContaining(run.filter((one) => !before.includes(one))));
+    }
+  }
 });

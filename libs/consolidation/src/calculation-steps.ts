@@ -20,7 +20,7 @@ export function calculationAfter(
   const print = fingerprint(formulas);
   if (held && fingerprint(held.formulas) === print && (isSibling || !held.step?.follows)) return held;
   if (execution === '') return { formulas };
-  const displaced = isSibling && held.step?.at === event.at ? [...held.step.alongside, held.formulas] : [];
+  const displaced = isSibling && held.step.at === event.at ? [...held.step.alongside, held.formulas] : [];
   const alongside = uniqueBy(displaced, fingerprint).filter((other) => fingerprint(other) !== print);
   return { formulas, step: { execution, at: event.at, follows: isSibling, alongside } };
 }

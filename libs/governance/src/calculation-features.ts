@@ -13,9 +13,14 @@ import {
 } from '#lineage';
 import { byText, groupBy, memoize, sortedUnique, unique, uniqueBy } from '#model';
 import { BEGINNING, DAY, type Instant, merge } from '#time';
+import { essenceOf } from './comparable-rules.js';
 import type { Feature } from './feature.js';
 
-type CalculationFeature = Feature & { readonly job: string };
+type CalculationFeature = Feature & {
+  readonly job: string;
+  /** It is equal where only a modeler's layout differs. */
+  readonly meaning: string;
+};
 
 /** What a picture knows of how one job computes one dataset, from events or else from models and scans. */
 interface Knowledge {
@@ -66,12 +71,21 @@ const textsOf = memoize(({ formulas }: CalculationVersion): ReadonlyMap<string |
   );
 });
 
+/** SQL and scanned source come in one layout already, but a model's text is kept as it was typed. */
+const meaningsOf = memoize((version: CalculationVersion): ReadonlyMap<string | null, string> => {
+  if (version.origin !== 'MODELED') return textsOf(version);
+  const formulas = version.formulas
+    .map((formula) => ({ ...formula, expression: essenceOf(formula.expression) }))
+    .sort((a, b) => byText(a.expression, b.expression));
+  return textsOf({ ...version, formulas });
+});
+
 /** Steps are listed in the order of the rows that they pick, so that it shows when two of them swap a formula. */
-function textsIn(holding: readonly CalculationVersion[], field: string | null): string[] {
+function textsIn(holding: readonly CalculationVersion[], field: string | null, read = textsOf): string[] {
   const rowsOf = (version: CalculationVersion): string => textsOf(version).get(null) ?? '';
   const texts = holding
     .toSorted((a, b) => byText(rowsOf(a), rowsOf(b)) || byText(logicOf(a), logicOf(b)))
-    .flatMap((version) => textsOf(version).get(field) ?? []);
+    .flatMap((version) => read(version).get(field) ?? []);
   return holding.every(isFromEvents) && unique(texts).length > 1 ? texts : sortedUnique(texts);
 }
 
@@ -85,22 +99,21 @@ function featuresOf(
   const steps = new Set(holding.map(logicOf));
   const via = target.id === job.id ? '' : ` via ${job.name}`;
   return unique(holding.flatMap((version) => [...textsOf(version).keys()])).map((field) => {
-    const texts = textsIn(holding, field);
-    const same = recent.filter(
-      (version) => steps.has(logicOf(version)) || texts.includes(textsOf(version).get(field) ?? ''),
-    );
+    const meanings = textsIn(holding, field, meaningsOf);
+    const isSame = (version: CalculationVersion): boolean =>
+      steps.has(logicOf(version)) || meanings.includes(meaningsOf(version).get(field) ?? '');
+    const same = recent.filter(isSame);
     // When a calculation was first learned says nothing of when it began.
     const periods = merge(
       same.map((one) => ({ from: one === versions[0] ? BEGINNING : one.from, to: one.to })),
     );
-    const earlier = recent
-      .flatMap((version) => textsOf(version).get(field) ?? [])
-      .filter((text) => !texts.includes(text));
+    const earlier = recent.flatMap((version) => (isSame(version) ? [] : (textsOf(version).get(field) ?? [])));
     return {
       key: group + JSON.stringify(field),
       category: 'CALCULATION',
       node: graphNode(target.view, target.names, field),
-      summary: texts.join('; ') + via,
+      summary: textsIn(holding, field).join('; ') + via,
+      meaning: meanings.join('; ') + via,
       job: job.id,
       periods,
       earlier: unique(earlier),
@@ -129,7 +142,12 @@ export function comparableCalculations(
     sides[0].push(...(learned ? is.firstKnownAt(before.asOf) : was.features));
     sides[1].push(...(unlearned ? was.firstKnownAt(after.asOf) : is.features));
   }
-  return sides;
+  const later = new Map(sides[1].map((feature) => [feature.key, feature]));
+  const reworded = sides[0].map((was) => {
+    const is = later.get(was.key);
+    return is?.meaning === was.meaning ? { ...was, summary: is.summary } : was;
+  });
+  return [reworded, sides[1]];
 }
 
 interface Inflow {
