@@ -2,6 +2,8 @@ import { getOrCreate } from '#model';
 import { MAX_TOKENIZED_CHARACTERS, type SqlToken, tokensOf } from '#openlineage';
 
 const BEFORE_A_TABLE = /^(from|join|into|update|table|using|merge|,)$/;
+/** These letters belong to the string after them, as in N'text'. */
+const STRING_PREFIX = /^[nebxr]$/;
 
 /** Writes SQL that is not split by field in one layout and letter case, with its tables' aliases numbered. */
 export function wholeTextOf(masked: string): string {
@@ -31,7 +33,8 @@ export function wholeTextOf(masked: string): string {
       const next = tokens[index + 1];
       if (token.text === 'as' && next && defines(next, index + 1)) return '';
       const word = ((qualifies(index) || defines(token, index)) && aliases.get(token.text)) || token.text;
-      const isTight = index === 0 || /^[,.);]$/.test(word) || /^[(.]$/.test(text(index - 1));
+      const isPrefixed = token.kind === 'string' && STRING_PREFIX.test(text(index - 1));
+      const isTight = index === 0 || isPrefixed || /^[,.);]$/.test(word) || /^[(.]$/.test(text(index - 1));
       return isTight ? word : ` ${word}`;
     })
     .join('');
