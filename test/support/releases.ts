@@ -1,6 +1,7 @@
 import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { restoreBackup } from '#backup';
+import { RulesUpgrade } from '#ingest';
 import { Client } from './client.js';
 import { startTestServer } from './server.js';
 import { newStore, type TestStore } from './store.js';
@@ -38,6 +39,8 @@ export class Release {
   /** A server on a copy of its store, which is asked with a key that the release issued. */
   async serve(store: TestStore) {
     const varve = await startTestServer({ store });
+    // Otherwise the commits of the upgrade would come in among those of the test.
+    await new RulesUpgrade(varve.server.ledger).run();
     return Object.assign(varve, new Client(varve.url, this.facts.key));
   }
 
