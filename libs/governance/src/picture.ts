@@ -84,7 +84,8 @@ function comparableFeatures(before: Picture, after: Picture): [Map<string, Featu
   const [was, is] = comparableCalculations(before.calculations, after.calculations);
   const joined = ({ features }: Picture, more: readonly Feature[]): Map<string, Feature> =>
     new Map([...features, ...more.map((feature) => [feature.key, feature] as const)]);
-  const [earlier, later] = [joined(before, was), joined(after, is)];
+  const earlier = joined(before, was);
+  const later = joined(after, is);
   if (Math.max(before.queryRules, after.queryRules) >= 2)
     alignRules(earlier, later, before.calculations.asOf);
   return [earlier, later];
@@ -104,7 +105,8 @@ export function differencesBetween(
   const queryRules = Math.max(before.queryRules, after.queryRules);
   const [earlier, later] = comparableFeatures(before, after);
   const differences = unique([...earlier.keys(), ...later.keys()]).flatMap((key): Difference[] => {
-    const [was, is] = [earlier.get(key), later.get(key)];
+    const was = earlier.get(key);
+    const is = later.get(key);
     const words = { before: was ? wordsOf(was) : null, after: is ? wordsOf(is) : null };
     const feature = is ?? was;
     if (!feature || words.before === words.after) return [];

@@ -49,7 +49,8 @@ export async function ofSighting(node: GraphNode, sighting: Sighting, cautious: 
   const lastPass = [...reads, ...writes].filter((use) => passes(use, failed)).sort((a, b) => b.to - a.to)[0];
   const named = writes.findIndex(({ versions }) => version !== null && versions.includes(version));
   const suspects = suspectsAmong(writes.slice(Math.max(named, 0)), lastPass, startsAfresh);
-  const [last, first] = [suspects[0], suspects.at(-1)];
+  const last = suspects[0];
+  const first = suspects.at(-1);
   if (last && first) {
     const arrival = { ...arrivalBy(node, last), failed, earliest: first.from, vague: first !== last };
     const parts = (arrival.vague || isFile) && { subset: sighting.subset, whole: false };
@@ -112,7 +113,8 @@ async function usesBefore(
     for await (const run of latestRuns(job, most)) {
       if (isSameRun(run, sighting.run)) continue;
       const span = { from: run.beganAt, to: run.endedAt ?? run.lastEventAt };
-      const [write, read] = [writeOf(run, span, node), readOf(run, span, node)];
+      const write = writeOf(run, span, node);
+      const read = readOf(run, span, node);
       if (write) writes.push(write);
       if (read) reads.push(read);
     }

@@ -199,7 +199,8 @@ function transfersOf(
   const rules = new Map<string, string>();
   let pair: { from: StoreId; to: StoreId; pieces: Piece[] } | undefined;
   for (const flow of flows) {
-    const [from, at] = [endOf(flow.from, flow.fromField, flow.fromBytes), cite(flow.at)];
+    const from = endOf(flow.from, flow.fromField, flow.fromBytes);
+    const at = cite(flow.at);
     const to = flow.toField === null ? null : endOf(flow.to, flow.toField, flow.toBytes);
     const aligned = flow.kind === 'IDENTITY' && from.length > 0 && from.length === to?.length;
     if (pair?.from !== flow.from || pair.to !== flow.to)
